@@ -1,0 +1,1 @@
+jrjc_layer(native)
