@@ -1,0 +1,1 @@
+#include "runtime/data/data_set.h"

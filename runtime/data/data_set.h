@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/data/data_source.h"
+
+namespace jrjc {
+
+class BoundValue;
+
+/// The values that a user supplies, as data or as a starting point. Copies are cheap and share the values.
+/// Every `add` throws InputError for input that cannot be read and for a name that is already bound.
+class DataSet : public DataSource {
+ public:
+  struct Binding {
+    std::string name;
+    /// For messages: `data.json:3:5`, `design.csv`, `--set N`.
+    std::string origin;
+  };
+
+  /// `--data FILE.json` or `--data NAME=FILE`.
+  void add_data_argument(const std::string& argument);
+  /// `--data-column NAME=FILE:HEADER`.
+  void add_column_argument(const std::string& argument);
+  /// `--set NAME=VALUE`.
+  void add_set_argument(const std::string& argument);
+  /// `--init FILE.json` or `--init NAME=VALUE`.
+  void add_init_argument(const std::string& argument);
+
+  /// Every member of an object in Stan's JSON format.
+  void add_json_file(const std::filesystem::path& path);
+  void add_json_text(std::string_view text, const std::string& origin);
+  /// One variable, from a CSV or TSV table or a file that holds a bare JSON value.
+  void add_file(const std::string& name, const std::filesystem::path& path);
+  /// One variable, from the column of a table that `header` heads.
+  void add_column(const std::string& name, const std::filesystem::path& path, const std::string& header);
+  /// One variable, from the text of a JSON value.
+  void add_value(const std::string& name, std::string_view text, const std::string& origin);
+  /// One variable or tuple slot (`t.2`), copied from memory, with the last index varying fastest.
+  void add_array(const std::string& name, std::span<const std::int64_t> shape,
+                 std::span<const double> values);
+
+  /// These values with those of `top`, which replace any of the same name.
+  [[nodiscard]] DataSet overlaid(const DataSet& top) const;
+
+  /// The variables in the order of their names. A tuple is one variable.
+  [[nodiscard]] std::vector<Binding> bindings() const;
+  /// The files that were read.
+  [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
+
+  [[nodiscard]] bool contains(const std::string& name) const override;
+  void read(const std::string& name, std::span<const std::int64_t> shape,
+            std::span<double> values) const override;
+  void read(const std::string& name, std::span<const std::int64_t> shape,
+            std::span<std::int64_t> values) const override;
+
+ private:
+  void bind(const std::string& name, std::shared_ptr<const BoundValue> value);
+  [[nodiscard]] const BoundValue* find(const std::string& name) const;
+
+  std::map<std::string, std::shared_ptr<const BoundValue>> values_;
+  std::vector<std::filesystem::path> files_;
+};
+
+/// Reads a JSON list of points, each a list of `dimension` numbers.
+std::vector<std::vector<double>> read_points(const std::filesystem::path& path, std::size_t dimension);
+
+}  // namespace jrjc
