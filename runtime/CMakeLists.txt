@@ -5,3 +5,18 @@ find_library(CSV_LIBRARY csv REQUIRED)
 jrjc_layer(data HIDES ${CSV_LIBRARY})
 jrjc_layer(kernels USES jrjc_native HIDES Eigen3::Eigen)
 jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)
+
+jrjc_layer(output USES jrjc_diagnostics jrjc_model HIDES nlohmann_json::nlohmann_json ${CSV_LIBRARY})
+jrjc_layer(space USES jrjc_output jrjc_data jrjc_check HIDES nlohmann_json::nlohmann_json)
+jrjc_layer(api HIDES jrjc_space)
+target_compile_definitions(jrjc_api PRIVATE JRJC_VERSION="${PROJECT_VERSION}")
+
+find_package(CLI11 REQUIRED)
+# Parsing a command line is no work at run time, and optimising CLI11 is much work at build time.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(TARGET jrjc_model AND TARGET jrjc_check)
+  file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+  add_executable(jrjc ${cli_sources})
+  target_link_libraries(jrjc PRIVATE jrjc_common jrjc_api CLI11::CLI11)
+  set_target_properties(jrjc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,120 @@
+#include "jrjc/compiled_model.h"
+
+#include <fmt/format.h>
+
+#include "jrjc/error.h"
+#include "runtime/data/data_set.h"
+#include "runtime/model/compile_model.h"
+#include "runtime/output/columns.h"
+#include "runtime/space/threads.h"
+
+namespace jrjc {
+namespace {
+
+ModelOptions model_options(const CompileOptions& options) {
+  return {.value = false,
+          .draws = options.transforms,
+          .unconstrain = options.transforms,
+          .seed = options.seed,
+          .optimize = options.optimize,
+          .cache = options.cache,
+          .print = options.on_print,
+          .interrupt = options.cancel};
+}
+
+void require_size(std::string_view what, std::size_t given, std::size_t needed) {
+  if (given != needed) {
+    throw InputError(fmt::format("{} has {} values, but the model needs {}", what, given, needed));
+  }
+}
+
+CodeForm code_form(Listing listing) {
+  if (listing == Listing::Ir) return CodeForm::Ir;
+  return listing == Listing::Llvm ? CodeForm::Llvm : CodeForm::Assembly;
+}
+
+}  // namespace
+
+Workspace::Workspace(std::unique_ptr<Evaluator> evaluator, bool transforms)
+    : evaluator_(std::move(evaluator)), transforms_(transforms) {}
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace& Workspace::operator=(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+
+void Workspace::require_point(std::size_t size) const {
+  require_size("the point", size, evaluator_->dimension());
+}
+
+void Workspace::require_transforms() const {
+  if (!transforms_) throw InputError("the model was compiled with CompileOptions::transforms off");
+}
+
+double Workspace::log_density(std::span<const double> point) {
+  require_point(point.size());
+  return evaluator_->log_density(point);
+}
+
+double Workspace::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
+  require_point(point.size());
+  require_size("the gradient", gradient.size(), point.size());
+  return evaluator_->log_density_gradient(point, gradient);
+}
+
+std::string Workspace::explain_rejection(std::span<const double> point) {
+  require_point(point.size());
+  return evaluator_->explain_rejection(point);
+}
+
+void Workspace::write_values(std::span<const double> point, Random* random, std::span<double> values) {
+  require_transforms();
+  require_point(point.size());
+  require_size("the draw", values.size(), evaluator_->draw_size());
+  if (!evaluator_->write_draw(point, random, values)) throw InputError(evaluator_->last_rejection());
+}
+
+void Workspace::constrain(std::span<const double> point, std::span<double> values) {
+  write_values(point, nullptr, values);
+}
+
+void Workspace::generate(std::span<const double> point, std::uint64_t seed, std::uint64_t stream,
+                         std::span<double> values) {
+  Random random(seed, stream);
+  write_values(point, &random, values);
+}
+
+void Workspace::unconstrain(const Data& values, std::span<double> point) {
+  require_transforms();
+  require_point(point.size());
+  evaluator_->unconstrain(values.values(), point);
+}
+
+CompiledModel::CompiledModel(const Program& program, const Data& data, const CompileOptions& options)
+    : model_(on_ample_stack(
+          [&] { return compile_model(*program.checked(), data.values(), model_options(options)); })),
+      transforms_(options.transforms) {
+  const auto evaluator = model_->make_evaluator();
+  dimension_ = evaluator->dimension();
+  for (const Variable& variable : evaluator->variables()) {
+    variables_.push_back(
+        {variable.name, value_kind(variable.kind), variable.type, variable.shape, variable.coordinate_count});
+  }
+}
+
+std::vector<Column> CompiledModel::columns() const {
+  std::vector<Column> columns;
+  for (const VariableInfo& variable : variables_) {
+    append_columns(variable.name, variable.shape, variable.kind, columns);
+  }
+  return columns;
+}
+
+Workspace CompiledModel::make_workspace() const { return {model_->make_evaluator(), transforms_}; }
+
+std::string list_code(const Program& program, const Data& data, Listing listing,
+                      const CompileOptions& options) {
+  return on_ample_stack([&] {
+    return emit_model(*program.checked(), data.values(), model_options(options), code_form(listing));
+  });
+}
+
+}  // namespace jrjc

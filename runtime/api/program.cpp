@@ -1,0 +1,21 @@
+#include "jrjc/program.h"
+
+#include "compiler/check/check.h"
+#include "runtime/space/threads.h"
+
+namespace jrjc {
+
+Program Program::from_file(const std::filesystem::path& path,
+                           std::span<const std::filesystem::path> include_paths) {
+  return Program(on_ample_stack([&] { return check_file(path, include_paths); }));
+}
+
+Program Program::from_source(std::string text, std::string name,
+                             std::span<const std::filesystem::path> include_paths) {
+  return Program(
+      on_ample_stack([&] { return check_source({std::move(name), std::move(text)}, include_paths); }));
+}
+
+std::span<const std::string> Program::warnings() const { return checked_->warnings(); }
+
+}  // namespace jrjc

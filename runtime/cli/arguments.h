@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jrjc/compiled_model.h"
+#include "jrjc/data.h"
+
+namespace jrjc::cli {
+
+enum class Command : std::uint8_t { Check, Compile, LogDensity };
+
+/// A command line, understood but not yet acted on.
+struct Arguments {
+  Command command{};
+  std::vector<std::filesystem::path> files;
+  std::vector<std::filesystem::path> include_paths;
+  std::vector<std::string> data, data_columns, data_values;
+  bool no_cache = false;
+  bool no_optimize = false;
+
+  std::optional<Listing> emit;
+  std::filesystem::path points;
+  bool time = false;
+};
+
+/// Returns nothing once it has printed the help or the version. Throws InputError for a bad command line.
+std::optional<Arguments> parse_arguments(std::vector<std::string> words);
+
+/// Reads what `--data`, `--data-column` and `--set` name.
+Data read_data(const Arguments& arguments);
+
+}  // namespace jrjc::cli

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/cli/arguments.h"
+
+namespace jrjc::cli {
+
+enum class ExitStatus : std::uint8_t { Done = 0, Failed = 1, BadInput = 2, Interrupted = 130 };
+
+ExitStatus run_check(const Arguments& arguments);
+ExitStatus run_compile(const Arguments& arguments);
+ExitStatus run_log_density(const Arguments& arguments);
+
+}  // namespace jrjc::cli

@@ -1,0 +1,47 @@
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "jrjc/error.h"
+#include "runtime/cli/commands.h"
+
+namespace jrjc::cli {
+namespace {
+
+ExitStatus dispatch(const Arguments& arguments) {
+  switch (arguments.command) {
+    case Command::Check: return run_check(arguments);
+    case Command::Compile: return run_compile(arguments);
+    case Command::LogDensity: break;
+  }
+  return run_log_density(arguments);
+}
+
+ExitStatus fail(ExitStatus status, const char* heading, const char* message) {
+  static_cast<void>(std::fprintf(stderr, "%s%s\n", heading, message));
+  return status;
+}
+
+ExitStatus run(int count, char** words) {
+  try {
+    const std::optional<Arguments> arguments = parse_arguments({words + 1, words + count});
+    const ExitStatus status = arguments ? dispatch(*arguments) : ExitStatus::Done;
+    if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
+    return status;
+  } catch (const InputError& error) {
+    return fail(ExitStatus::BadInput, "", error.what());
+  } catch (const Interrupted& error) {
+    return fail(ExitStatus::Interrupted, "jrjc: ", error.what());
+  } catch (const InternalError& error) {
+    return fail(ExitStatus::Failed, "jrjc: internal error, please report it: ", error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(ExitStatus::Failed, "jrjc: ", "out of memory");
+  } catch (const std::exception& error) {
+    return fail(ExitStatus::Failed, "jrjc: ", error.what());
+  }
+}
+
+}  // namespace
+}  // namespace jrjc::cli
+
+int main(int count, char** words) { return static_cast<int>(jrjc::cli::run(count, words)); }

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <limits>
+
+#include "jrjc/error.h"
+#include "runtime/cli/commands.h"
+
+namespace jrjc::cli {
+namespace {
+
+Program load_program(const std::filesystem::path& path, const Arguments& arguments) {
+  Program program = Program::from_file(path, arguments.include_paths);
+  for (const std::string& warning : program.warnings()) fmt::print(stderr, "{}\n", warning);
+  return program;
+}
+
+CompileOptions compile_options(const Arguments& arguments, bool transforms) {
+  return {.transforms = transforms,
+          .optimize = !arguments.no_optimize,
+          .cache = !arguments.no_cache,
+          .on_print = [](std::string_view line) { fmt::print(stderr, "{}\n", line); }};
+}
+
+std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
+
+std::string json_string(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char character : text) {
+    if (character == '"' || character == '\\') quoted += '\\';
+    const auto code = static_cast<unsigned char>(character);
+    quoted += code < ' ' ? fmt::format("\\u{:04x}", code) : std::string(1, character);
+  }
+  return quoted + '"';
+}
+
+/// The best of five batches, each long enough for the clock not to matter.
+double gradient_nanoseconds(Workspace& workspace, std::span<const double> point, std::span<double> gradient) {
+  constexpr double batch_nanoseconds = 1e7;
+  const auto time_batch = [&](std::int64_t evaluations) {
+    const auto start = std::chrono::steady_clock::now();
+    for (std::int64_t i = 0; i < evaluations; ++i) workspace.log_density_gradient(point, gradient);
+    return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
+  };
+  std::int64_t evaluations = 1;
+  while (time_batch(evaluations) < batch_nanoseconds) evaluations *= 2;
+  double best = std::numeric_limits<double>::infinity();
+  for (int batch = 0; batch < 5; ++batch) best = std::min(best, time_batch(evaluations));
+  return best / static_cast<double>(evaluations);
+}
+
+}  // namespace
+
+ExitStatus run_check(const Arguments& arguments) {
+  ExitStatus status = ExitStatus::Done;
+  for (const std::filesystem::path& path : arguments.files) {
+    try {
+      load_program(path, arguments);
+      fmt::print("{}: no errors\n", path.string());
+    } catch (const InputError& error) {
+      fmt::print(stderr, "{}\n", error.what());
+      status = ExitStatus::BadInput;
+    }
+  }
+  return status;
+}
+
+ExitStatus run_compile(const Arguments& arguments) {
+  const Program program = load_program(arguments.files.front(), arguments);
+  const Data data = read_data(arguments);
+  const CompileOptions options = compile_options(arguments, true);
+  if (arguments.emit) {
+    fmt::print("{}", list_code(program, data, *arguments.emit, options));
+    return ExitStatus::Done;
+  }
+  const CompiledModel model(program, data, options);
+  fmt::print("Compiled {}: {} unconstrained coordinate{}\n", arguments.files.front().string(),
+             model.dimension(), model.dimension() == 1 ? "" : "s");
+  for (const VariableInfo& variable : model.variables()) {
+    const std::string sizes =
+        variable.shape.empty() ? "" : fmt::format("[{}]", fmt::join(variable.shape, ","));
+    fmt::print("  {:<12} {:<24} {}\n", to_string(variable.kind), variable.name + sizes, variable.type);
+  }
+  return ExitStatus::Done;
+}
+
+ExitStatus run_log_density(const Arguments& arguments) {
+  const Program program = load_program(arguments.files.front(), arguments);
+  const CompiledModel model(program, read_data(arguments), compile_options(arguments, false));
+  Workspace workspace = model.make_workspace();
+  std::vector<double> gradient(model.dimension());
+  for (const std::vector<double>& point : load_points(arguments.points, model.dimension())) {
+    const double log_density = workspace.log_density_gradient(point, gradient);
+    if (!std::isfinite(log_density)) {
+      fmt::print("{{\"log_density\": null, \"gradient\": null, \"rejected\": {}}}\n",
+                 json_string(workspace.explain_rejection(point)));
+      continue;
+    }
+    std::vector<std::string> partials(gradient.size());
+    std::ranges::transform(gradient, partials.begin(), json_number);
+    const std::string timing = arguments.time ? fmt::format(", \"gradient_ns\": {:.1f}",
+                                                            gradient_nanoseconds(workspace, point, gradient))
+                                              : "";
+    fmt::print("{{\"log_density\": {}, \"gradient\": [{}]{}}}\n", log_density, fmt::join(partials, ", "),
+               timing);
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace jrjc::cli

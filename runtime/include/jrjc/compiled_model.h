@@ -1,0 +1,114 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jrjc/data.h"
+#include "jrjc/draw.h"
+#include "jrjc/program.h"
+
+namespace jrjc {
+
+class Evaluator;
+class Model;
+class Random;
+
+struct CompileOptions {
+  /// Off, only the log density and its gradient are compiled, which is quicker.
+  bool transforms = true;
+  /// Seeds the `_rng` calls of transformed data.
+  std::uint64_t seed = 12345;
+  /// Off, the program runs as it was written. Results agree to rounding.
+  bool optimize = true;
+  /// Whether compiled code is kept on disk and reused.
+  bool cache = true;
+  /// Receives each line that the program prints, from any thread that evaluates it.
+  std::function<void(std::string_view)> on_print;
+  /// Once it is set, a running evaluation throws Interrupted. It must outlive the model.
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+/// A parameter, transformed parameter or generated quantity.
+struct VariableInfo {
+  std::string name;
+  ValueKind kind = ValueKind::Parameter;
+  /// The declared type without arrays, sizes and bounds: `real`, `vector`, `simplex`.
+  std::string type;
+  /// Array sizes, then rows and columns. Empty for a scalar.
+  std::vector<std::int64_t> shape;
+  /// Of a parameter: how many unconstrained coordinates it has.
+  std::size_t coordinates = 0;
+};
+
+/// Evaluates a model on one thread. Points are unconstrained, in Stan's order. A span of the wrong size and a
+/// fault in the program, such as a bad index, throw InputError.
+class Workspace {
+ public:
+  Workspace(Workspace&&) noexcept;
+  Workspace& operator=(Workspace&&) noexcept;
+  ~Workspace();
+
+  /// With every constant and the Jacobian of the constraints. Minus infinity where the point is rejected.
+  double log_density(std::span<const double> point);
+  /// The same, also writing `gradient`, which is unspecified where the result is not finite.
+  double log_density_gradient(std::span<const double> point, std::span<double> gradient);
+  /// Why the log density at `point` is not finite.
+  std::string explain_rejection(std::span<const double> point);
+
+  /// Writes a value for each of the model's columns. Generated quantities are NaN. Throws InputError if the
+  /// program rejects the point.
+  void constrain(std::span<const double> point, std::span<double> values);
+  /// The same with generated quantities, whose random numbers depend only on `seed` and `stream`.
+  void generate(std::span<const double> point, std::uint64_t seed, std::uint64_t stream,
+                std::span<double> values);
+  /// Overwrites the coordinates of each parameter that `values` holds.
+  void unconstrain(const Data& values, std::span<double> point);
+
+ private:
+  friend class CompiledModel;
+  Workspace(std::unique_ptr<Evaluator> evaluator, bool transforms);
+
+  void require_point(std::size_t size) const;
+  void require_transforms() const;
+  void write_values(std::span<const double> point, Random* random, std::span<double> values);
+
+  std::unique_ptr<Evaluator> evaluator_;
+  bool transforms_;
+};
+
+/// A program compiled for the host CPU and bound to its data. Immutable, cheap to copy, and shared by
+/// threads. Its code is freed with the last copy and the last workspace.
+class CompiledModel {
+ public:
+  /// Throws InputError for data that do not fit the program.
+  CompiledModel(const Program& program, const Data& data, const CompileOptions& options = {});
+
+  /// The number of unconstrained coordinates.
+  [[nodiscard]] std::size_t dimension() const { return dimension_; }
+  [[nodiscard]] const std::vector<VariableInfo>& variables() const { return variables_; }
+  /// One for each scalar of the variables, the first index varying fastest.
+  [[nodiscard]] std::vector<Column> columns() const;
+
+  [[nodiscard]] Workspace make_workspace() const;
+
+ private:
+  std::shared_ptr<const Model> model_;
+  bool transforms_;
+  std::size_t dimension_ = 0;
+  std::vector<VariableInfo> variables_;
+};
+
+enum class Listing : std::uint8_t { Ir, Llvm, Assembly };
+
+/// The code that a CompiledModel with these arguments runs, as text.
+std::string list_code(const Program& program, const Data& data, Listing listing,
+                      const CompileOptions& options = {});
+
+}  // namespace jrjc

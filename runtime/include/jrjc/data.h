@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace jrjc {
+
+class DataSet;
+
+/// Named values: the data of models, or a starting point. A model reads them by the types that it declares.
+/// Copies are cheap. Every `add` throws InputError for input that cannot be read and for a name already
+/// bound.
+class Data {
+ public:
+  Data();
+
+  /// Every member of an object in Stan's JSON format.
+  Data& add_json_file(const std::filesystem::path& path);
+  Data& add_json(std::string_view text);
+  /// One variable, from a CSV or TSV table or a file that holds a bare JSON value.
+  Data& add_file(const std::string& name, const std::filesystem::path& path);
+  /// One variable, from the column of a table that `header` heads.
+  Data& add_column(const std::string& name, const std::filesystem::path& path, const std::string& header);
+  /// One variable, copied from memory, with the last index varying fastest.
+  Data& add_array(const std::string& name, std::span<const std::int64_t> shape,
+                  std::span<const double> values);
+  Data& add_scalar(const std::string& name, double value);
+
+  /// The command line's `--data`, `--data-column`, `--set` and `--init`.
+  enum class Flag : std::uint8_t { Data, Column, Set, Init };
+  /// Adds what `argument` means after that flag.
+  Data& add_argument(Flag flag, const std::string& argument);
+
+  /// For the library's own use.
+  [[nodiscard]] const DataSet& values() const { return *values_; }
+
+ private:
+  template <class Addition>
+  Data& add(const Addition& addition);
+
+  std::shared_ptr<const DataSet> values_;
+};
+
+/// Reads a JSON list of points, each a list of `dimension` numbers.
+std::vector<std::vector<double>> load_points(const std::filesystem::path& path, std::size_t dimension);
+
+}  // namespace jrjc

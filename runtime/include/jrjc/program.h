@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace jrjc {
+
+class CheckedProgram;
+
+/// A Stan program that has passed every check that needs no data. Immutable, and cheap to copy.
+class Program {
+ public:
+  /// `#include` looks beside the including file, then in `include_paths`. Both throw InputError with every
+  /// error found. `name` stands for the file in messages.
+  static Program from_file(const std::filesystem::path& path,
+                           std::span<const std::filesystem::path> include_paths = {});
+  static Program from_source(std::string text, std::string name = "<source>",
+                             std::span<const std::filesystem::path> include_paths = {});
+
+  /// Located remarks that do not stop compilation.
+  [[nodiscard]] std::span<const std::string> warnings() const;
+
+  /// For the library's own use.
+  [[nodiscard]] const std::shared_ptr<const CheckedProgram>& checked() const { return checked_; }
+
+ private:
+  explicit Program(std::shared_ptr<const CheckedProgram> checked) : checked_(std::move(checked)) {}
+
+  std::shared_ptr<const CheckedProgram> checked_;
+};
+
+}  // namespace jrjc
