@@ -29,7 +29,7 @@ struct KernelSettings {
   double within_scale = 0.2;
   double within_target_accept = 0.3;
 
-  /// The full width of the window on the constrained scale. Zero learns one for each coordinate.
+  /// How far the window reaches to each side, on the constrained scale. Zero learns it for each coordinate.
   double width = 0;
 };
 
