@@ -38,6 +38,12 @@ struct Type {
   }
 };
 
+/// The indices that reach a scalar: the array's, and one for a vector or two for a matrix.
+int rank(const Type& type);
+
+/// Whether every value in it is an integer.
+bool is_discrete(const Type& type);
+
 /// As the user writes it: `array[,] real`.
 std::string to_string(const Type& type);
 
