@@ -1,0 +1,137 @@
+// Constants, comparisons, powers and trigonometry.
+
+real pi() { return 3.14159265358979323846; }
+real e() { return 2.71828182845904523536; }
+real sqrt2() { return 1.41421356237309504880; }
+real log2() { return 0.69314718055994530942; }
+real log10() { return 2.30258509299404568402; }
+real machine_precision() { return 2.220446049250313e-16; }
+@internal real log_pi() { return 1.14472988584940017414; }
+@internal real log_root_two_pi() { return 0.91893853320467274178; }
+
+// `x` as a constant, for a shift or a scale that cancels out of the result.
+@internal real detached(real x) { return with_partials(x); }
+
+int is_nan(real x) { return x != x; }
+int is_inf(real x) { return abs(x) == positive_infinity(); }
+real step(real x) { return x < 0 ? 0.0 : 1.0; }
+@for(S in int, real) int int_step(S x) { return x > 0; }
+
+@elementwise int to_int(int x) { return x; }
+@elementwise int to_int(data real x) { return checked_int(x); }
+@internal int checked_int(real x) {
+  require(x >= -2147483648.0 && x <= 2147483647.0, x, " is outside the range of an integer");
+  return truncate_to_int(x);
+}
+
+@elementwise int abs(int x) { return x < 0 ? -x : x; }
+int min(int x, int y) { return x < y ? x : y; }
+int max(int x, int y) { return x > y ? x : y; }
+@elementwise real fmin(real x, real y) { return x < y || y != y ? x : y; }
+@elementwise real fmax(real x, real y) { return x > y || y != y ? x : y; }
+@elementwise real fdim(real x, real y) { return x <= y ? 0.0 : x - y; }
+@elementwise real fma(real x, real y, real z) { return x * y + z; }
+
+@internal @native real c_fmod(real x, real y);
+@elementwise real fmod(real x, real y) { return with_partials(c_fmod(x, y), x, 1.0, y, -trunc(x / y)); }
+
+// Powers and logarithms
+
+@elementwise real square(real x) { return x * x; }
+@elementwise real inv(real x) { return 1 / x; }
+@elementwise real inv_sqrt(real x) { return 1 / sqrt(x); }
+@elementwise real inv_square(real x) { return 1 / (x * x); }
+
+@internal @native real c_pow(real x, real y);
+@internal int has_few_digits(real x) { return floor(1024 * x) == 1024 * x; }
+
+// exp(y log x) has vector code but is never exact, so powers such as 10^3 go to the C library.
+@elementwise real pow(real x, real y) {
+  real power = y == 2 ? x * x
+               : y == 1 ? x
+               : y == 3 ? x * x * x
+               : y == 0.5 ? sqrt(x)
+               : y == -1 ? 1 / x
+               : y == -2 ? 1 / (x * x)
+               : x > 0 && !(has_few_digits(x) && has_few_digits(y)) ? exp(y * log(x))
+               : c_pow(x, y);
+  return with_partials(power, x, y == 2 ? 2 * x : y == 1 ? 1.0 : x == 0 ? 0.0 : y * power / x,
+                       y, x == 0 ? 0.0 : power * log(x));
+}
+
+@internal @native real c_cbrt(real x);
+@elementwise real cbrt(real x) {
+  real root = c_cbrt(x);
+  return with_partials(root, x, 1 / (3 * root * root));
+}
+
+@internal @native real c_hypot(real x, real y);
+@elementwise real hypot(real x, real y) {
+  real r = c_hypot(x, y);
+  return with_partials(r, x, x / r, y, y / r);
+}
+
+@internal @native real c_exp2(real x);
+@elementwise real exp2(real x) {
+  real power = c_exp2(x);
+  return with_partials(power, x, power * log2());
+}
+
+@internal @native real c_ldexp(real x, int n);
+@elementwise real ldexp(real x, int n) { return with_partials(c_ldexp(x, n), x, c_ldexp(1.0, n)); }
+
+@internal @native real c_log2(real x);
+@internal @native real c_log10(real x);
+@elementwise real log2(real x) { return with_partials(c_log2(x), x, 1 / (x * log2())); }
+@elementwise real log10(real x) { return with_partials(c_log10(x), x, 1 / (x * log10())); }
+
+// Circular functions
+
+@internal @native real c_sin(real x);
+@internal @native real c_cos(real x);
+@internal @native real c_tan(real x);
+@internal @native real c_asin(real x);
+@internal @native real c_acos(real x);
+@internal @native real c_atan(real x);
+@internal @native real c_atan2(real y, real x);
+@elementwise real sin(real x) { return with_partials(c_sin(x), x, c_cos(x)); }
+@elementwise real cos(real x) { return with_partials(c_cos(x), x, -c_sin(x)); }
+@elementwise real tan(real x) { return with_partials(c_tan(x), x, 1 + square(c_tan(x))); }
+@elementwise real asin(real x) { return with_partials(c_asin(x), x, inv_sqrt((1 - x) * (1 + x))); }
+@elementwise real acos(real x) { return with_partials(c_acos(x), x, -inv_sqrt((1 - x) * (1 + x))); }
+@elementwise real atan(real x) { return with_partials(c_atan(x), x, 1 / (1 + x * x)); }
+@elementwise real atan2(real y, real x) {
+  return with_partials(c_atan2(y, x), y, x / (x * x + y * y), x, -y / (x * x + y * y));
+}
+
+// Hyperbolic functions
+
+@internal @native real c_sinh(real x);
+@internal @native real c_cosh(real x);
+@internal @native real c_asinh(real x);
+@internal @native real c_acosh(real x);
+@internal @native real c_atanh(real x);
+@elementwise real sinh(real x) { return with_partials(c_sinh(x), x, c_cosh(x)); }
+@elementwise real cosh(real x) { return with_partials(c_cosh(x), x, c_sinh(x)); }
+@elementwise real asinh(real x) { return with_partials(c_asinh(x), x, 1 / c_hypot(x, 1.0)); }
+@elementwise real acosh(real x) { return with_partials(c_acosh(x), x, inv_sqrt((x - 1) * (x + 1))); }
+@elementwise real atanh(real x) { return with_partials(c_atanh(x), x, 1 / ((1 - x) * (1 + x))); }
+
+// The Taylor series takes over where 1 - u cancels.
+@elementwise real tanh(real x) {
+  real u = exp(-2 * abs(x));
+  real r = 1 / (1 + u);
+  real s = x * x;
+  real series = x * (1 - s * (1.0 / 3 - s * (2.0 / 15 - s * (17.0 / 315 - s * (62.0 / 2835
+                - s * (1382.0 / 155925 - s * (21844.0 / 6081075)))))));
+  return with_partials(s < 0.01 ? series : (x < 0 ? u - 1 : 1 - u) * r, x, 4 * u * r * r);
+}
+
+@internal @elementwise real sech(real x) {
+  real value = 2 * exp(-abs(x)) / (1 + exp(-2 * abs(x)));
+  return with_partials(value, x, -value * tanh(x));
+}
+
+@internal @elementwise real log_sech(real x) {
+  return with_partials(log2() - abs(x) - log1p(exp(-2 * abs(x))), x, -tanh(x));
+}
