@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <span>
@@ -15,6 +16,7 @@
 namespace jrjc {
 
 class BoundValue;
+struct DataRequest;
 
 /// The values that a user supplies, as data or as a starting point. Copies are cheap and share the values.
 /// Every `add` throws InputError for input that cannot be read and for a name that is already bound.
@@ -63,10 +65,15 @@ class DataSet : public DataSource {
             std::span<std::int64_t> values) const override;
 
  private:
-  void bind(const std::string& name, std::shared_ptr<const BoundValue> value);
-  [[nodiscard]] const BoundValue* find(const std::string& name) const;
+  using Values = std::map<std::string, std::shared_ptr<const BoundValue>>;
 
-  std::map<std::string, std::shared_ptr<const BoundValue>> values_;
+  void add_json(std::istream& input, const std::string& origin);
+  void bind(const std::string& name, std::shared_ptr<const BoundValue> value);
+  /// What is bound to `name`, or to a tuple that it is a slot of.
+  [[nodiscard]] Values::const_iterator find(std::string name) const;
+  void fill(const DataRequest& request) const;
+
+  Values values_;
   std::vector<std::filesystem::path> files_;
 };
 

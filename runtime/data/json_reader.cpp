@@ -1,0 +1,251 @@
+#include "runtime/data/json_reader.h"
+
+#include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+#include <algorithm>
+#include <cctype>
+#include <string_view>
+
+#include "jrjc/error.h"
+#include "runtime/data/bound_value.h"
+
+namespace jrjc {
+namespace {
+
+/// RapidJSON's input stream concept, counting lines and columns.
+class LocatedStream {
+ public:
+  using Ch = char;
+
+  LocatedStream(std::istream& input, const std::string& origin) : buffer_(input.rdbuf()), origin_(origin) {}
+
+  [[nodiscard]] bool at_end() const { return buffer_->sgetc() == std::char_traits<char>::eof(); }
+  [[nodiscard]] char Peek() const { return at_end() ? '\0' : static_cast<char>(buffer_->sgetc()); }
+  char Take() {
+    const char byte = Peek();
+    buffer_->sbumpc();
+    ++offset_;
+    if (byte == '\n') {
+      ++line_;
+      line_start_ = offset_;
+    }
+    return byte;
+  }
+  [[nodiscard]] std::size_t Tell() const { return offset_; }
+
+  // Only parsing in place calls these.
+  char* PutBegin() { return nullptr; }
+  void Put(char /*byte*/) {}
+  std::size_t PutEnd(char* /*begin*/) { return 0; }
+
+  /// The place `back` bytes before the next one.
+  [[nodiscard]] std::string place(std::size_t back = 0) const {
+    const std::size_t column = offset_ - line_start_;
+    return fmt::format("{}:{}:{}", origin_, line_, column - std::min(column, back) + 1);
+  }
+
+ private:
+  std::streambuf* buffer_;
+  const std::string& origin_;
+  std::size_t offset_ = 0;
+  std::size_t line_ = 1;
+  std::size_t line_start_ = 0;
+};
+
+/// RapidJSON's handler concept, building a JsonArray.
+class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ArrayBuilder> {
+ public:
+  ArrayBuilder(const LocatedStream& stream, JsonArray& root, const std::string& name)
+      : stream_(stream), name_(name), array_(&root) {}
+
+  bool Null() {
+    return unusable("null; every value must be given, since a model cannot read a missing one", 4);
+  }
+  bool Bool(bool value) { return number(value ? 1 : 0); }
+  bool RawNumber(const char* text, rapidjson::SizeType size, bool copy) { return String(text, size, copy); }
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    const std::string_view spelling(text, size);
+    if (const auto value = parse_number(spelling)) return number(*value);
+    return unusable(array_->fault.empty() ? quoted_text(spelling) + ", which is not a number" : "", size);
+  }
+
+  bool StartArray() {
+    count_element();
+    if (array_->rank && depth_ >= *array_->rank) fault("a list, unlike the elements before it");
+    if (array_->shape.size() <= depth_) array_->shape.push_back(unknown_size);
+    open(false);
+    ++depth_;
+    return true;
+  }
+
+  bool EndArray(rapidjson::SizeType /*size*/) {
+    const auto size = static_cast<std::int64_t>(open_.back().elements);
+    close();
+    std::int64_t& expected = array_->shape[depth_];
+    if (expected == unknown_size) expected = size;
+    if (size != expected) {
+      fault(fmt::format("a list of {}, but those before it have {} elements", size, expected));
+    }
+    return true;
+  }
+
+  bool StartObject() {
+    reach_element();
+    if (!array_->numbers.empty()) fault("an object, unlike the elements before it");
+    ++array_->objects;
+    open(true);
+    return true;
+  }
+
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) {
+    Container& object = open_.back();
+    object.key.assign(text, size);
+    ++object.elements;
+    auto& member = object.array->members[object.key];
+    if (!member) {
+      if (++names_ > max_json_names) refuse(fmt::format("there are more than {} names", max_json_names));
+      member = std::make_shared<JsonArray>();
+      member->place = stream_.place(size + 2);
+      if (object.array->objects > 1 && object.array->fault.empty()) {
+        object.array->fault =
+            fmt::format("{}: {} is missing from the tuples before it", member->place, path());
+      }
+    }
+    if (member->last_parent_object == object.array->objects) {
+      throw InputError(fmt::format("{}: {} is given twice (a duplicate of {})", stream_.place(size + 2),
+                                   path(), member->place));
+    }
+    member->last_parent_object = object.array->objects;
+    array_ = member.get();
+    depth_ = 0;
+    return true;
+  }
+
+  bool EndObject(rapidjson::SizeType size) {
+    close();
+    if (size != array_->members.size()) fault("a tuple with fewer slots than those before it");
+    return true;
+  }
+
+ private:
+  static constexpr std::int64_t unknown_size = -1;
+
+  /// A list or object that has started and not ended, and where it stands.
+  struct Container {
+    JsonArray* array;
+    std::size_t depth;
+    bool is_object;
+    std::size_t elements = 0;
+    std::string key;
+  };
+
+  void open(bool is_object) {
+    if (open_.size() == max_json_depth)
+      refuse(fmt::format("nesting is deeper than {} levels", max_json_depth));
+    open_.push_back({array_, depth_, is_object});
+  }
+
+  void close() {
+    array_ = open_.back().array;
+    depth_ = open_.back().depth;
+    open_.pop_back();
+  }
+
+  void count_element() {
+    if (!open_.empty() && !open_.back().is_object) ++open_.back().elements;
+  }
+
+  void reach_element() {
+    count_element();
+    if (depth_ < array_->shape.size()) fault("not a list, unlike the elements before it");
+    if (!array_->rank) array_->rank = depth_;
+  }
+
+  bool number(double value) {
+    reach_element();
+    if (array_->objects > 0) fault("a number, unlike the elements before it");
+    if (++numbers_ > max_numbers_in_file)
+      refuse(fmt::format("there are more than {} numbers", max_numbers_in_file));
+    array_->numbers.push_back(value);
+    return true;
+  }
+
+  bool unusable(std::string_view what, std::size_t length) {
+    count_element();
+    fault(what, length);
+    return true;
+  }
+
+  void fault(std::string_view what, std::size_t back = 0) {
+    if (array_->fault.empty()) array_->fault = fmt::format("{}: {} is {}", stream_.place(back), path(), what);
+  }
+
+  [[noreturn]] void refuse(const std::string& reason) const {
+    throw InputError(fmt::format("{}: {}, which is the limit", stream_.place(), reason));
+  }
+
+  /// The current element as a model would index it.
+  [[nodiscard]] std::string path() const {
+    std::string text = name_;
+    for (const Container& container : open_) {
+      if (container.is_object) {
+        const bool plain =
+            std::ranges::all_of(container.key, [](unsigned char c) { return std::isgraph(c); });
+        text += (text.empty() ? "" : ".") + (plain ? container.key : quoted_text(container.key));
+      } else if (container.depth > 0) {
+        text.insert(text.size() - 1, fmt::format(",{}", container.elements));
+      } else {
+        text += fmt::format("[{}]", container.elements);
+      }
+    }
+    return text;
+  }
+
+  const LocatedStream& stream_;
+  const std::string& name_;
+  std::vector<Container> open_;
+  /// The array that the next value belongs to, and the number of its lists that are open.
+  JsonArray* array_;
+  std::size_t depth_ = 0;
+  std::size_t names_ = 0;
+  std::size_t numbers_ = 0;
+};
+
+std::string advice_for(const LocatedStream& stream) {
+  if (stream.at_end()) return " The text ends here.";
+  switch (stream.Peek()) {
+    case '\0':
+    case '\xFE':
+    case '\xFF': return " This is not UTF-8 text; save it as UTF-8.";
+    case '.': return " JSON needs a digit on each side of a decimal point.";
+    case '\'': return " JSON needs double quotes.";
+    case '/':
+    case '#': return " JSON has no comments.";
+    case 'A': return " If this is R's NA: every value must be given.";
+    case ']':
+    case '}': return " JSON allows no comma after the last element.";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<JsonArray> read_json(std::istream& input, const std::string& origin,
+                                     const std::string& name) {
+  auto root = std::make_shared<JsonArray>();
+  root->place = origin;
+  LocatedStream stream(input, origin);
+  ArrayBuilder builder(stream, *root, name);
+  // Numbers come as text, since RapidJSON's own conversion does not always round correctly.
+  constexpr unsigned flags = rapidjson::kParseNanAndInfFlag | rapidjson::kParseNumbersAsStringsFlag;
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, builder);
+  if (result.IsError() || !stream.at_end()) {
+    const auto code = result.IsError() ? result.Code() : rapidjson::kParseErrorDocumentRootNotSingular;
+    throw InputError(fmt::format("{}: this is not valid JSON. {}{}", stream.place(),
+                                 rapidjson::GetParseError_En(code), advice_for(stream)));
+  }
+  return root;
+}
+
+}  // namespace jrjc

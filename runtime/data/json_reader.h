@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <istream>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace jrjc {
+
+inline constexpr std::size_t max_json_depth = 64;
+inline constexpr std::size_t max_json_names = 100'000;
+
+/// A JSON value as a rectangular array, of numbers or of objects. The members of an array's objects are
+/// merged by key, so that each slot of an array of tuples has its numbers in one place.
+struct JsonArray {
+  /// Where it starts: `file:line:column`.
+  std::string place;
+  /// The sizes of its own nested lists, without those around the object that it is a member of.
+  std::vector<std::int64_t> shape;
+  /// A deque grows without moving, so a large file never needs twice its memory.
+  std::deque<double> numbers;
+  std::map<std::string, std::shared_ptr<JsonArray>, std::less<>> members;
+  std::size_t objects = 0;
+  /// The first reason why it is not such an array, as a whole message. It matters only if the array is read.
+  std::string fault;
+
+  /// While reading: the depth of its elements, and the last object of its parent in which it stood.
+  std::optional<std::size_t> rank;
+  std::size_t last_parent_object = 0;
+};
+
+/// Reads one JSON value, allowing the `NaN` and `Infinity` that Python writes. Messages call the value
+/// `name`, and its members by their keys alone if that is empty. Throws InputError for bad syntax.
+std::shared_ptr<JsonArray> read_json(std::istream& input, const std::string& origin, const std::string& name);
+
+}  // namespace jrjc
