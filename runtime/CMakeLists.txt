@@ -5,6 +5,9 @@ find_library(CSV_LIBRARY csv REQUIRED)
 jrjc_layer(data HIDES ${CSV_LIBRARY})
 jrjc_layer(kernels USES jrjc_native HIDES Eigen3::Eigen)
 jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)
+# `#pragma omp simd` lets the sums of a marked loop be reordered. It needs no OpenMP runtime.
+target_compile_options(jrjc_kernels PRIVATE -fopenmp-simd)
+target_compile_options(jrjc_diagnostics PRIVATE -fopenmp-simd)
 
 jrjc_layer(output USES jrjc_diagnostics jrjc_model HIDES nlohmann_json::nlohmann_json ${CSV_LIBRARY})
 jrjc_layer(space USES jrjc_output jrjc_data jrjc_check HIDES nlohmann_json::nlohmann_json)

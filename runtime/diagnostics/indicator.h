@@ -40,6 +40,10 @@ class IndicatorTrace {
     std::uint32_t visits;
   };
 
+  void halve();
+  /// The share of marked draws in each whole batch of 2 to the power `bits`.
+  [[nodiscard]] std::vector<double> batch_means(int bits, std::int64_t length) const;
+
   std::size_t capacity_;
   std::int64_t visits_ = 0;
   /// A batch is 2 to this power draws.

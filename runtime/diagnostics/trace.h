@@ -28,12 +28,19 @@ class Trace {
  private:
   friend Summary summarize(std::span<const Trace* const> chains);
 
+  void halve();
+
   std::size_t capacity_;
   std::int64_t count_ = 0;
   std::int64_t stride_ = 1;
   std::vector<double> values_;
+  /// Sums are of differences from the first draw. The wider type holds the square of any double.
+  double origin_ = 0;
+  long double squares_ = 0;
+  std::vector<double> batch_sums_;
 };
 
+/// A null trace stands for a chain with no draws.
 Summary summarize(std::span<const Trace* const> chains);
 
 }  // namespace jrjc

@@ -11,7 +11,6 @@ namespace jrjc {
 /// Hamiltonian Monte Carlo, or the covariance of a random walk. A = diag(scales) B, where B is `factor` if
 /// that is not empty, and I + U diag(stretches - 1) U' otherwise. A diagonal metric sets only `scales`.
 struct Metric {
-  /// A coordinate whose scale is zero is held fixed.
   std::vector<double> scales;
   /// The orthonormal columns of U, one after another.
   std::vector<double> directions;

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/kernels/draw_window.h"
+#include "runtime/kernels/find_steps.h"
+#include "runtime/kernels/kernel_makers.h"
+#include "runtime/kernels/slice.h"
+
+namespace jrjc {
+namespace {
+
+constexpr int probes_at_start = 16;
+constexpr std::int64_t steps_between_probes = 8;
+/// Finding a step starts NUTS's adaptation afresh, so the search ends while there is time for that.
+constexpr double last_probe_progress = 0.5;
+/// In standard deviations. Wide slices let a coordinate leap between separate modes.
+constexpr double slice_width = 6;
+
+/// A density as a function of some of its coordinates, with the others held.
+class Restricted : public Density {
+ public:
+  Restricted(Density& whole, std::vector<std::size_t> coordinates)
+      : whole_(whole), coordinates_(std::move(coordinates)), gradient_(whole.dimension()) {}
+
+  /// Holds the other coordinates as they are in `state`, and gives the state's restriction.
+  void enter(const State& state, State& part) {
+    point_ = state.point;
+    gather(state.point, part.point);
+    part.log_density = state.log_density;
+    part.has_gradient = false;
+  }
+
+  void leave(const State& part, State& state) { state.move_to(scatter(part.point), part.log_density); }
+
+  [[nodiscard]] const std::vector<std::size_t>& coordinates() const { return coordinates_; }
+  [[nodiscard]] std::size_t dimension() const override { return coordinates_.size(); }
+  double log_density(std::span<const double> point) override { return whole_.log_density(scatter(point)); }
+  double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
+    const double result = whole_.log_density_gradient(scatter(point), gradient_);
+    for (std::size_t i = 0; i < coordinates_.size(); ++i) gradient[i] = gradient_[coordinates_[i]];
+    return result;
+  }
+  std::string explain_rejection(std::span<const double> point) override {
+    return whole_.explain_rejection(scatter(point));
+  }
+  void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override {
+    std::vector<double> all_lower(point_.size());
+    std::vector<double> all_upper(point_.size());
+    whole_.bounds(scatter(point), all_lower, all_upper);
+    for (std::size_t i = 0; i < coordinates_.size(); ++i) {
+      lower[i] = all_lower[coordinates_[i]];
+      upper[i] = all_upper[coordinates_[i]];
+    }
+  }
+  [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override {
+    return whole_.may_have_steps(coordinates_[coordinate]);
+  }
+
+ private:
+  void gather(const std::vector<double>& all, std::vector<double>& part) const {
+    part.resize(coordinates_.size());
+    for (std::size_t i = 0; i < coordinates_.size(); ++i) part[i] = all[coordinates_[i]];
+  }
+
+  std::span<const double> scatter(std::span<const double> part) {
+    for (std::size_t i = 0; i < coordinates_.size(); ++i) point_[coordinates_[i]] = part[i];
+    return point_;
+  }
+
+  Density& whole_;
+  std::vector<std::size_t> coordinates_;
+  std::vector<double> point_;
+  std::vector<double> gradient_;
+};
+
+class MixedKernel : public Kernel {
+ public:
+  MixedKernel(Density& density, const KernelSettings& settings)
+      : density_(density),
+        settings_(settings),
+        scales_(density.dimension(), 1),
+        window_(density.dimension(), false) {
+    restrict_nuts();
+  }
+
+  StepInfo warm_up(State& state, Random& random, double progress) override {
+    std::int64_t evaluations = 0;
+    if (window_.count() == 0) {
+      probe(probes_at_start, state, random, evaluations);
+    } else if (progress < last_probe_progress && window_.count() % steps_between_probes == 0) {
+      probe(1, state, random, evaluations);
+    }
+    StepInfo info =
+        advance(state, random, [&](State& part) { return nuts_->warm_up(part, random, progress); });
+    info.evaluations += evaluations;
+    if (window_.add(state.point, {}, progress)) window_.update_scales(scales_);
+    return info;
+  }
+
+  void end_warm_up() override {
+    window_.close();
+    nuts_->end_warm_up();
+  }
+
+  StepInfo step(State& state, Random& random) override {
+    return advance(state, random, [&](State& part) { return nuts_->step(part, random); });
+  }
+
+  [[nodiscard]] Tuning tuning() const override {
+    Tuning tuning = nuts_->tuning();
+    std::vector<double> variances(scales_.size());
+    for (const std::size_t i : stepped_) variances[i] = scales_[i] * scales_[i];
+    for (std::size_t k = 0; k < smooth_->dimension(); ++k)
+      variances[smooth_->coordinates()[k]] = tuning.variances[k];
+    tuning.variances = std::move(variances);
+    tuning.stepped_coordinates = stepped_;
+    return tuning;
+  }
+
+  void transfer(Archive& archive) override {
+    archive(stepped_, scales_, window_);
+    archive.require(scales_.size() == density_.dimension() && std::ranges::is_sorted(stepped_) &&
+                    (stepped_.empty() || stepped_.back() < scales_.size()));
+    if (archive.loading()) restrict_nuts();
+    nuts_->transfer(archive);
+  }
+
+ private:
+  void restrict_nuts() {
+    std::vector<std::size_t> smooth;
+    for (std::size_t i = 0; i < density_.dimension(); ++i) {
+      if (!std::ranges::binary_search(stepped_, i)) smooth.push_back(i);
+    }
+    smooth_ = std::make_unique<Restricted>(density_, std::move(smooth));
+    nuts_ = make_nuts_kernel(stepped_.empty() ? density_ : *smooth_, settings_);
+  }
+
+  /// Searches random segments from the state, along all the coordinates still in doubt at once. A step that
+  /// is found in one is reason to search another.
+  void probe(int segments, const State& state, Random& random, std::int64_t& evaluations) {
+    const std::size_t known = stepped_.size();
+    for (int segment = 0; segment < segments; ++segment) {
+      std::vector<double> end = state.point;
+      const double reach = 3 * std::pow(0.03, random.uniform());
+      for (const std::size_t i : smooth_->coordinates()) {
+        if (density_.may_have_steps(i) && !std::ranges::binary_search(stepped_, i)) {
+          end[i] += reach * scales_[i] * random.normal();
+        }
+      }
+      if (end == state.point) break;
+      const std::vector<std::size_t> found = find_steps(density_, state.point, end, evaluations);
+      for (const std::size_t i : found) stepped_.insert(std::ranges::lower_bound(stepped_, i), i);
+      if (!found.empty()) segments += 2;
+    }
+    if (stepped_.size() > known) restrict_nuts();
+  }
+
+  template <class Transition>
+  StepInfo advance(State& state, Random& random, Transition transition) {
+    if (stepped_.empty()) return transition(state);
+    smooth_->enter(state, part_);
+    StepInfo info = transition(part_);
+    smooth_->leave(part_, state);
+    for (const std::size_t i : stepped_)
+      slice_update({density_, state, i, info}, slice_width * scales_[i], random);
+    return info;
+  }
+
+  Density& density_;
+  KernelSettings settings_;
+  /// Ascending.
+  std::vector<std::size_t> stepped_;
+  std::vector<double> scales_;
+  DrawWindow window_;
+  std::unique_ptr<Restricted> smooth_;
+  std::unique_ptr<Kernel> nuts_;
+  State part_;
+};
+
+}  // namespace
+
+std::unique_ptr<Kernel> make_mixed_kernel(Density& density, const KernelSettings& settings) {
+  return std::make_unique<MixedKernel>(density, settings);
+}
+
+}  // namespace jrjc

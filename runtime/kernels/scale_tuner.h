@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/kernels/archive.h"
+
+namespace jrjc {
+
+/// Steers a step size to a target rate of acceptance, by stochastic approximation of its logarithm. The gain
+/// falls only when the error changes sign (Kesten 1958), so a size that is wrong by many orders of magnitude
+/// is mended in a few dozen steps.
+class ScaleTuner {
+ public:
+  explicit ScaleTuner(double step_size = 1, double target = 0.8);
+
+  /// Forgets the past and starts from `step_size`.
+  void restart(double step_size);
+  /// Starts again from the settled size, expecting the right one to be close to it.
+  void loosen();
+  void observe(double acceptance);
+
+  /// The size to try next, and the size to keep when adaptation ends.
+  [[nodiscard]] double current() const { return current_; }
+  [[nodiscard]] double settled() const;
+
+  void transfer(Archive& archive) { archive(count_, crossings_, was_above_, current_, log_settled_); }
+
+ private:
+  double target_;
+  std::int64_t count_ = 0;
+  std::int64_t crossings_ = 0;
+  bool was_above_ = false;
+  double current_ = 1;
+  double log_settled_ = 0;
+};
+
+}  // namespace jrjc
