@@ -1,0 +1,49 @@
+#include "stdlib/native/blocks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+
+#include "stdlib/native/table.h"
+
+namespace jrjc::native {
+namespace {
+
+/// Positions from 1, by increasing value and then by position.
+const char* sort_positions(const BlockCall& call) {
+  const auto [order, x] = operands<2>(call);
+  const std::span<const double> keys(x.values, x.rows);
+  if (std::ranges::any_of(keys, [](double key) { return std::isnan(key); })) return "NaN cannot be sorted";
+  std::iota(order.values, order.values + x.rows, 1.0);
+  std::ranges::sort(order.values, order.values + x.rows, {}, [&](double position) {
+    return std::pair(keys[static_cast<std::size_t>(position) - 1], position);
+  });
+  return nullptr;
+}
+
+constexpr BlockFunction sorting_order{1, sort_positions, nullptr};
+
+constexpr Entry<const BlockFunction*> table[] = {
+    {"dense_cholesky", &dense_cholesky},
+    {"dense_determinant", &dense_determinant},
+    {"dense_is_positive_definite", &dense_is_positive_definite},
+    {"dense_multiply", &dense_multiply},
+    {"dense_pseudoinverse", &dense_pseudoinverse},
+    {"dense_solve", &dense_solve},
+    {"dense_solve_lower", &dense_solve_lower},
+    {"dense_solve_lower_transposed", &dense_solve_lower_transposed},
+    {"dense_svd", &dense_svd},
+    {"dense_symmetric_eigen", &dense_symmetric_eigen},
+    {"ode_adams", &ode_adams},
+    {"ode_bdf", &ode_bdf},
+    {"ode_ckrk", &ode_ckrk},
+    {"ode_rk45", &ode_rk45},
+    {"sorting_order", &sorting_order},
+};
+
+}  // namespace
+
+const BlockFunction* find_block_function(std::string_view name) { return look_up(table, name); }
+
+}  // namespace jrjc::native

@@ -1,0 +1,141 @@
+// Products, solutions and determinants, with the adjoints of Giles (2008), "Collected matrix derivative
+// results for forward and reverse mode algorithmic differentiation".
+
+#include <cmath>
+
+#include "stdlib/native/blocks.h"
+#include "stdlib/native/dense.h"
+
+namespace jrjc::native {
+namespace {
+
+const char* multiply_forward(const BlockCall& call) {
+  const auto [c, a, b] = operands<3>(call);
+  set_zero(values(c));
+  multiply_add(values(c), 1, values(a), values(b));
+  return nullptr;
+}
+
+void multiply_reverse(const BlockCall& call) {
+  const auto [c, a, b] = operands<3>(call);
+  if (a.adjoints) multiply_add(adjoints(a), 1, adjoints(c), values(b).transposed());
+  if (b.adjoints) multiply_add(adjoints(b), 1, values(a).transposed(), adjoints(c));
+}
+
+void solve_lower(const Operand& l, bool is_transposed, const Dense& b) {
+  solve_triangular(is_transposed ? values(l).transposed() : values(l),
+                   is_transposed ? Triangle::Upper : Triangle::Lower, b);
+}
+
+/// Subtracts the lower triangle of a * b' from that of `c`.
+void subtract_lower_product(const Dense& c, const Dense& a, const Dense& b, Scratch& scratch) {
+  if (a.columns == 1) {
+    for (Index j = 0; j < c.columns; ++j) {
+      const double weight = b(j, 0);
+      for (Index i = j; i < c.rows; ++i) c(i, j) -= a(i, 0) * weight;
+    }
+    return;
+  }
+  const Dense full = product(scratch, a, b.transposed());
+  for (Index j = 0; j < c.columns; ++j) {
+    for (Index i = j; i < c.rows; ++i) c(i, j) -= full(i, j);
+  }
+}
+
+template <bool IsTransposed>
+const char* solve_lower_forward(const BlockCall& call) {
+  const auto [x, l, b] = operands<3>(call);
+  copy(values(x), values(b));
+  solve_lower(l, IsTransposed, values(x));
+  return nullptr;
+}
+
+template <bool IsTransposed>
+void solve_lower_reverse(const BlockCall& call) {
+  const auto [x, l, b] = operands<3>(call);
+  solve_lower(l, !IsTransposed, adjoints(x));
+  if (b.adjoints) add(adjoints(b), adjoints(x));
+  if (l.adjoints) {
+    subtract_lower_product(adjoints(l), IsTransposed ? values(x) : adjoints(x),
+                           IsTransposed ? adjoints(x) : values(x), *call.scratch);
+  }
+}
+
+const char* cholesky_forward(const BlockCall& call) {
+  const auto [l, a] = operands<2>(call);
+  copy(values(l), values(a));
+  return factor_cholesky(values(l)) ? nullptr : "the matrix is not positive definite";
+}
+
+void cholesky_reverse(const BlockCall& call) {
+  const auto [l, a] = operands<2>(call);
+  if (!a.adjoints) return;
+  reverse_cholesky(values(l), adjoints(l));
+  add(adjoints(a), adjoints(l));
+}
+
+const char* test_positive_definite(const BlockCall& call) {
+  const auto [answer, a] = operands<2>(call);
+  const Dense l = zeros(*call.scratch, a.rows, a.rows);
+  copy(l, values(a));
+  answer.values[0] = factor_cholesky(l) ? 1 : 0;
+  return nullptr;
+}
+
+LuFactors factor_into(const Operand& storage, const Operand& a) {
+  const LuFactors factors{values(storage)};
+  copy(factors.square(), values(a));
+  factors.factor();
+  return factors;
+}
+
+const char* solve_forward(const BlockCall& call) {
+  const auto [x, factors, a, b] = operands<4>(call);
+  copy(values(x), values(b));
+  factor_into(factors, a).solve(values(x));
+  return nullptr;
+}
+
+void solve_reverse(const BlockCall& call) {
+  const auto [x, factors, a, b] = operands<4>(call);
+  LuFactors{values(factors)}.solve_transposed(adjoints(x));
+  if (b.adjoints) add(adjoints(b), adjoints(x));
+  if (a.adjoints) multiply_add(adjoints(a), -1, adjoints(x), values(x).transposed());
+}
+
+const char* determinant_forward(const BlockCall& call) {
+  const auto [results, storage, a] = operands<3>(call);
+  const LuFactors factors = factor_into(storage, a);
+  results.values[0] = 1;
+  results.values[1] = 0;
+  for (Index k = 0; k < a.rows; ++k) {
+    const double pivot = factors.storage(k, k);
+    results.values[0] *= factors.pivot(k) == k ? pivot : -pivot;
+    results.values[1] += std::log(std::abs(pivot));
+  }
+  return nullptr;
+}
+
+void determinant_reverse(const BlockCall& call) {
+  const auto [results, factors, a] = operands<3>(call);
+  // The determinant may have overflowed where only its logarithm is used.
+  const double weight =
+      (results.adjoints[0] == 0 ? 0 : results.adjoints[0] * results.values[0]) + results.adjoints[1];
+  if (!a.adjoints || weight == 0) return;
+  const Dense slopes = zeros(*call.scratch, a.rows, a.rows);
+  for (Index k = 0; k < a.rows; ++k) slopes(k, k) = weight;
+  LuFactors{values(factors)}.solve_transposed(slopes);
+  add(adjoints(a), slopes);
+}
+
+}  // namespace
+
+const BlockFunction dense_multiply{1, multiply_forward, multiply_reverse};
+const BlockFunction dense_solve_lower{1, solve_lower_forward<false>, solve_lower_reverse<false>};
+const BlockFunction dense_solve_lower_transposed{1, solve_lower_forward<true>, solve_lower_reverse<true>};
+const BlockFunction dense_cholesky{1, cholesky_forward, cholesky_reverse};
+const BlockFunction dense_is_positive_definite{1, test_positive_definite, nullptr};
+const BlockFunction dense_solve{2, solve_forward, solve_reverse};
+const BlockFunction dense_determinant{2, determinant_forward, determinant_reverse};
+
+}  // namespace jrjc::native

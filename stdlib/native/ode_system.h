@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+
+#include "stdlib/native/dense.h"
+
+namespace jrjc::native {
+
+/// An initial value problem of n states and P arguments, joined by the equations of the sensitivities that
+/// the call's adjoints ask for. Its coupled state is the state, then one column of n for each of those.
+///
+/// A solver's operands are the solution (n by T), storage for the sensitivities (n T by n + P), the initial
+/// state, the initial time, the T times, the arguments, the opaque constants, and the controls: relative
+/// tolerance, absolute tolerance, and the most steps between two times.
+class OdeSystem {
+ public:
+  explicit OdeSystem(const BlockCall& call);
+
+  /// Null, or why the inputs are rejected.
+  [[nodiscard]] const char* validate() const;
+
+  [[nodiscard]] Index states() const { return initial_state_.rows * initial_state_.columns; }
+  [[nodiscard]] Index size() const { return states() * (1 + columns_); }
+  [[nodiscard]] double initial_time() const { return initial_time_.values[0]; }
+  [[nodiscard]] std::span<const double> times() const;
+  [[nodiscard]] double relative_tolerance() const { return controls_.values[0]; }
+  [[nodiscard]] double absolute_tolerance() const { return controls_.values[1]; }
+  [[nodiscard]] int most_steps() const;
+
+  void initialize(double* coupled) const;
+  /// Returns false if the callback fails.
+  bool differentiate(double time, const double* coupled, double* rates) const;
+  /// Updates `jacobian`, the derivative of the state's rates in the state. Returns false if the callback
+  /// fails.
+  bool linearize(double time, const double* state, double* rates) const;
+  [[nodiscard]] Dense jacobian() const { return slopes_.row_range(0, states()).transposed(); }
+
+  /// Keeps the coupled state at the time of that index. Returns null, or why it is rejected.
+  const char* record(Index index, const double* coupled) const;
+
+  /// The `reverse` of every solver.
+  static void add_adjoints(const BlockCall& call);
+
+ private:
+  bool evaluate(double time, const double* state, double* rates) const;
+
+  const Callback& callback_;
+  const Operand& solution_;
+  const Operand& sensitivities_;
+  const Operand& initial_state_;
+  const Operand& initial_time_;
+  const Operand& times_;
+  const Operand& arguments_;
+  const Operand& constants_;
+  const Operand& controls_;
+  /// How many sensitivities are to the initial state, and how many there are with those to the arguments.
+  Index state_columns_;
+  Index columns_;
+  /// Column i is the gradient of rate i in the state and then the arguments.
+  Dense slopes_;
+  /// All zero between calls.
+  Dense weights_;
+};
+
+inline constexpr const char* too_many_steps = "the solver did not reach the next time within max_num_steps";
+inline constexpr const char* step_control_failed = "the solver could not meet its tolerances";
+
+}  // namespace jrjc::native

@@ -1,0 +1,152 @@
+// Eigenvalue and singular value decompositions. The signs of the vectors depend on the method, so these are
+// Eigen's, as Stan's are.
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/SVD>
+#include <algorithm>
+#include <limits>
+#include <new>
+
+#include "stdlib/native/blocks.h"
+#include "stdlib/native/dense.h"
+
+namespace jrjc::native {
+namespace {
+
+using MatrixMap = Eigen::Map<Eigen::MatrixXd>;
+using VectorMap = Eigen::Map<Eigen::VectorXd>;
+
+constexpr const char* not_finite = "the matrix has an element that is not finite";
+
+MatrixMap mapped(const Dense& a) { return {a.data, a.rows, a.columns}; }
+
+/// Zero over zero is zero, so that repeated values harm only a model that depends on their vectors.
+double ratio(double numerator, double denominator) { return numerator == 0 ? 0 : numerator / denominator; }
+
+// The steps of Eigen::SelfAdjointEigenSolver, which would allocate its workspace.
+const char* eigen_forward(const BlockCall& call) {
+  const auto [vectors, roots, a] = operands<3>(call);
+  const Index n = a.rows;
+  if (n == 0) return nullptr;
+  if (!mapped(values(a)).allFinite()) return not_finite;
+  const double scale = std::max(mapped(values(a)).cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
+  MatrixMap reduced(call.scratch->take(n * n), n, n);
+  reduced = mapped(values(a)) / scale;
+  VectorMap weights(call.scratch->take(n), n - 1);
+  Eigen::internal::tridiagonalization_inplace(reduced, weights);
+
+  MatrixMap basis = mapped(values(vectors));
+  basis.setIdentity();
+  double* workspace = call.scratch->take(n);
+  for (Index k = n - 2; k >= 0; --k) {
+    const Index size = n - 1 - k;
+    basis.bottomRightCorner(size, size)
+        .applyHouseholderOnTheLeft(reduced.col(k).tail(size - 1), weights[k], workspace);
+  }
+
+  VectorMap diagonal(roots.values, n);
+  VectorMap below(workspace, n - 1);
+  diagonal = reduced.diagonal();
+  below = reduced.diagonal<-1>();
+  constexpr Index sweeps = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>::m_maxIterations;
+  const auto outcome = Eigen::internal::computeFromTridiagonal_impl(diagonal, below, sweeps, true, basis);
+  diagonal *= scale;
+  return outcome == Eigen::Success ? nullptr : "the eigenvalues did not converge";
+}
+
+void eigen_reverse(const BlockCall& call) {
+  const auto [vectors, roots, a] = operands<3>(call);
+  if (!a.adjoints) return;
+  const Dense inner = product(*call.scratch, values(vectors).transposed(), adjoints(vectors));
+  inner.for_each([&](Index i, Index j) {
+    inner(i, j) = i == j ? roots.adjoints[i] : ratio(inner(i, j), roots.values[j] - roots.values[i]);
+  });
+  multiply_add(adjoints(a), 1, product(*call.scratch, values(vectors), inner), values(vectors).transposed());
+}
+
+/// The thin decomposition a = u diag(singular) v'.
+const char* decompose(const Dense& u, double* singular, const Dense& v, const Dense& a) try {
+  if (u.columns == 0) return nullptr;
+  if (!mapped(a).allFinite()) return not_finite;
+  const Eigen::JacobiSVD<Eigen::MatrixXd> svd(mapped(a), Eigen::ComputeThinU | Eigen::ComputeThinV);
+  mapped(u) = svd.matrixU();
+  mapped(v) = svd.matrixV();
+  VectorMap(singular, u.columns) = svd.singularValues();
+  return nullptr;
+} catch (const std::bad_alloc&) {
+  return "there is not enough memory to decompose the matrix";
+}
+
+const char* svd_forward(const BlockCall& call) {
+  const auto [u, singular, v, a] = operands<4>(call);
+  return decompose(values(u), singular.values, values(v), values(a));
+}
+
+/// Returns side' * its adjoint, and leaves in the adjoint the part outside the span of `side`, over
+/// `singular`.
+Dense split_adjoint(const Operand& side, const double* singular, Scratch& scratch) {
+  const Dense adjoint = adjoints(side);
+  const Dense inside = product(scratch, values(side).transposed(), adjoint);
+  multiply_add(adjoint, -1, values(side), inside);
+  adjoint.for_each([&](Index i, Index j) { adjoint(i, j) = ratio(adjoint(i, j), singular[j]); });
+  return inside;
+}
+
+// Townsend (2016), "Differentiating the singular value decomposition".
+void svd_reverse(const BlockCall& call) {
+  const auto [u, singular, v, a] = operands<4>(call);
+  if (!a.adjoints) return;
+  const double* s = singular.values;
+  const double* s_adjoint = singular.adjoints;
+  const Dense left = split_adjoint(u, s, *call.scratch);
+  const Dense right = split_adjoint(v, s, *call.scratch);
+  const Dense inner = zeros(*call.scratch, u.columns, u.columns);
+  inner.for_each([&](Index i, Index j) {
+    const double twist = (left(i, j) - left(j, i)) * s[j] + (right(i, j) - right(j, i)) * s[i];
+    inner(i, j) = i == j ? s_adjoint[i] : ratio(twist, (s[j] - s[i]) * (s[j] + s[i]));
+  });
+  multiply_add(adjoints(u), 1, values(u), inner);
+  multiply_add(adjoints(a), 1, adjoints(u), values(v).transposed());
+  multiply_add(adjoints(a), 1, values(u), adjoints(v).transposed());
+}
+
+const char* pseudoinverse_forward(const BlockCall& call) {
+  const auto [p, a] = operands<2>(call);
+  const Index count = std::min(a.rows, a.columns);
+  const Dense u = zeros(*call.scratch, a.rows, count);
+  const Dense v = zeros(*call.scratch, a.columns, count);
+  double* s = call.scratch->take(count);
+  if (const char* failure = decompose(u, s, v, values(a))) return failure;
+  const double negligible = std::numeric_limits<double>::epsilon() * static_cast<double>(count);
+  v.for_each([&](Index i, Index j) { v(i, j) = s[j] > negligible * s[0] ? v(i, j) / s[j] : 0; });
+  set_zero(values(p));
+  multiply_add(values(p), 1, v, u.transposed());
+  return nullptr;
+}
+
+/// Adds (I - a p) p_adjoint' p p' to `total`.
+void add_residual_adjoint(const Dense& total, const Dense& a, const Dense& p, const Dense& p_adjoint,
+                          Scratch& scratch) {
+  const Dense term = product(scratch, p_adjoint.transposed(), product(scratch, p, p.transposed()));
+  add(total, term);
+  multiply_add(total, -1, a, product(scratch, p, term));
+}
+
+// Golub and Pereyra (1973), for a rank that stays the same.
+void pseudoinverse_reverse(const BlockCall& call) {
+  const auto [p, a] = operands<2>(call);
+  if (!a.adjoints) return;
+  const Dense turned = values(p).transposed();
+  multiply_add(adjoints(a), -1, turned, product(*call.scratch, adjoints(p), turned));
+  add_residual_adjoint(adjoints(a), values(a), values(p), adjoints(p), *call.scratch);
+  add_residual_adjoint(adjoints(a).transposed(), values(a).transposed(), turned, adjoints(p).transposed(),
+                       *call.scratch);
+}
+
+}  // namespace
+
+const BlockFunction dense_symmetric_eigen{2, eigen_forward, eigen_reverse};
+const BlockFunction dense_svd{3, svd_forward, svd_reverse};
+const BlockFunction dense_pseudoinverse{1, pseudoinverse_forward, pseudoinverse_reverse};
+
+}  // namespace jrjc::native
