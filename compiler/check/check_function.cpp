@@ -46,7 +46,9 @@ void check_not_in_library(Context& context, const Function& function) {
     candidates = library_candidates(index, std::string(stem(function.name)) + "_lcdf", false);
   }
   const std::vector<Choice> choices = choose(candidates, arguments);
-  if (!choices.empty() && choices.front().match.promotions == 0) {
+  // Stan lists the elementwise functions of one argument for integers too.
+  if (!choices.empty() && (choices.front().match.promotions == 0 ||
+                           (choices.front().candidate.annotations.elementwise && arguments.size() == 1))) {
     context.diagnostics.error(function.location,
                               "Stan already defines '{}' for {}; give this function another name",
                               function.name, describe(arguments));

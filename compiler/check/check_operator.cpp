@@ -13,12 +13,13 @@ using enum ast::Operator;
 bool is_comparison(Operator op) { return op >= Less && op <= NotEqual; }
 
 /// The library function behind an operator on containers. Empty if it has none.
-std::string_view function_name(Operator op, const Type& last_operand) {
+std::string_view function_name(Operator op, std::span<const Expression> operands) {
   switch (op) {
     case Add: return "add";
     case Subtract: return "subtract";
     case Multiply: return "multiply";
-    case Divide: return last_operand.base == BaseType::Matrix ? "mdivide_right" : "divide";
+    case Divide:
+      return rank(operands.front().type) > 0 && rank(operands.back().type) == 2 ? "mdivide_right" : "divide";
     case LeftDivide: return "mdivide_left";
     case Power:
     case ElementPower: return "pow";
@@ -48,7 +49,7 @@ std::string advice(Operator op, std::span<const Expression> operands) {
 
 /// Makes `expression` a call of the operator's function.
 void lower_to_call(Context& context, Expression& expression, Operator op, std::vector<Expression> operands) {
-  const std::string_view name = function_name(op, operands.back().type);
+  const std::string_view name = function_name(op, operands);
   const std::vector<Argument> arguments = arguments_of(operands);
   const bool takes_arrays = op == Power || op == ElementPower || op == Negate;
   const bool has_array =

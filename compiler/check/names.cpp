@@ -36,6 +36,7 @@ constexpr auto unsupported = std::to_array<Entry>({
     {"fft", "Fourier transforms are"},
     {"fft2", "Fourier transforms are"},
     {"gaussian_dlm_obs", "the Gaussian dynamic linear model is"},
+    {"generate_laplace_options", "the embedded Laplace approximation is"},
     {"get_imag", "complex numbers are"},
     {"get_real", "complex numbers are"},
     {"arg", "complex numbers are"},
