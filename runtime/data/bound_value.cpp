@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
@@ -132,10 +133,10 @@ std::ifstream open_text(const std::filesystem::path& path) {
     throw InputError(
         fmt::format("{}: cannot open the file: {}", path.string(), std::generic_category().message(errno)));
   }
-  for (const int byte : {0xEF, 0xBB, 0xBF}) {
-    if (file.rdbuf()->sgetc() != byte) break;
-    file.rdbuf()->sbumpc();
-  }
+  constexpr std::array mark{0xEF, 0xBB, 0xBF};
+  std::size_t matched = 0;
+  for (; matched < mark.size() && file.rdbuf()->sgetc() == mark[matched]; ++matched) file.rdbuf()->sbumpc();
+  for (; matched % mark.size() != 0; --matched) file.rdbuf()->sungetc();
   return file;
 }
 

@@ -10,7 +10,7 @@ constexpr std::int64_t least_interval = 10;
 /// Lessons come each time the count has grown by this share, and forget this share of all draws.
 constexpr double growth = 0.4;
 constexpr double forgotten_share = 0.4;
-constexpr double last_lesson_progress = 0.85;
+constexpr double last_lesson_progress = 0.8;
 /// A kernel that has had fewer steps goes on learning however late it is.
 constexpr std::int64_t least_count = 40;
 

@@ -155,7 +155,9 @@ Metric fit_metric(const DrawWindow& window, MetricKind kind, const Metric& previ
     covariance = matching_covariance(inner_products(basis, draws), inner_products(basis, gradients));
     covariance.vectors = product(basis, covariance.vectors);
   }
-  const double threshold = 0.2 + std::sqrt(static_cast<double>(dimension) / static_cast<double>(count));
+  // The noise in a sample's log eigenvalues grows with the root of dimensions per draw. The constants were
+  // tuned on tests/bench.
+  const double threshold = 0.3 + 1.4 * std::sqrt(static_cast<double>(dimension) / static_cast<double>(count));
   add_correlations(covariance, kind == MetricKind::Dense ? 0 : threshold, kind, metric);
   return metric;
 }

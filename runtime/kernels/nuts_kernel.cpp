@@ -13,6 +13,11 @@ namespace {
 /// Until this many steps have passed, a new metric may differ from the last by orders of magnitude.
 constexpr std::int64_t early_steps = 100;
 
+/// From this step on, a divergence is put down to the posterior and not to unfinished tuning.
+constexpr std::int64_t settled_steps = 200;
+constexpr double tolerated_divergence_rate = 0.001;
+constexpr double least_safety_factor = 0.35;
+
 class NutsKernel : public Kernel {
  public:
   NutsKernel(Density& density, const KernelSettings& settings)
@@ -35,6 +40,7 @@ class NutsKernel : public Kernel {
     StepInfo info = nuts_.transition(density_, metric_, tuner_.current(), warm_up_depth(), state, random);
     info.evaluations += evaluations;
     tuner_.observe(info.acceptance);
+    if (info.divergent && window_.count() >= settled_steps) ++divergences_;
     if (window_.add(state.point, state.gradient, progress) && learns_metric()) {
       metric_ = fit_metric(window_, settings_.metric, metric_);
       if (window_.count() < early_steps) {
@@ -44,7 +50,7 @@ class NutsKernel : public Kernel {
         tuner_.loosen();
       }
     }
-    step_size_ = tuner_.settled();
+    step_size_ = tuner_.settled() * safety_factor();
     return info;
   }
 
@@ -62,7 +68,7 @@ class NutsKernel : public Kernel {
   }
 
   void transfer(Archive& archive) override {
-    archive(metric_, step_size_, tuner_, window_);
+    archive(metric_, step_size_, divergences_, tuner_, window_);
     archive.require(metric_.dimension() == density_.dimension());
   }
 
@@ -77,6 +83,13 @@ class NutsKernel : public Kernel {
     }
   }
 
+  /// Divergences show a region that needs smaller steps than the average rate of acceptance suggests.
+  [[nodiscard]] double safety_factor() const {
+    const double rate =
+        static_cast<double>(divergences_) / std::max(1000.0, static_cast<double>(window_.count()));
+    return std::max(least_safety_factor, 1 / std::sqrt(1 + rate / tolerated_divergence_rate));
+  }
+
   /// Long trajectories are wasted on a metric that is about to be replaced.
   [[nodiscard]] int warm_up_depth() const {
     if (!learns_metric() || window_.count() >= early_steps) return settings_.max_depth;
@@ -88,6 +101,7 @@ class NutsKernel : public Kernel {
   Nuts nuts_;
   Metric metric_;
   double step_size_;
+  std::int64_t divergences_ = 0;
   ScaleTuner tuner_;
   DrawWindow window_;
 };

@@ -7,7 +7,7 @@ namespace jrjc {
 namespace {
 
 constexpr double first_gain = 2;
-constexpr std::int64_t crossings_when_close = 6;
+constexpr std::int64_t crossings_when_close = 20;
 /// Keeps the size finite where every proposal is accepted, or none.
 constexpr double extreme_size = 1e100;
 

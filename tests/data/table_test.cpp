@@ -54,6 +54,7 @@ TEST_CASE("what a matrix's file leaves in doubt is refused") {
   check_refused([] { matrix("1,2,3\n4,5\n"); }, {"X.csv:2:3", "empty"});
   check_refused([] { matrix("1,2,3\n4,5,6,7\n"); }, {"X.csv:2", "4 cells"});
   check_refused([] { matrix("1,2,3\n4,5 kg,6\n"); }, {"\"5 kg\""});
+  check_refused([] { matrix("\uFF11,2,3\n4,5,6\n"); }, {"\"\uFF11\""});
   check_refused([] { matrix("1,2\n3,4\n5,6\n"); }, {"2 x 3", "3 rows of 2 columns"});
   check_refused([] { matrix("0,1,2\n1,2,3\n4,5,6\n"); }, {"header"});
   check_refused([] { matrix(",a,b\n1,2,3\n2,5,6\n"); }, {"row names"});
