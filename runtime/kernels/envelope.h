@@ -45,7 +45,7 @@ class Envelope {
   };
 
   void add_line(Knot left, Knot right);
-  void add_interval(std::size_t left, double floor);
+  void add_interval(std::size_t index, double floor);
   void add_tail(Knot outer, Knot inner, double floor);
 
   std::vector<Knot> knots_;

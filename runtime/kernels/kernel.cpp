@@ -76,7 +76,7 @@ void validate(const KernelSettings& settings) {
 }
 
 std::string describe(const KernelSettings& settings) {
-  const std::string kind = "sampler=" + to_string(settings.kind);
+  std::string kind = "sampler=" + to_string(settings.kind);
   switch (settings.kind) {
     case KernelKind::Gibbs: return kind;
     case KernelKind::Window: return fmt::format("{} width={}", kind, settings.width);
