@@ -1,5 +1,6 @@
 jrjc_layer(syntax HIDES jrjc_grammar)
 jrjc_layer(check USES jrjc_syntax)
+jrjc_layer(audit USES jrjc_check)
 
 file(GLOB library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stdlib/*.stan)
 set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake)

@@ -9,6 +9,7 @@ jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)
 target_compile_options(jrjc_kernels PRIVATE -fopenmp-simd)
 target_compile_options(jrjc_diagnostics PRIVATE -fopenmp-simd)
 
+jrjc_layer(priors USES jrjc_audit jrjc_model)
 jrjc_layer(output USES jrjc_diagnostics jrjc_model HIDES nlohmann_json::nlohmann_json ${CSV_LIBRARY})
 jrjc_layer(space USES jrjc_output jrjc_data jrjc_check HIDES nlohmann_json::nlohmann_json)
 jrjc_layer(api HIDES jrjc_space)

@@ -27,7 +27,7 @@ struct PriorVerdict {
   /// Of the prior, or of the declaration if there is none.
   Location location;
   std::string reason;
-  /// Lines that say what to write, where that is known.
+  /// Lines that say what to write, each after a line end.
   std::string remedy;
 };
 

@@ -11,26 +11,23 @@ namespace {
 
 using check::Block;
 
+void check_block(check::Context& context, Block block, std::vector<ast::Statement>& statements) {
+  context.block = block;
+  check::check_statements(context, statements, block != Block::Model);
+}
+
 class Checked final : public CheckedProgram {
  public:
-  explicit Checked(syntax::ParsedProgram parsed) : parsed_(std::move(parsed)) {
-    ast::Program& tree = parsed_.tree;
+  Checked(syntax::ParsedProgram parsed, std::shared_ptr<const CheckedProgram> base)
+      : parsed_(std::move(parsed)), base_(std::move(base)) {
     check::UserFunctions functions;
     check::Context context{diagnostics_, instances_, &functions};
-    const auto check_block = [&](Block block, std::vector<ast::Statement>& statements) {
-      context.block = block;
-      check::check_statements(context, statements, block != Block::Model);
-    };
-    check::check_functions(context, tree.functions);
-    check_block(Block::Data, tree.data);
-    check_block(Block::TransformedData, tree.transformed_data);
-    check_block(Block::Parameters, tree.parameters);
-    check_block(Block::TransformedParameters, tree.transformed_parameters);
-    {
-      const check::Scope scope(context);
-      check_block(Block::Model, tree.model);
+    if (base_) {
+      inherit(context);
+    } else {
+      check_through_model(context);
     }
-    check_block(Block::GeneratedQuantities, tree.generated_quantities);
+    check_block(context, Block::GeneratedQuantities, parsed_.tree.generated_quantities);
     diagnostics_.throw_errors();
   }
 
@@ -52,7 +49,40 @@ class Checked final : public CheckedProgram {
   }
 
  private:
+  void check_through_model(check::Context& context) {
+    ast::Program& tree = parsed_.tree;
+    check::check_functions(context, tree.functions);
+    check_block(context, Block::Data, tree.data);
+    check_block(context, Block::TransformedData, tree.transformed_data);
+    check_block(context, Block::Parameters, tree.parameters);
+    check_block(context, Block::TransformedParameters, tree.transformed_parameters);
+    const check::Scope scope(context);
+    check_block(context, Block::Model, tree.model);
+  }
+
+  void inherit(check::Context& context) {
+    const ast::Program& base = base_->tree();
+    parsed_.tree = {.functions = base.functions,
+                    .data = base.data,
+                    .transformed_data = base.transformed_data,
+                    .generated_quantities = std::move(parsed_.tree.generated_quantities)};
+    parsed_.sources.insert(parsed_.sources.begin(), base_->sources().begin(), base_->sources().end());
+    for (const ast::Function& function : base.functions)
+      context.user->by_name[function.name].push_back(&function);
+    for (const auto* block : {&base.data, &base.transformed_data}) {
+      for (const ast::Statement& statement : *block) {
+        if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) {
+          check::declare(context, declaration->name,
+                         {ast::unsized(declaration->type), check::Variable::Role::Global, Block::Data, false,
+                          statement.location});
+        }
+      }
+    }
+  }
+
   syntax::ParsedProgram parsed_;
+  /// Owns the callees of what is inherited.
+  std::shared_ptr<const CheckedProgram> base_;
   Diagnostics diagnostics_;
   mutable std::mutex mutex_;
   mutable check::Instances instances_{check::LibraryIndex::standard()};
@@ -62,12 +92,17 @@ class Checked final : public CheckedProgram {
 
 std::shared_ptr<const CheckedProgram> check_source(SourceFile source,
                                                    std::span<const std::filesystem::path> include_paths) {
-  return std::make_shared<const Checked>(syntax::parse_program(std::move(source), include_paths));
+  return std::make_shared<const Checked>(syntax::parse_program(std::move(source), include_paths), nullptr);
 }
 
 std::shared_ptr<const CheckedProgram> check_file(const std::filesystem::path& path,
                                                  std::span<const std::filesystem::path> include_paths) {
   return check_source(syntax::read_source(path), include_paths);
+}
+
+std::shared_ptr<const CheckedProgram> check_quantities(std::shared_ptr<const CheckedProgram> base,
+                                                       SourceFile source) {
+  return std::make_shared<const Checked>(syntax::parse_program(std::move(source), {}), std::move(base));
 }
 
 }  // namespace jrjc

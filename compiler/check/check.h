@@ -39,4 +39,9 @@ std::shared_ptr<const CheckedProgram> check_source(SourceFile source,
 std::shared_ptr<const CheckedProgram> check_file(const std::filesystem::path& path,
                                                  std::span<const std::filesystem::path> include_paths = {});
 
+/// The program with the functions, data and transformed data of `base`, no parameters, and the generated
+/// quantities of `source`.
+std::shared_ptr<const CheckedProgram> check_quantities(std::shared_ptr<const CheckedProgram> base,
+                                                       SourceFile source);
+
 }  // namespace jrjc

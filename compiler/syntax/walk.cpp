@@ -1,42 +1,46 @@
 #include "compiler/syntax/walk.h"
 
+#include <type_traits>
+
 namespace jrjc::ast {
 namespace {
 
-struct Children {
-  const ExpressionVisitor& visit;
-
-  void each(const Box<Expression>& child) const {
-    if (child) visit(*child);
-  }
-  void each(const std::vector<Expression>& children) const {
-    for (const Expression& child : children) visit(child);
-  }
-  template <class... Parts>
-  void all(const Parts&... parts) const {
-    (each(parts), ...);
-  }
-
-  void operator()(const Unary& node) const { all(node.operand); }
-  void operator()(const Binary& node) const { all(node.left, node.right); }
-  void operator()(const Conditional& node) const { all(node.condition, node.if_true, node.if_false); }
-  void operator()(const Call& node) const { all(node.arguments); }
-  void operator()(const Indexed& node) const {
-    all(node.base);
-    for (const Subscript& subscript : node.subscripts) all(subscript.lower, subscript.upper);
-  }
-  void operator()(const TupleSlot& node) const { all(node.base); }
-  void operator()(const ArrayLiteral& node) const { all(node.elements); }
-  void operator()(const RowLiteral& node) const { all(node.elements); }
-  void operator()(const TupleLiteral& node) const { all(node.elements); }
-  void operator()(const Tabulation& node) const { all(node.type.array_sizes, node.type.sizes, node.element); }
-  void operator()(const auto& /*leaf*/) const {}
-};
+/// `Tree` is `Expression` or `const Expression`.
+template <class Tree>
+void visit_children(Tree& expression, const std::function<void(Tree&)>& visit) {
+  const auto boxes = [&](auto&... children) { ((children ? visit(*children) : void()), ...); };
+  const auto list = [&](auto& children) {
+    for (Tree& child : children) visit(child);
+  };
+  std::visit(
+      [&](auto& node) {
+        using Node = std::remove_cvref_t<decltype(node)>;
+        if constexpr (std::is_same_v<Node, Unary>) boxes(node.operand);
+        if constexpr (std::is_same_v<Node, Binary>) boxes(node.left, node.right);
+        if constexpr (std::is_same_v<Node, Conditional>) boxes(node.condition, node.if_true, node.if_false);
+        if constexpr (std::is_same_v<Node, Call>) list(node.arguments);
+        if constexpr (requires { node.elements; }) list(node.elements);
+        if constexpr (requires { node.base; }) boxes(node.base);
+        if constexpr (std::is_same_v<Node, Indexed>) {
+          for (auto& subscript : node.subscripts) boxes(subscript.lower, subscript.upper);
+        }
+        if constexpr (std::is_same_v<Node, Tabulation>) {
+          list(node.type.array_sizes);
+          list(node.type.sizes);
+          boxes(node.element);
+        }
+      },
+      expression.node);
+}
 
 }  // namespace
 
 void for_each_child(const Expression& expression, const ExpressionVisitor& visit) {
-  std::visit(Children{visit}, expression.node);
+  visit_children(expression, visit);
+}
+
+void update_children(Expression& expression, const std::function<void(Expression&)>& update) {
+  visit_children(expression, update);
 }
 
 void for_each_expression(const Expression& expression, const ExpressionVisitor& visit) {

@@ -1,0 +1,219 @@
+#include "compiler/audit/dependencies.h"
+
+#include <algorithm>
+
+#include "compiler/audit/symbolic.h"
+#include "compiler/check/names.h"
+#include "compiler/syntax/print.h"
+#include "compiler/syntax/walk.h"
+
+namespace jrjc::audit {
+namespace {
+
+using ast::Expression;
+
+/// The name of the probability function that the call is or sums, and the position of the variate.
+std::pair<std::string_view, std::size_t> probability_function(const Expression& expression) {
+  const auto* call = std::get_if<ast::Call>(&expression.node);
+  if (call == nullptr || call->arguments.empty()) return {};
+  const bool is_sum = call->callee.function == nullptr && call->name.starts_with("reduce_sum");
+  const std::string& name = is_sum ? std::get<ast::Name>(call->arguments.front().node).name : call->name;
+  if (!check::is_conditional(name)) return {};
+  return {name, is_sum ? 1 : 0};
+}
+
+void note_functions(const Expression& expression, Reach& reach) {
+  if (!probability_function(expression).first.empty()) reach.probabilities.push_back(&expression);
+  const ast::Function* function = nullptr;
+  if (const auto* call = std::get_if<ast::Call>(&expression.node)) function = call->callee.function;
+  if (const auto* name = std::get_if<ast::Name>(&expression.node)) function = name->function;
+  if (function != nullptr && function->origin == ast::Function::Origin::User)
+    reach.user_functions.insert(function);
+}
+
+/// The variable, if the expression asks only for its size.
+const ast::Name* measured_variable(const Expression& expression) {
+  if (!is_size_call(expression)) return nullptr;
+  return std::get_if<ast::Name>(&std::get<ast::Call>(expression.node).arguments.front().node);
+}
+
+}  // namespace
+
+Expressions steering_values(const Frames& frames) {
+  Expressions values;
+  for (const auto& frame : frames) {
+    for (const Expression& value : frame->values) values.push_back(&value);
+  }
+  return values;
+}
+
+Expressions evaluated_expressions(const ast::Statement& statement) {
+  const auto& node = statement.node;
+  if (const auto* declaration = std::get_if<ast::Declaration>(&node)) {
+    Expressions values = dimensions(declaration->type);
+    if (declaration->initial) values.push_back(&*declaration->initial);
+    return values;
+  }
+  if (const auto* assignment = std::get_if<ast::Assignment>(&node))
+    return {&assignment->target, &assignment->value};
+  if (const auto* increment = std::get_if<ast::Increment>(&node)) return {&increment->value};
+  if (const auto* tilde = std::get_if<ast::Tilde>(&node)) return {&tilde->density};
+  if (const auto* call = std::get_if<ast::CallStatement>(&node)) return {&call->call};
+  if (const auto* result = std::get_if<ast::Return>(&node); result != nullptr && result->value)
+    return {&*result->value};
+  Expressions parts;
+  if (const auto* message = std::get_if<ast::Message>(&node)) {
+    for (const ast::Expression& part : message->parts) parts.push_back(&part);
+  }
+  return parts;
+}
+
+Names assigned_variables(const Expression& target) {
+  if (const auto* indexed = std::get_if<ast::Indexed>(&target.node))
+    return assigned_variables(*indexed->base);
+  if (const auto* name = std::get_if<ast::Name>(&target.node)) return {name->name};
+  Names names;
+  ast::for_each_child(target, [&](const Expression& part) { names.merge(assigned_variables(part)); });
+  return names;
+}
+
+Dependencies::Dependencies(const ast::Program& program) {
+  for (const auto* block : {&program.data, &program.transformed_data, &program.parameters,
+                            &program.transformed_parameters, &program.model}) {
+    for_each_statement(
+        *block, [](Frame& /*frame*/) {},
+        [&](const ast::Statement& statement, const Frames& frames) { add_statement(statement, frames); });
+    for (const ast::Statement& statement : *block) {
+      const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
+      if (declaration == nullptr) continue;
+      if (block == &program.parameters) variables_[declaration->name].as_parameter = declaration;
+      if (block == &program.data || block == &program.transformed_data)
+        variables_[declaration->name].as_data = declaration;
+    }
+  }
+}
+
+void Dependencies::add_statement(const ast::Statement& statement, const Frames& frames) {
+  for (const auto& frame : frames) {
+    if (frames_.insert(frame).second && !frame->variable.empty()) {
+      for (const Expression& value : frame->values) variables_[frame->variable].sources.push_back(&value);
+    }
+  }
+  Expressions sources = steering_values(frames);
+  if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) {
+    Variable& variable = variables_[declaration->name];
+    for (const Expression* size : dimensions(declaration->type)) variable.sizes.push_back(size);
+    if (declaration->initial) variable.sources.push_back(&*declaration->initial);
+  } else if (const auto* assignment = std::get_if<ast::Assignment>(&statement.node)) {
+    sources.insert(sources.end(), {&assignment->target, &assignment->value});
+    add_assignment(assignment->target, sources);
+  }
+}
+
+void Dependencies::add_assignment(const Expression& target, const Expressions& sources) {
+  for (const std::string_view name : assigned_variables(target)) {
+    Expressions& own = variables_[std::string(name)].sources;
+    own.insert(own.end(), sources.begin(), sources.end());
+  }
+}
+
+const ast::Declaration* Dependencies::parameter(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? nullptr : found->second.as_parameter;
+}
+
+const ast::Declaration* Dependencies::data(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found == variables_.end() ? nullptr : found->second.as_data;
+}
+
+Reach Dependencies::search(Expressions pending, bool skips_likelihoods) const {
+  Reach reach;
+  Names measured;
+  const auto push = [&](const Expressions& more) { pending.insert(pending.end(), more.begin(), more.end()); };
+  while (!pending.empty()) {
+    const Expression& expression = *pending.back();
+    pending.pop_back();
+    if (skips_likelihoods && (is_likelihood(expression) || is_mixture_of_likelihoods(expression))) continue;
+    note_functions(expression, reach);
+    if (std::holds_alternative<ast::TargetValue>(expression.node)) {
+      for (const auto& [name, variable] : variables_) {
+        if (variable.as_parameter != nullptr) reach.parameters.insert(name);
+      }
+    }
+    const ast::Name* size_of = measured_variable(expression);
+    const ast::Name* name = size_of != nullptr ? size_of : std::get_if<ast::Name>(&expression.node);
+    if (name == nullptr) {
+      ast::for_each_child(expression, [&](const Expression& child) { pending.push_back(&child); });
+      continue;
+    }
+    const auto found = variables_.find(variable_of(*name));
+    if (found == variables_.end()) continue;
+    const auto& [key, variable] = *found;
+    if (measured.insert(key).second) push(variable.sizes);
+    // A `for (x in container)` variable has no declared sizes: they are its container's.
+    if ((size_of != nullptr && !variable.sizes.empty()) || !reach.variables.insert(key).second) continue;
+    if (variable.as_parameter != nullptr) {
+      reach.parameters.insert(key);
+    } else {
+      push(variable.sources);
+    }
+  }
+  return reach;
+}
+
+Reach Dependencies::reach(Expressions roots) const { return search(std::move(roots), false); }
+
+Names Dependencies::unobserved_parameters(Expressions roots) const {
+  return search(std::move(roots), true).parameters;
+}
+
+bool Dependencies::is_likelihood(const Expression& expression) const {
+  const auto [name, position] = probability_function(expression);
+  if (name.empty()) return false;
+  const Expression& variate = std::get<ast::Call>(expression.node).arguments[position];
+  // `0 ~ normal(theta, 1)` is a prior in disguise, while `1 ~ bernoulli(theta)` is an observation.
+  if (constant_value(variate) && !name.ends_with("_lpmf")) return false;
+  return !has_parameters(variate);
+}
+
+bool Dependencies::is_mixture_of_likelihoods(const Expression& expression) const {
+  const ast::Call* call = library_call(expression);
+  if (call == nullptr ||
+      (call->name != "log_sum_exp" && call->name != "log_mix" && call->name != "hmm_marginal"))
+    return false;
+  const Expressions probabilities = reach({&expression}).probabilities;
+  return !probabilities.empty() &&
+         std::ranges::all_of(probabilities, [&](const Expression* each) { return is_likelihood(*each); });
+}
+
+bool Dependencies::is_evaluable(const Expression& expression, const Frames& frames) const {
+  bool evaluable = true;
+  ast::for_each_expression(expression, [&](const Expression& part) {
+    if (const auto* name = std::get_if<ast::Name>(&part.node); name != nullptr && name->function == nullptr) {
+      const auto is_index = [&](const auto& frame) { return frame->variable == name->name; };
+      evaluable = evaluable && (data(name->name) != nullptr || std::ranges::any_of(frames, is_index));
+    }
+    const auto* call = std::get_if<ast::Call>(&part.node);
+    const bool has_effect =
+        call != nullptr && (call->name.ends_with("_lp") || call->name.ends_with("_jacobian"));
+    evaluable = evaluable && !has_effect && !std::holds_alternative<ast::TargetValue>(part.node);
+  });
+  return evaluable;
+}
+
+bool Dependencies::is_evaluable(const Frames& frames) const {
+  return std::ranges::none_of(frames,
+                              [](const auto& frame) { return frame->kind == Frame::Kind::Irregular; }) &&
+         std::ranges::all_of(steering_values(frames),
+                             [&](const Expression* value) { return is_evaluable(*value, frames); });
+}
+
+std::string Dependencies::definitions(std::string_view name) const {
+  std::string text(name);
+  for (const Expression* source : variables_.find(name)->second.sources)
+    text += " <- " + ast::to_source(*source);
+  return text;
+}
+
+}  // namespace jrjc::audit

@@ -1,0 +1,35 @@
+#pragma once
+
+// What the audit knows of the library's densities.
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+#include "compiler/syntax/ast.h"
+
+namespace jrjc::audit {
+
+struct Distribution {
+  std::string_view name;
+  /// A letter for each argument after the variate: `p` if it must be positive, `u` if it must lie between 0
+  /// and 1, `r` if it may be any real, `m` if it is a matrix with a constraint.
+  std::string_view arguments;
+  /// The ends of a univariate support: `0` or `1`, `a` or `b` for the first or second argument, or `-` for
+  /// none.
+  char lower = '-';
+  char upper = '-';
+  /// The point about which it is symmetric, in the same way.
+  char centre = '-';
+  bool is_univariate = true;
+  /// The type on which a multivariate one integrates to one.
+  ast::Constraint space = ast::Constraint::None;
+};
+
+/// Given a call of any of its functions. Null for one that is the user's or is not in the table.
+const Distribution* find_distribution(const ast::Expression& call);
+
+/// The expression that a letter of the table stands for in `call`.
+std::optional<ast::Expression> table_value(char letter, const ast::Call& call);
+
+}  // namespace jrjc::audit
