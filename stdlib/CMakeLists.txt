@@ -5,4 +5,4 @@ find_library(SUNDIALS_CVODE NAMES libsundials_cvode.a sundials_cvode REQUIRED)
 
 jrjc_layer(native HIDES Eigen3::Eigen ${SUNDIALS_CVODE})
 # Nothing reads errno, and without it a square root is one instruction.
-target_compile_options(jrjc_native PRIVATE -fno-math-errno)
+target_compile_options(jrjc_native PRIVATE -fno-math-errno -fopenmp-simd)

@@ -43,6 +43,8 @@ N_Vector make_vector(Scratch& scratch, Index size, N_Vector_Ops operations, SUNC
 template <class Element>
 void assign(N_Vector z, Element element) {
   const Vector& target = contents(z);
+  // `z` may be an operand too, but only element for element.
+#pragma omp simd
   for (Index i = 0; i < target.size; ++i) target.data[i] = element(i);
 }
 

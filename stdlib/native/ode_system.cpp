@@ -84,16 +84,29 @@ bool OdeSystem::linearize(double time, const double* state, double* rates) const
   return true;
 }
 
+template <Index KnownStates>
+void OdeSystem::set_sensitivity_rates(const double* __restrict coupled, double* __restrict rates) const {
+  const Index n = KnownStates > 0 ? KnownStates : states();
+  for (Index column = 0; column < columns_; ++column) {
+    const Index start = n * (1 + column);
+    for (Index i = 0; i < n; ++i) {
+      const double* gradient = slopes_.data + i * slopes_.rows;
+      const double direct = column < state_columns_ ? 0 : gradient[n + column - state_columns_];
+      rates[start + i] = direct + dot(gradient, coupled + start, n);
+    }
+  }
+}
+
 bool OdeSystem::differentiate(double time, const double* coupled, double* rates) const {
   if (columns_ == 0) return evaluate(time, coupled, rates);
   if (!linearize(time, coupled, rates)) return false;
-  const Index n = states();
-  for (Index i = 0; i < n; ++i) {
-    const double* gradient = &slopes_(0, i);
-    for (Index column = 0; column < columns_; ++column) {
-      const double direct = column < state_columns_ ? 0 : gradient[n + column - state_columns_];
-      rates[n * (1 + column) + i] = direct + dot(gradient, coupled + n * (1 + column), n);
-    }
+  // Most systems have few states, and loops of unknown length would then cost more than the callback.
+  switch (states()) {
+    case 1: set_sensitivity_rates<1>(coupled, rates); break;
+    case 2: set_sensitivity_rates<2>(coupled, rates); break;
+    case 3: set_sensitivity_rates<3>(coupled, rates); break;
+    case 4: set_sensitivity_rates<4>(coupled, rates); break;
+    default: set_sensitivity_rates<0>(coupled, rates);
   }
   return true;
 }

@@ -43,6 +43,9 @@ class OdeSystem {
 
  private:
   bool evaluate(double time, const double* state, double* rates) const;
+  /// `KnownStates` is 0 for any number of them.
+  template <Index KnownStates>
+  void set_sensitivity_rates(const double* coupled, double* rates) const;
 
   const Callback& callback_;
   const Operand& solution_;
