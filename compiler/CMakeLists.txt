@@ -11,3 +11,30 @@ add_custom_command(
   COMMENT "Embedding the library"
   VERBATIM)
 target_sources(jrjc_check PRIVATE embedded_library.cpp)
+
+jrjc_layer(ir USES jrjc_native)
+jrjc_layer(lower USES jrjc_ir jrjc_check)
+jrjc_layer(passes USES jrjc_ir)
+jrjc_layer(autodiff USES jrjc_ir)
+
+# LLVM is linked statically, which starts some ten milliseconds sooner.
+find_package(LLVM 19.1 REQUIRED CONFIG)
+llvm_map_components_to_libnames(llvm_libraries nativecodegen orcjit scalaropts)
+add_library(jrjc_llvm INTERFACE)
+target_include_directories(jrjc_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(jrjc_llvm INTERFACE ${llvm_libraries})
+target_link_options(jrjc_llvm INTERFACE -Wl,--gc-sections -Wl,--as-needed)
+jrjc_layer(codegen USES jrjc_ir HIDES jrjc_llvm)
+jrjc_layer(jit USES jrjc_codegen HIDES jrjc_llvm)
+jrjc_layer(pipeline USES jrjc_lower jrjc_codegen HIDES jrjc_passes jrjc_autodiff)
+
+# Cached machine code is valid only for the code generator that made it.
+file(GLOB generator_files CONFIGURE_DEPENDS ir/* codegen/* ${PROJECT_SOURCE_DIR}/stdlib/native/natives.h)
+set(digest_script ${PROJECT_SOURCE_DIR}/cmake/digest_files.cmake)
+add_custom_command(
+  OUTPUT generator_digest.inc
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=generator_digest.inc "-DFILES=${generator_files}" -P ${digest_script}
+  DEPENDS ${generator_files} ${digest_script}
+  VERBATIM)
+target_sources(jrjc_jit PRIVATE generator_digest.inc)
+target_include_directories(jrjc_jit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "compiler/codegen/generate.h"
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace jrjc::codegen {
+
+/// LLVM's optimiser and code generator for the host CPU, for one module.
+class Backend {
+ public:
+  Backend(llvm::Module& module, bool optimizes);
+  ~Backend();
+
+  /// How many doubles a vector register holds.
+  static unsigned vector_width();
+
+  static void prepare(llvm::Function& function);
+  std::string finish(Output output);
+
+ private:
+  void optimize();
+
+  llvm::Module& module_;
+  bool optimizes_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+}  // namespace jrjc::codegen

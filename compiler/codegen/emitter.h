@@ -1,0 +1,138 @@
+#pragma once
+
+// The translation of one function to LLVM's IR. This header is shared by the files that each translate a group of
+// constructs.
+
+#include <llvm/IR/IRBuilder.h>
+
+#include <functional>
+#include <map>
+
+#include "compiler/codegen/abi.h"
+#include "compiler/codegen/lanes.h"
+#include "compiler/codegen/vector_plan.h"
+
+namespace jrjc::codegen {
+
+/// Gives the LLVM function for an IR function, which it will define.
+using Callees = std::function<llvm::Function*(std::size_t)>;
+
+class Emitter {
+ public:
+  /// `stack_elements` is how many elements of small buffers may stand on the stack.
+  Emitter(const ir::Module& module, const ir::Function& function, llvm::Function& output, const VectorPlan& plan,
+          Callees callees, std::int64_t stack_elements);
+
+  /// `contracts` lets a product and a sum become one operation.
+  void run(bool contracts);
+
+ private:
+  using Value = ir::Value;
+
+  /// A sum that each lane keeps until its loop ends: one vector for each iteration of `loops`.
+  struct LaneSums {
+    llvm::Value* memory;
+    std::vector<Value> loops;
+  };
+
+  /// The loop whose iterations are running as lanes.
+  struct VectorLoop {
+    const Lanes& lanes;
+    unsigned width;
+    /// The lanes that are running the current block.
+    llvm::Value* mask = nullptr;
+    /// False in a branch that runs even if no lane takes it.
+    bool has_active_lane = true;
+    /// The mask under which each of the loop's own buffers was allocated.
+    std::map<Value, llvm::Value*> allocation_masks;
+    /// By buffer and index. The target is `(none, none)`.
+    std::map<std::pair<Value, Value>, LaneSums> sums;
+  };
+
+  // emitter.cpp: values, blocks and failures.
+  void emit(const ir::Block& block);
+  llvm::Value* emit(Value value);
+  llvm::Type* type_of(ir::Kind kind);
+  /// A value that all lanes share, or the first lane's of one with a constant step.
+  llvm::Value* scalar(Value value);
+  /// A value in every lane.
+  llvm::Value* wide(Value value);
+  [[nodiscard]] bool is_wide(Value value) const { return vector_ != nullptr && !vector_->lanes.step(value); }
+  [[nodiscard]] bool is_uniform(Value value) const { return vector_ == nullptr || vector_->lanes.is_uniform(value); }
+  llvm::Value* integer(std::int64_t value) { return b_.getInt64(static_cast<std::uint64_t>(value)); }
+  llvm::Value* field(llvm::Value* base, std::size_t offset) { return b_.CreateConstGEP1_64(b_.getInt8Ty(), base, offset); }
+  llvm::Value* stack_memory(llvm::Type* type, std::int64_t count = 1);
+  llvm::BasicBlock* new_block(const char* name);
+  /// Runs `body` if the condition holds.
+  void when(llvm::Value* condition, const std::function<void()>& body, bool is_rare = false);
+  void count_up(llvm::Value* count, std::int64_t step, const std::function<void(llvm::Value*)>& body);
+  /// Leaves the function unless `succeeded`, after `explain` has recorded why.
+  void fail_unless(llvm::Value* succeeded, const std::function<void()>& explain = {});
+  void set_message(std::int64_t message);
+  void emit_for(Value loop);
+  void emit_repeat(const ir::Instruction& loop);
+  void emit_if(const ir::Instruction& branch);
+  void poll_interrupt();
+
+  // arithmetic.cpp
+  llvm::Value* emit_pure(Value value);
+  llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
+  llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
+
+  // memory.cpp
+  llvm::Value* emit_memory(Value value);
+  /// The `Buffer`s of this function's frame.
+  llvm::Value* new_slots(std::int64_t count);
+  llvm::Value* global_slot(std::size_t global);
+  llvm::Value* reserve(llvm::Value* slot, llvm::Value* count, std::size_t message, llvm::Value* kept = nullptr);
+  llvm::Value* allocate(llvm::Type* element, llvm::Value* count, std::size_t message);
+  llvm::Value* elements_of(Value buffer);
+  llvm::Value* address(Value buffer, llvm::Value* index);
+  void fill(llvm::Value* memory, llvm::Value* count, llvm::Constant* value);
+  llvm::Value* sum(llvm::Value* a, llvm::Value* b);
+  void add_in_place(llvm::Value* address, llvm::Value* term);
+  llvm::Value* emit_tape(const ir::Instruction& instruction);
+
+  // effects.cpp
+  llvm::Value* emit_effect(const ir::Instruction& instruction);
+  llvm::Value* call_host(const char* service, llvm::Type* result, std::vector<llvm::Value*> arguments);
+  llvm::Value* to_stack(const std::vector<llvm::Value*>& values);
+  void emit_check(const ir::Instruction& check);
+  void emit_call(const ir::Instruction& call);
+  void emit_native_block(const ir::Instruction& call);
+
+  // vector_loops.cpp
+  void emit_vector_loop(Value loop, unsigned width);
+  void prepare_sums(Value loop);
+  llvm::Value* lane_sum_address(const LaneSums& sums, llvm::Type* element);
+  void flush_sums();
+  void emit_masked_if(const ir::Instruction& branch);
+  void emit_ragged_for(Value loop);
+  llvm::Value* emit_vector_access(Value access);
+  void add_to_lane_sum(llvm::Value* address, Value term);
+  void scatter_add(llvm::Value* addresses, llvm::Value* terms);
+  llvm::Value* add_lanes(llvm::Value* vector);
+  llvm::Value* any_lane(llvm::Value* mask);
+  llvm::Value* lane_numbers(std::int64_t step);
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  llvm::Function& output_;
+  const VectorPlan& plan_;
+  Callees callees_;
+  std::int64_t stack_elements_;
+  llvm::IRBuilder<> b_;
+  std::vector<llvm::Value*> values_;
+
+  llvm::Value* context_ = nullptr;
+  llvm::Value* globals_ = nullptr;
+  llvm::Value* target_ = nullptr;
+  llvm::BasicBlock* failure_ = nullptr;
+  /// The frame's buffers. It stands in for them until their number is known.
+  llvm::PHINode* slots_ = nullptr;
+  std::int64_t slot_count_ = 0;
+  std::map<std::size_t, std::int64_t> callee_frames_;
+  VectorLoop* vector_ = nullptr;
+};
+
+}  // namespace jrjc::codegen

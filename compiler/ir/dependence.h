@@ -1,0 +1,26 @@
+#pragma once
+
+#include <initializer_list>
+#include <map>
+
+#include "compiler/ir/ir.h"
+
+namespace jrjc::ir {
+
+/// An integer as a constant plus multiples of values that are not sums or constant multiples themselves.
+struct LinearForm {
+  std::int64_t constant = 0;
+  std::map<Value, std::int64_t> terms;
+};
+
+LinearForm linear_form(const Function& function, Value value);
+
+/// Whether different iterations touch different elements of `buffer`. Several loops of one count are taken as
+/// one loop whose body is all of theirs.
+bool iterations_are_disjoint(const Function& function, std::initializer_list<Value> loops, Value buffer);
+
+/// Whether the iterations of a counted loop may run in any order, up to the rounding of sums and to which of
+/// several failing checks is reported.
+bool is_parallel(const Module& module, const Function& function, Value loop);
+
+}  // namespace jrjc::ir

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace llvm {
+class SHA256;
+}
+
+namespace jrjc::jit {
+
+/// SHA-256 of bytes that arrive in parts.
+class Digest {
+ public:
+  Digest();
+  ~Digest();
+
+  Digest& add(std::string_view bytes);
+  /// Of what has been added so far, in hexadecimal.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::unique_ptr<llvm::SHA256> state_;
+};
+
+}  // namespace jrjc::jit

@@ -1,0 +1,161 @@
+#include "compiler/passes/dead_stores.h"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/ir/effects.h"
+
+namespace jrjc::passes {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+/// The elements of a buffer whose present values will not be read.
+struct Dead {
+  bool all = false;
+  std::set<Value> indices;
+};
+
+/// What is dead at a point of a backward walk: what its block has found, over what was dead after the branch.
+struct Liveness {
+  const Liveness* after = nullptr;
+  std::map<Value, Dead> found;
+
+  [[nodiscard]] const Dead& of(Value buffer) const {
+    static const Dead nothing;
+    const auto entry = found.find(buffer);
+    return entry != found.end() ? entry->second : after != nullptr ? after->of(buffer) : nothing;
+  }
+};
+
+class DeadStores {
+ public:
+  DeadStores(const ir::Module& module, ir::Function& function) : module_(module), function_(function) {}
+
+  void sweep(ir::Block& block, Liveness& state) {
+    for (const Value value : block) {
+      if (function_[value].op == Op::Allocate) state.found[value].all = true;
+    }
+    for (auto value = block.rbegin(); value != block.rend(); ++value) {
+      if (!visit(*value, state)) *value = ir::none;
+    }
+    std::erase(block, ir::none);
+  }
+
+ private:
+  /// Returns whether the instruction stays.
+  bool visit(Value value, Liveness& state) {
+    ir::Instruction& instruction = function_[value];
+    const Op op = instruction.op;
+    if (op == Op::Store || op == Op::Accumulate || op == Op::Fill) {
+      const Value buffer = instruction.operands[0];
+      const Dead& dead = state.of(buffer);
+      if (dead.all || (op != Op::Fill && dead.indices.contains(instruction.operands[1]))) return false;
+      if (op == Op::Fill) state.found[buffer] = {.all = true};
+      if (op == Op::Store) note_store(buffer, instruction.operands[1], state);
+      if (op == Op::Accumulate) note_read(buffer, instruction.operands[1], state);
+    } else if (op == Op::Load) {
+      note_read(instruction.operands[0], instruction.operands[1], state);
+    } else if (op == Op::If) {
+      visit_branch(instruction, state);
+    } else if (ir::is_loop(op)) {
+      visit_loop(value, state);
+    } else if (ir::is_allocation(op)) {
+      state.found.erase(value);
+    } else {
+      ir::for_each_use(module_, function_, instruction, [&](Value buffer, unsigned use) {
+        state.found[buffer] = {.all = use == ir::Overwrites && (op == Op::NativeBlock || op == Op::ReadInput)};
+      });
+    }
+    return true;
+  }
+
+  void note_store(Value buffer, Value index, Liveness& state) const {
+    Dead& dead = state.found.try_emplace(buffer, state.of(buffer)).first->second;
+    dead.indices.insert(index);
+    const Value size = function_.size_of(buffer);
+    const auto count = size != ir::none ? function_.as_integer(size) : std::nullopt;
+    if (count && *count <= std::ssize(dead.indices)) {
+      dead.all = *count == std::ranges::count_if(dead.indices, [&](Value other) {
+        const auto position = function_.as_integer(other);
+        return position >= 0 && position < count;
+      });
+    }
+  }
+
+  void note_read(Value buffer, Value index, Liveness& state) const {
+    if (function_[buffer].op == Op::Global) return;
+    Dead& dead = state.found.try_emplace(buffer, state.of(buffer)).first->second;
+    constexpr std::int64_t most_listed = 64;
+    const Value size = function_.size_of(buffer);
+    const std::int64_t count = size != ir::none ? function_.as_integer(size).value_or(most_listed + 1) : most_listed + 1;
+    if (std::exchange(dead.all, false) && count <= most_listed) {
+      for (std::int64_t position = 0; position < count; ++position) dead.indices.insert(function_.integer(position));
+    }
+    std::erase_if(dead.indices, [&](Value other) { return other == index || !function_.is_constant(other) || !function_.is_constant(index); });
+  }
+
+  void visit_branch(ir::Instruction& branch, Liveness& state) {
+    Liveness first{.after = &state};
+    Liveness second{.after = &state};
+    sweep(branch.blocks[0], first);
+    sweep(branch.blocks[1], second);
+    std::map<Value, Dead> joined;
+    for (const Liveness* side : {&first, &second}) {
+      for (const auto& [buffer, unused] : side->found) {
+        const Dead& a = first.of(buffer);
+        const Dead& b = second.of(buffer);
+        Dead both = a.all ? b : a;
+        if (!b.all) std::erase_if(both.indices, [&](Value index) { return !b.indices.contains(index); });
+        joined[buffer] = std::move(both);
+      }
+    }
+    for (auto& [buffer, dead] : joined) state.found[buffer] = std::move(dead);
+  }
+
+  void visit_loop(Value loop, Liveness& state) {
+    ir::Instruction& instruction = function_[loop];
+    Liveness inside;
+    if (instruction.op == Op::Repeat) inside.found[instruction.operands[0]] = {};
+    sweep(instruction.blocks[0], inside);
+    const ir::Effects effects = ir::effects_of(module_, function_, loop);
+    for (const auto& [buffer, use] : effects.uses) {
+      const bool is_scratch = state.of(buffer).all && inside.of(buffer).all && function_[buffer].op == Op::Allocate;
+      if (is_scratch && buffer != instruction.operands[0]) {
+        make_local(instruction.blocks[0], buffer);
+      } else if (use != ir::Overwrites) {
+        state.found[buffer] = {};
+      } else if (overwrites_all(loop, buffer)) {
+        state.found[buffer] = {.all = true};
+      }
+    }
+  }
+
+  [[nodiscard]] bool overwrites_all(Value loop, Value buffer) const {
+    const ir::Instruction& instruction = function_[loop];
+    return instruction.op == Op::For && instruction.operands[0] == function_.size_of(buffer) &&
+           std::ranges::any_of(instruction.blocks[0], [&](Value value) {
+             const ir::Instruction& store = function_[value];
+             return store.op == Op::Store && store.operands[0] == buffer && store.operands[1] == loop;
+           });
+  }
+
+  void make_local(ir::Block& body, Value buffer) {
+    const Value local = function_.add(function_[buffer]);
+    ir::walk(function_, body, [&](Value value) { std::ranges::replace(function_[value].operands, buffer, local); });
+    body.insert(body.begin(), local);
+  }
+
+  const ir::Module& module_;
+  ir::Function& function_;
+};
+
+}  // namespace
+
+void remove_dead_stores(const ir::Module& module, ir::Function& function) {
+  Liveness state;
+  DeadStores(module, function).sweep(function.body, state);
+}
+
+}  // namespace jrjc::passes

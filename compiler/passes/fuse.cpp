@@ -1,0 +1,103 @@
+#include "compiler/passes/fuse.h"
+
+#include <algorithm>
+
+#include "compiler/ir/dependence.h"
+#include "compiler/ir/effects.h"
+
+namespace jrjc::passes {
+namespace {
+
+using ir::Effects;
+using ir::Op;
+using ir::Value;
+
+/// How far back a producer is looked for, which keeps the pass linear.
+constexpr std::size_t farthest_producer = 400;
+
+class Fusion {
+ public:
+  Fusion(const ir::Module& module, ir::Function& function) : module_(module), function_(function) {}
+
+  void run(ir::Block& block) {
+    for (std::size_t second = 0; second < block.size(); ++second) {
+      if (function_[block[second]].op != Op::For) continue;
+      if (function_[block[second]].payload != 0 && ir::is_parallel(module_, function_, block[second])) function_[block[second]].payload = 0;
+      for (std::size_t first = second; first-- > 0 && second - first < farthest_producer;) {
+        if (const auto fused = try_fusing(block, first, second)) first = second = *fused;
+      }
+    }
+    for (const Value value : block) {
+      for (ir::Block& inner : function_[value].blocks) run(inner);
+    }
+  }
+
+ private:
+  const Effects& effects(Value value) {
+    const auto found = effects_.find(value);
+    return found != effects_.end() ? found->second : effects_[value] = ir::effects_of(module_, function_, value);
+  }
+
+  bool can_share_iterations(Value producer, Value consumer) {
+    const ir::Instruction& first = function_[producer];
+    const ir::Instruction& second = function_[consumer];
+    if (first.op != Op::For || first.operands != second.operands || first.payload != second.payload) return false;
+    const Effects& written = effects(producer);
+    const Effects& read = effects(consumer);
+    bool feeds = false;
+    for (const auto& [buffer, use] : written.uses) {
+      if (!ir::in_conflict(use, read.use(buffer))) continue;
+      if (!ir::iterations_are_disjoint(function_, {producer, consumer}, buffer)) return false;
+      feeds = true;
+    }
+    // A recurrence would keep the other loop from being vectorised.
+    return feeds && !written.ordered && !read.ordered &&
+           ir::is_parallel(module_, function_, producer) == ir::is_parallel(module_, function_, consumer);
+  }
+
+  /// Returns where the joined loop stands.
+  std::optional<std::size_t> try_fusing(ir::Block& block, std::size_t first, std::size_t second) {
+    const Value producer = block[first];
+    const Value consumer = block[second];
+    if (!can_share_iterations(producer, consumer)) return std::nullopt;
+
+    // What lies between goes before the joined loop, or after it if it depends on the producer.
+    ir::Block before;
+    ir::Block after;
+    const auto follows_after = [&](Value value) {
+      const Effects& own = effects(value);
+      return std::ranges::any_of(after, [&](Value other) { return own.conflicts_with(effects(other)) || std::ranges::binary_search(own.inputs, other); });
+    };
+    for (std::size_t position = first + 1; position < second; ++position) {
+      const Value value = block[position];
+      const Effects& own = effects(value);
+      const bool is_late = own.conflicts_with(effects(producer)) || follows_after(value);
+      if (own.ordered || (is_late && own.faults && function_[value].op == Op::Check)) return std::nullopt;
+      (is_late ? after : before).push_back(value);
+    }
+    if (follows_after(consumer)) return std::nullopt;
+
+    const ir::Block& tail = function_[consumer].blocks[0];
+    ir::walk(function_, tail, [&](Value value) { std::ranges::replace(function_[value].operands, consumer, producer); });
+    ir::Block& body = function_[producer].blocks[0];
+    body.insert(body.end(), tail.begin(), tail.end());
+    effects_.erase(producer);
+
+    const std::size_t place = first + before.size();
+    before.push_back(producer);
+    before.insert(before.end(), after.begin(), after.end());
+    std::ranges::copy(before, block.begin() + static_cast<std::ptrdiff_t>(first));
+    block.erase(block.begin() + static_cast<std::ptrdiff_t>(second));
+    return place;
+  }
+
+  const ir::Module& module_;
+  ir::Function& function_;
+  std::unordered_map<Value, Effects> effects_;
+};
+
+}  // namespace
+
+void fuse_loops(const ir::Module& module, ir::Function& function) { Fusion(module, function).run(function.body); }
+
+}  // namespace jrjc::passes

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "compiler/ir/ir.h"
+
+namespace jrjc::passes {
+
+/// Joins a loop that fills a buffer with a later loop of the same count that reads it element by element, so
+/// that the buffer can go.
+void fuse_loops(const ir::Module& module, ir::Function& function);
+
+}  // namespace jrjc::passes

@@ -1,0 +1,182 @@
+#include "runtime/model/compiled_evaluator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "jrjc/error.h"
+#include "runtime/model/compiled_model.h"
+
+namespace jrjc {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+class MemberSource : public DataSource {
+ public:
+  explicit MemberSource(const Member& member) : member_(member) {}
+
+  [[nodiscard]] bool contains(const std::string& name) const override { return member_.contains(name); }
+
+  void read(const std::string& name, std::span<const std::int64_t> /*shape*/, std::span<double> /*values*/) const override {
+    throw InternalError(name + " is read as a real");
+  }
+
+  void read(const std::string& name, std::span<const std::int64_t> /*shape*/, std::span<std::int64_t> values) const override {
+    const std::vector<std::int64_t>& given = member_.at(name);
+    if (given.size() != values.size()) {
+      throw InputError(fmt::format("{} has {} elements for this member of the family, but is declared with {}", name, given.size(), values.size()));
+    }
+    std::ranges::copy(given, values.begin());
+  }
+
+ private:
+  const Member& member_;
+};
+
+class CompiledEvaluator final : public Evaluator {
+ public:
+  explicit CompiledEvaluator(std::shared_ptr<const CompiledModel> model)
+      : model_(std::move(model)), program_(model_->program()), machine_(program_.module, model_->options(), model_->globals()) {
+    for (std::size_t entry = 0; entry < entry_count; ++entry) entries_.at(entry) = model_->routine(program_.entries.at(entry));
+    for (const std::size_t function : program_.at_select) at_select_.push_back(model_->routine(function));
+    for (const OutputVariable& variable : program_.variables) {
+      variables_.push_back({.name = variable.name,
+                            .kind = static_cast<Variable::Kind>(variable.block),
+                            .is_integer = variable.is_integer,
+                            .type = variable.type,
+                            .is_constrained = variable.is_constrained,
+                            .location = to_string(variable.location),
+                            .shape = std::vector<std::int64_t>(variable.shape.size())});
+    }
+    if (at_select_.empty()) read_sizes();
+  }
+
+  [[nodiscard]] std::size_t dimension() const override { return dimension_; }
+  [[nodiscard]] const std::vector<Variable>& variables() const override { return variables_; }
+  [[nodiscard]] std::size_t draw_size() const override { return draw_size_; }
+  [[nodiscard]] std::string last_rejection() const override { return machine_.failure("rejected"); }
+
+  double log_density(std::span<const double> point) override {
+    if (!program_.entries[static_cast<std::size_t>(Entry::Density)]) {
+      spare_gradient_.resize(dimension_);
+      return log_density_gradient(point, spare_gradient_);
+    }
+    require_dimension(point);
+    return result(machine_.run(routine(Entry::Density), {point.data()}));
+  }
+
+  double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
+    require_dimension(point);
+    require_dimension(gradient);
+    std::ranges::fill(gradient, 0.0);
+    return result(machine_.run(routine(Entry::Gradient), {gradient.data(), point.data()}));
+  }
+
+  std::string explain_rejection(std::span<const double> point) override {
+    require_dimension(point);
+    if (explanation_.code == nullptr) explanation_ = model_->explanation();
+    if (!machine_.run(explanation_, {point.data()})) return last_rejection();
+    if (!std::isfinite(machine_.target())) return fmt::format("the log density is {}", machine_.target());
+    if (!program_.entries[static_cast<std::size_t>(Entry::Gradient)]) return "the log density is not finite";
+    spare_gradient_.resize(dimension_);
+    log_density_gradient(point, spare_gradient_);
+    const auto bad = std::ranges::find_if_not(spare_gradient_, [](double partial) { return std::isfinite(partial); });
+    if (bad == spare_gradient_.end()) return "the log density is not finite";
+    const Variable& variable = variables_[owner_of(static_cast<std::size_t>(bad - spare_gradient_.begin()))];
+    return fmt::format("{}: the derivative of the log density in {} is {}", variable.location, variable.name, *bad);
+  }
+
+  void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override {
+    for (const std::span<const double> each : {point, std::span<const double>(lower), std::span<const double>(upper)}) require_dimension(each);
+    std::ranges::fill(lower, -infinity);
+    std::ranges::fill(upper, infinity);
+    machine_.run(routine(Entry::Bounds), {lower.data(), upper.data(), point.data()});
+  }
+
+  [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override { return program_.variables[owner_of(coordinate)].may_have_steps; }
+
+  bool write_draw(std::span<const double> point, Random* random, std::span<double> draw) override {
+    require_dimension(point);
+    if (draw.size() != draw_size_) throw InternalError("a draw has the wrong size");
+    std::ranges::fill(draw, std::nan(""));
+    const double generates = random != nullptr ? 1 : 0;
+    machine_.stream = random;
+    return machine_.run(routine(Entry::Draw), {draw.data(), point.data(), &generates});
+  }
+
+  void unconstrain(const DataSource& values, std::span<double> point) override {
+    require_dimension(point);
+    machine_.inputs = &values;
+    if (!machine_.run(routine(Entry::Unconstrain), {point.data()})) throw InputError(machine_.failure("error"));
+  }
+
+  bool select(const Member& member) override {
+    const MemberSource source(member);
+    Random stream = model_->setup_stream();
+    machine_.inputs = &source;
+    machine_.stream = &stream;
+    dimension_ = unselected;
+    if (!std::ranges::all_of(at_select_, [&](Machine::Routine& step) { return machine_.run(step, {}); })) return false;
+    read_sizes();
+    return true;
+  }
+
+ private:
+  /// No point has this dimension, so nothing runs on the globals of a member that was rejected.
+  static constexpr std::size_t unselected = ~std::size_t{0};
+
+  Machine::Routine& routine(Entry entry) {
+    Machine::Routine& found = entries_[static_cast<std::size_t>(entry)];
+    if (found.code == nullptr) throw InternalError("the model was compiled without a function that is called");
+    return found;
+  }
+
+  void require_dimension(std::span<const double> point) const {
+    if (point.size() == dimension_) return;
+    if (dimension_ == unselected) throw InternalError("no member of the family is selected");
+    throw InputError(fmt::format("the point has {} coordinates, but the model has {}", point.size(), dimension_));
+  }
+
+  [[nodiscard]] double result(bool succeeded) const { return succeeded && !std::isnan(machine_.target()) ? machine_.target() : -infinity; }
+
+  [[nodiscard]] std::size_t owner_of(std::size_t coordinate) const {
+    const auto is_before = [&](const Variable& variable) { return variable.coordinate_offset + variable.coordinate_count <= coordinate; };
+    return static_cast<std::size_t>(std::ranges::partition_point(variables_, is_before) - variables_.begin());
+  }
+
+  void read_sizes() {
+    const auto scalar = [&](std::size_t global) { return machine_.globals()[global].length; };
+    dimension_ = draw_size_ = 0;
+    for (std::size_t index = 0; index < variables_.size(); ++index) {
+      const OutputVariable& declared = program_.variables[index];
+      Variable& variable = variables_[index];
+      std::ranges::transform(declared.shape, variable.shape.begin(), scalar);
+      variable.size = 1;
+      for (const std::int64_t size : variable.shape) variable.size *= static_cast<std::size_t>(size);
+      variable.offset = std::exchange(draw_size_, draw_size_ + variable.size);
+      variable.coordinate_count = declared.coordinate_count ? static_cast<std::size_t>(scalar(*declared.coordinate_count)) : 0;
+      variable.coordinate_offset = std::exchange(dimension_, dimension_ + variable.coordinate_count);
+    }
+  }
+
+  std::shared_ptr<const CompiledModel> model_;
+  const StagedProgram& program_;
+  Machine machine_;
+  std::array<Machine::Routine, entry_count> entries_;
+  std::vector<Machine::Routine> at_select_;
+  Machine::Routine explanation_;
+  std::vector<Variable> variables_;
+  std::size_t dimension_ = unselected;
+  std::size_t draw_size_ = 0;
+  std::vector<double> spare_gradient_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const CompiledModel> model) {
+  return std::make_unique<CompiledEvaluator>(std::move(model));
+}
+
+}  // namespace jrjc

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mutex>
+
+#include "compiler/jit/linker.h"
+#include "compiler/pipeline/pipeline.h"
+#include "runtime/model/machine.h"
+
+namespace jrjc {
+
+/// A program's machine code, with the globals that binding its data left.
+class CompiledModel : public Model, public std::enable_shared_from_this<CompiledModel> {
+ public:
+  /// `digest` has seen the data that were compiled in.
+  CompiledModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest, std::string program_fingerprint);
+
+  [[nodiscard]] std::unique_ptr<Evaluator> make_evaluator() const override;
+  [[nodiscard]] std::string program_fingerprint() const override { return program_fingerprint_; }
+  [[nodiscard]] std::string data_fingerprint() const override { return data_fingerprint_; }
+
+  [[nodiscard]] const StagedProgram& program() const { return program_; }
+  [[nodiscard]] const ModelOptions& options() const { return options_; }
+  [[nodiscard]] std::span<const abi::Buffer> globals() const { return binder_.globals(); }
+  /// Its code is null if there is no such function.
+  [[nodiscard]] Machine::Routine routine(std::optional<std::size_t> function) const;
+  /// Compiled when it is first needed.
+  [[nodiscard]] Machine::Routine explanation() const;
+  /// The stream of transformed data.
+  [[nodiscard]] Random setup_stream() const;
+
+ private:
+  StagedProgram program_;
+  ModelOptions options_;
+  std::unique_ptr<jit::LinkedCode> code_;
+  std::vector<abi::Function> functions_;
+  Machine binder_;
+  std::string program_fingerprint_, data_fingerprint_;
+
+  mutable std::once_flag explanation_compiled_;
+  mutable std::unique_ptr<jit::LinkedCode> explanation_code_;
+};
+
+}  // namespace jrjc

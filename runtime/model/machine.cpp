@@ -1,0 +1,189 @@
+#include "runtime/model/machine.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "compiler/jit/digest.h"
+#include "compiler/syntax/diagnostics.h"
+#include "jrjc/error.h"
+#include "runtime/model/read_declared.h"
+
+namespace jrjc {
+namespace {
+
+using Role = ir::Message::Role;
+
+const std::atomic<bool> never_interrupted = false;
+
+template <class Element>
+std::string_view bytes_of(std::span<Element> elements) {
+  return {reinterpret_cast<const char*>(elements.data()), elements.size_bytes()};
+}
+
+/// Rewrites each matrix from rows to columns.
+template <class Element>
+void transpose_each(std::span<Element> values, std::size_t rows, std::size_t columns) {
+  if (rows <= 1 || columns <= 1) return;
+  std::vector<Element> by_rows(rows * columns);
+  for (; !values.empty(); values = values.subspan(by_rows.size())) {
+    std::copy_n(values.begin(), by_rows.size(), by_rows.begin());
+    for (std::size_t column = 0; column < columns; ++column) {
+      for (std::size_t row = 0; row < rows; ++row) values[column * rows + row] = by_rows[row * columns + column];
+    }
+  }
+}
+
+}  // namespace
+
+/// The callbacks of one call of a solver.
+struct Machine::SolverCall {
+  abi::Context* context;
+  const abi::NativeCall& call;
+  std::int64_t states;
+  double* weights;
+
+  static bool value(void* self, double time, const double* state, const double* arguments, const double* constants, double* result) {
+    const auto& solver = *static_cast<SolverCall*>(self);
+    const std::array<const void*, 5> buffers = {result, &time, state, arguments, constants};
+    return solver.proceed(solver.call.callback, 0, buffers.data());
+  }
+
+  static bool pullback(void* self, double time, const double* state, const double* arguments, const double* constants, double* result,
+                       const double* weights, double* state_adjoints, double* argument_adjoints) {
+    const auto& solver = *static_cast<SolverCall*>(self);
+    // The reverse sweep consumes the result's adjoints.
+    std::copy_n(weights, solver.states, solver.weights);
+    const std::array<const void*, 8> buffers = {solver.weights, state_adjoints, argument_adjoints, result, &time, state, arguments, constants};
+    return solver.proceed(solver.call.pullback, 1, buffers.data());
+  }
+
+  bool proceed(abi::Function function, int frame, const void* const* buffers) const {
+    if (!context->interrupt->load(std::memory_order_relaxed)) return function(context, call.frames + frame, const_cast<void* const*>(buffers));
+    context->message = abi::interrupted;
+    return false;
+  }
+};
+
+Machine::Machine(const ir::Module& module, const ModelOptions& options, std::span<const abi::Buffer> globals)
+    : module_(module), options_(options), globals_(globals.begin(), globals.end()) {
+  globals_.resize(module.globals.size());
+  context_.globals = globals_.data();
+  context_.interrupt = options.interrupt != nullptr ? options.interrupt : &never_interrupted;
+  context_.host = this;
+}
+
+template <class Action>
+bool Machine::shield(const Action& action) noexcept {
+  try {
+    return action();
+  } catch (...) {
+    thrown_ = std::current_exception();
+    return false;
+  }
+}
+
+bool Machine::fail() {
+  failure_text_.swap(line_);
+  line_.clear();
+  memory_.release(0);
+  if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
+  if (context_.message == abi::interrupted) throw Interrupted();
+  if (module_.messages[static_cast<std::size_t>(context_.message)].role == Role::Fault) throw InputError(failure("error"));
+  return false;
+}
+
+std::string Machine::message_text() const {
+  const ir::Message& message = module_.messages[static_cast<std::size_t>(context_.message)];
+  const bool is_printed = message.role == Role::Fragment || message.role == Role::Line;
+  std::string text = message.pieces[0];
+  for (std::size_t position = 0; position < message.is_integer.size(); ++position) {
+    const std::int64_t bits = context_.values.at(position);
+    const auto real = std::bit_cast<double>(bits);
+    // Stan prints six digits. A failure shows all, since the last may be the one at fault.
+    text += message.is_integer[position] ? std::to_string(bits) : std::isnan(real) ? "nan" : is_printed ? fmt::format("{:g}", real) : fmt::format("{}", real);
+    text += message.pieces[position + 1];
+  }
+  return text;
+}
+
+std::string Machine::failure(std::string_view severity) const {
+  const ir::Message& message = module_.messages[static_cast<std::size_t>(context_.message)];
+  const std::string text = (message.subject.empty() ? "" : message.subject + ": ") + failure_text_ + message_text();
+  return message.location.file ? located_message(message.location, severity, text) : text;
+}
+
+bool Machine::grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept) noexcept {
+  return shield([&] { return memory_.grow(buffer, count, kept); });
+}
+
+bool Machine::make_frame(abi::Buffer& frame, std::int64_t count) noexcept {
+  return shield([&] {
+    memory_.make_frame(frame, count);
+    return true;
+  });
+}
+
+bool Machine::say() noexcept {
+  return shield([&] {
+    line_ += message_text();
+    if (module_.messages[static_cast<std::size_t>(context_.message)].role != Role::Line) return true;
+    if (options_.print) options_.print(line_);
+    line_.clear();
+    return true;
+  });
+}
+
+bool Machine::has_input(std::int64_t input) noexcept {
+  const std::string& name = module_.inputs[static_cast<std::size_t>(input)].name;
+  return shield([&] { return inputs->contains(name) || inputs->contains(name.substr(0, name.find('.'))); });
+}
+
+template <class Element>
+void Machine::read(const ir::Input& input, std::span<const std::int64_t> shape, Element* values) {
+  const std::int64_t count = std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
+  const std::span<Element> elements(values, static_cast<std::size_t>(count));
+  read_declared(*inputs, input, shape, elements);
+  if (digest != nullptr) digest->add(input.name).add(bytes_of(shape)).add(bytes_of(elements));
+  if (input.has_matrices) transpose_each(elements, static_cast<std::size_t>(shape[shape.size() - 2]), static_cast<std::size_t>(shape.back()));
+}
+
+bool Machine::read_input(std::int64_t input, void* values, const std::int64_t* shape, std::int64_t rank) noexcept {
+  return shield([&] {
+    const ir::Input& declared = module_.inputs[static_cast<std::size_t>(input)];
+    const std::span sizes(shape, static_cast<std::size_t>(rank));
+    if (declared.is_integer) {
+      read(declared, sizes, static_cast<std::int64_t*>(values));
+    } else {
+      read(declared, sizes, static_cast<double*>(values));
+    }
+    return true;
+  });
+}
+
+bool Machine::call_native(const abi::NativeCall& call) noexcept {
+  return shield([&] {
+    const std::size_t mark = memory_.taken();
+    const std::int64_t states = call.operands[0].rows;
+    SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr};
+    const native::Callback callback{&solver, SolverCall::value, SolverCall::pullback};
+    const native::BlockCall block{call.operands, &memory_, call.callback != nullptr ? &callback : nullptr};
+    const char* problem = nullptr;
+    if (call.is_reverse != 0) {
+      call.function->reverse(block);
+    } else {
+      problem = call.function->forward(block);
+    }
+    memory_.release(mark);
+    if (problem != nullptr && problem != std::string_view(native::callback_failed)) {
+      context_.message = call.message;
+      line_ = problem;
+    }
+    return problem == nullptr;
+  });
+}
+
+}  // namespace jrjc

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "runtime/model/compile_model.h"
+#include "runtime/model/working_memory.h"
+
+namespace jrjc {
+
+namespace jit {
+class Digest;
+}
+
+/// Runs a module's compiled functions on one thread, as their host.
+class Machine : abi::Host {
+ public:
+  /// It sees `globals`, if any are given, but owns only those that its own calls define.
+  Machine(const ir::Module& module, const ModelOptions& options, std::span<const abi::Buffer> globals = {});
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+
+  /// What the next calls read, draw from, and add what they read to. Each may be null.
+  const DataSource* inputs = nullptr;
+  Random* stream = nullptr;
+  jit::Digest* digest = nullptr;
+
+  /// A compiled function, with the working memory that it has here.
+  struct Routine {
+    abi::Function code = nullptr;
+    abi::Buffer frame;
+  };
+
+  /// Returns false if the program rejects. Throws InputError if it faults.
+  bool run(Routine& routine, std::initializer_list<const double*> arguments) {
+    context_.target = 0;
+    context_.tape.length = 0;
+    context_.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - recursion_bytes;
+    return routine.code(&context_, &routine.frame, const_cast<void* const*>(reinterpret_cast<const void* const*>(arguments.begin()))) || fail();
+  }
+
+  [[nodiscard]] double target() const { return context_.target; }
+  /// Why the last call that failed did so, with its place in the source.
+  [[nodiscard]] std::string failure(std::string_view severity) const;
+  [[nodiscard]] std::span<const abi::Buffer> globals() const { return globals_; }
+
+ private:
+  /// Recursion may use this much of the stack, and its reverse sweep about as much again.
+  static constexpr std::uintptr_t recursion_bytes = 3 << 20;
+
+  struct SolverCall;
+
+  bool fail();
+  [[nodiscard]] std::string message_text() const;
+  /// Holds back what `action` throws until the compiled code has returned.
+  template <class Action>
+  bool shield(const Action& action) noexcept;
+  template <class Element>
+  void read(const ir::Input& input, std::span<const std::int64_t> shape, Element* values);
+
+  bool grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept) noexcept override;
+  bool make_frame(abi::Buffer& frame, std::int64_t count) noexcept override;
+  bool say() noexcept override;
+  bool has_input(std::int64_t input) noexcept override;
+  bool read_input(std::int64_t input, void* values, const std::int64_t* shape, std::int64_t rank) noexcept override;
+  Random* random() noexcept override { return stream; }
+  bool call_native(const abi::NativeCall& call) noexcept override;
+
+  const ir::Module& module_;
+  const ModelOptions& options_;
+  std::vector<abi::Buffer> globals_;
+  WorkingMemory memory_;
+  abi::Context context_;
+  std::exception_ptr thrown_;
+  /// The line that is being printed, and the text said or returned by a native for the last failure.
+  std::string line_, failure_text_;
+};
+
+}  // namespace jrjc
