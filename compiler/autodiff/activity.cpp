@@ -24,7 +24,8 @@ bool carries_derivative(const ir::Module& module, const ir::Instruction& instruc
     case Op::Call: return true;
     case Op::NativeBlock: {
       const ir::Native& native = module.natives[ir::entry(instruction)];
-      return position / ir::native_stride >= native.outputs && native::find_block_function(native.name)->reverse != nullptr;
+      return position / ir::native_stride >= native.outputs &&
+             native::find_block_function(native.name)->reverse != nullptr;
     }
     case Op::Floor:
     case Op::Ceil:
@@ -52,7 +53,8 @@ bool mark_effects(const ir::Function& function, const ir::Block& block, std::vec
   bool any = false;
   for (const Value value : block) {
     const ir::Instruction& instruction = function[value];
-    if (instruction.op == Op::Store || instruction.op == Op::Fill) active[value] = active[instruction.operands[0]];
+    if (instruction.op == Op::Store || instruction.op == Op::Fill)
+      active[value] = active[instruction.operands[0]];
     for (const ir::Block& inner : instruction.blocks) {
       if (mark_effects(function, inner, active)) active[value] = true;
     }
@@ -63,14 +65,16 @@ bool mark_effects(const ir::Function& function, const ir::Block& block, std::vec
 
 }  // namespace
 
-std::vector<bool> find_activity(const ir::Module& module, const ir::Function& function, std::span<const Value> sources) {
+std::vector<bool> find_activity(const ir::Module& module, const ir::Function& function,
+                                std::span<const Value> sources) {
   Edges forward(function.size());
   Edges backward(function.size());
   const auto connect = [&](Value from, Value to) {
     forward[from].push_back(to);
     backward[to].push_back(from);
   };
-  std::vector<Value> sinks(function.parameters.begin(), function.parameters.begin() + static_cast<std::ptrdiff_t>(function.outputs));
+  std::vector<Value> sinks(function.parameters.begin(),
+                           function.parameters.begin() + static_cast<std::ptrdiff_t>(function.outputs));
   std::vector<Value> calls;
   ir::walk(function, function.body, [&](Value value) {
     const ir::Instruction& instruction = function[value];
@@ -92,7 +96,8 @@ std::vector<bool> find_activity(const ir::Module& module, const ir::Function& fu
     if (!active[call]) continue;
     ir::for_each_use(module, function, function[call], [&](Value buffer, unsigned use) {
       const bool is_expected = (use & ir::Changes) != 0 || function[call].op == Op::Call;
-      if (is_expected && function[buffer].kind == Kind::RealBuffer && ir::is_allocation(function[buffer].op)) active[buffer] = true;
+      if (is_expected && function[buffer].kind == Kind::RealBuffer && ir::is_allocation(function[buffer].op))
+        active[buffer] = true;
     });
   }
   // A native call that overwrites an active buffer ends the life of its adjoints.

@@ -3,9 +3,10 @@
 // Each active buffer has a shadow that holds its elements' adjoints. Reversing a load adds to the shadow;
 // reversing a store takes the adjoint out and leaves zero, since earlier loads saw another value.
 //
-// A loop or branch that affects only the target is "eager": the adjoint of a term of the target is always one, so
-// its reverse code runs at the end of each iteration and nothing is taped. This adds to shadows before the
-// reverse sweep has begun, which is right only if no later store would take those adjoints for its own.
+// A loop or branch that affects only the target is "eager": the adjoint of a term of the target is always
+// one, so its reverse code runs at the end of each iteration and nothing is taped. This adds to shadows
+// before the reverse sweep has begun, which is right only if no later store would take those adjoints for its
+// own.
 
 #include "compiler/autodiff/differentiate.h"
 
@@ -30,7 +31,8 @@ class Derivatives {
  public:
   explicit Derivatives(ir::Module& module) : module_(module) {}
 
-  /// Of a recursive function: one that also fills the tape, and one of its real parameters' shadows that empties it.
+  /// Of a recursive function: one that also fills the tape, and one of its real parameters' shadows that
+  /// empties it.
   std::pair<std::size_t, std::size_t> split(std::size_t index);
   /// Of a solver's callback: `(result's, state's and arguments' shadows, the callback's parameters)`.
   std::size_t pullback(std::size_t index);
@@ -45,11 +47,17 @@ void append_to(Block& block, const Block& more) { block.insert(block.end(), more
 class Differentiator {
  public:
   /// Gives each of `shadowed` a parameter for its shadow. Derivatives are taken in those that are inputs.
-  Differentiator(ir::Module& module, ir::Function& function, Derivatives& derivatives, const std::vector<Value>& shadowed)
-      : module_(module), function_(function), derivatives_(derivatives), active_(find_activity(module, function, shadowed)),
-        layout_(module, function), tape_(module, function, layout_, insertions_) {
+  Differentiator(ir::Module& module, ir::Function& function, Derivatives& derivatives,
+                 const std::vector<Value>& shadowed)
+      : module_(module),
+        function_(function),
+        derivatives_(derivatives),
+        active_(find_activity(module, function, shadowed)),
+        layout_(module, function),
+        tape_(module, function, layout_, insertions_) {
     for (const Value parameter : shadowed) {
-      shadow_parameters.push_back(function.add({.op = Op::Parameter, .kind = Kind::RealBuffer, .operands = function[parameter].operands}));
+      shadow_parameters.push_back(function.add(
+          {.op = Op::Parameter, .kind = Kind::RealBuffer, .operands = function[parameter].operands}));
       shadows_[parameter] = shadow_parameters.back();
     }
   }
@@ -60,7 +68,8 @@ class Differentiator {
   void join() {
     differentiate_eagerly(function_.body, ir::none);
     insertions_.apply(function_, function_.body);
-    function_.parameters.insert(function_.parameters.begin(), shadow_parameters.begin(), shadow_parameters.end());
+    function_.parameters.insert(function_.parameters.begin(), shadow_parameters.begin(),
+                                shadow_parameters.end());
     function_.outputs += shadow_parameters.size();
   }
 
@@ -80,14 +89,15 @@ class Differentiator {
     if (function_[value].blocks.empty()) return false;
     const ir::Effects effects = ir::effects_of(module_, function_, value);
     return effects.adds_target && std::ranges::none_of(effects.uses, [&](const auto& use) {
-      return active_[use.first] && layout_.last_change[use.first] > layout_.position[value];
-    });
+             return active_[use.first] && layout_.last_change[use.first] > layout_.position[value];
+           });
   }
 
   /// The instruction of `block` after which the buffer has its size.
   [[nodiscard]] Value sized_at(Value buffer, const Block& block) const {
     if (!function_.is_resizable(buffer)) return buffer;
-    const auto last = std::ranges::find_if(block, [&](Value value) { return layout_.end[value] >= layout_.last_change[buffer]; });
+    const auto last = std::ranges::find_if(
+        block, [&](Value value) { return layout_.end[value] >= layout_.last_change[buffer]; });
     return layout_.position[*last] > layout_.position[buffer] ? *last : buffer;
   }
 
@@ -176,7 +186,8 @@ class Differentiator {
       case Op::Allocate:
       case Op::AllocateResizable: return;
       case Op::AddTarget: return add_adjoint(b, operands[0], b.real(1));
-      case Op::Load: return b.accumulate(shadows_.at(operands[0]), tape_.primal(operands[1]), adjoint_of(b, value));
+      case Op::Load:
+        return b.accumulate(shadows_.at(operands[0]), tape_.primal(operands[1]), adjoint_of(b, value));
       case Op::Store:
       case Op::Accumulate: {
         const Value shadow = shadows_.at(operands[0]);
@@ -187,7 +198,10 @@ class Differentiator {
       }
       case Op::Fill: return b.fill(shadows_.at(operands[0]), b.real(0));
       case Op::For:
-        return b.loop(tape_.primal(operands[0]), [&](Value index) { b.block() = reverse_taped(instruction.blocks[0], value, index); }, instruction.payload == 0);
+        return b.loop(
+            tape_.primal(operands[0]),
+            [&](Value index) { b.block() = reverse_taped(instruction.blocks[0], value, index); },
+            instruction.payload == 0);
       case Op::Repeat: return reverse_repeat(b, value);
       case Op::If: {
         const Value condition = tape_.primal(operands[0]);
@@ -205,8 +219,11 @@ class Differentiator {
     const Instruction& instruction = function_[value];
     for (std::size_t position = 0; position < instruction.operands.size(); ++position) {
       const Value operand = instruction.operands[position];
-      if (!active_[operand] || function_[operand].kind != Kind::Real || (instruction.op == Op::WithPartials && position % 2 == 0)) continue;
-      add_adjoint(b, operand, pull_back(b, value, position, adjoint, [&](Value other) { return tape_.primal(other); }));
+      if (!active_[operand] || function_[operand].kind != Kind::Real ||
+          (instruction.op == Op::WithPartials && position % 2 == 0))
+        continue;
+      add_adjoint(b, operand,
+                  pull_back(b, value, position, adjoint, [&](Value other) { return tape_.primal(other); }));
     }
   }
 
@@ -224,7 +241,8 @@ class Differentiator {
     const std::size_t entry = ir::entry(function_[call]);
     const std::size_t outputs = module_.natives[entry].outputs * ir::native_stride;
     bool has_active_input = false;
-    for (std::size_t first = outputs; first < operands.size(); first += ir::native_stride) has_active_input |= active_[operands[first]];
+    for (std::size_t first = outputs; first < operands.size(); first += ir::native_stride)
+      has_active_input |= active_[operands[first]];
     has_active_input &= native::find_block_function(module_.natives[entry].name)->reverse != nullptr;
     if (has_active_input) {
       std::vector<Value> reversed;
@@ -236,17 +254,21 @@ class Differentiator {
         Value values = buffer;
         if (!tape_.is_intact(buffer, call)) {
           Block push;
-          at(push).emit(Op::PushBuffer, Kind::Void, {buffer, at(push).multiply(operands[first + 2], operands[first + 3])});
+          at(push).emit(Op::PushBuffer, Kind::Void,
+                        {buffer, at(push).multiply(operands[first + 2], operands[first + 3])});
           pushes.insert(pushes.begin(), push.begin(), push.end());
           values = b.allocate(Kind::Real, b.multiply(rows, columns));
           b.emit(Op::PopBuffer, Kind::Void, {values, function_.size_of(values)});
         }
-        const Value shadow = active_[buffer] ? shadows_.at(buffer) : first < outputs ? b.zeros(b.multiply(rows, columns)) : b.integer(0);
+        const Value shadow = active_[buffer]   ? shadows_.at(buffer)
+                             : first < outputs ? b.zeros(b.multiply(rows, columns))
+                                               : b.integer(0);
         operands[first + 1] = b.integer(ir::is_buffer(b.kind_of(shadow)) ? 1 : 0);
         reversed.insert(reversed.end(), {values, shadow, rows, columns});
       }
       append_to(insertions_.after(call), pushes);
-      if (const auto callback = module_.natives[entry].callback; callback && !module_.natives[entry].pullback) {
+      if (const auto callback = module_.natives[entry].callback;
+          callback && !module_.natives[entry].pullback) {
         // The function without derivatives keeps the entry as it was.
         ir::Native with_pullback = module_.natives[entry];
         with_pullback.pullback = derivatives_.pullback(*callback);
@@ -266,7 +288,8 @@ class Differentiator {
     std::vector<Value> shadows;
     for (const Value buffer : call.operands) {
       if (function_[buffer].kind != Kind::RealBuffer) continue;
-      shadows.push_back(shadows_.contains(buffer) ? shadows_[buffer] : b.zeros(tape_.primal(function_.size_of(buffer))));
+      shadows.push_back(shadows_.contains(buffer) ? shadows_[buffer]
+                                                  : b.zeros(tape_.primal(function_.size_of(buffer))));
     }
     b.emit(Op::Call, Kind::Void, std::move(shadows), static_cast<std::int64_t>(reverse));
   }
@@ -289,10 +312,12 @@ std::size_t add_copy(ir::Module& module, std::size_t index, const std::string& s
 
 std::pair<std::size_t, std::size_t> Derivatives::split(std::size_t index) {
   if (const auto found = split_.find(index); found != split_.end()) return found->second;
-  const auto indices = split_[index] = {add_copy(module_, index, ".forward"), add_copy(module_, index, ".reverse")};
+  const auto indices =
+      split_[index] = {add_copy(module_, index, ".forward"), add_copy(module_, index, ".reverse")};
   ir::Function& forward = module_.functions[indices.first];
   std::vector<Value> reals;
-  std::ranges::copy_if(forward.parameters, std::back_inserter(reals), [&](Value parameter) { return forward[parameter].kind == Kind::RealBuffer; });
+  std::ranges::copy_if(forward.parameters, std::back_inserter(reals),
+                       [&](Value parameter) { return forward[parameter].kind == Kind::RealBuffer; });
   Differentiator differentiator(module_, forward, *this, reals);
   Block body = differentiator.split();
   ir::Function& reverse = module_.functions[indices.second];
@@ -308,7 +333,9 @@ std::pair<std::size_t, std::size_t> Derivatives::split(std::size_t index) {
 std::size_t Derivatives::pullback(std::size_t index) {
   const std::size_t copy = add_copy(module_, index, ".pullback");
   ir::Function& function = module_.functions[copy];
-  Differentiator(module_, function, *this, {function.parameters[0], function.parameters[2], function.parameters[3]}).join();
+  Differentiator(module_, function, *this,
+                 {function.parameters[0], function.parameters[2], function.parameters[3]})
+      .join();
   return copy;
 }
 

@@ -7,11 +7,13 @@ namespace jrjc::autodiff {
 using ir::Op;
 using ir::Value;
 
-Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value adjoint, const std::function<Value(Value)>& primal) {
+Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value adjoint,
+                const std::function<Value(Value)>& primal) {
   ir::Builder& b = builder;
   const ir::Instruction& instruction = b.function[value];
   const auto input = [&](std::size_t which) { return primal(instruction.operands[which]); };
-  // A value that was computed but not used may have an infinite derivative, and its zero adjoint must stay zero.
+  // A value that was computed but not used may have an infinite derivative, and its zero adjoint must stay
+  // zero.
   const auto times = [&](Value partial) { return b.make(Op::Scale, {adjoint, partial}); };
   const Value zero = b.real(0);
   const Value one = b.real(1);
@@ -24,8 +26,11 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
       const Value inverse = instruction.operands[0] == one ? primal(value) : b.reciprocal(input(1));
       return times(position == 0 ? inverse : b.negate(b.multiply(primal(value), inverse)));
     }
-    case Op::Select: return position == 1 ? b.select(input(0), adjoint, zero) : b.select(input(0), zero, adjoint);
-    case Op::Abs: return b.select(b.less(input(0), zero), b.negate(adjoint), b.select(b.equal(input(0), zero), zero, adjoint));
+    case Op::Select:
+      return position == 1 ? b.select(input(0), adjoint, zero) : b.select(input(0), zero, adjoint);
+    case Op::Abs:
+      return b.select(b.less(input(0), zero), b.negate(adjoint),
+                      b.select(b.equal(input(0), zero), zero, adjoint));
     case Op::Sqrt: return times(b.make(Op::Divide, {b.real(0.5), primal(value)}));
     case Op::Exp: return times(primal(value));
     case Op::Expm1: return times(b.make(Op::Exp, {input(0)}));

@@ -30,10 +30,12 @@ bool Tape::is_intact(Value buffer, Value user) const {
 bool Tape::is_cheap(Value value, int budget) {
   if (is_at_hand(value) || sweep_of(value).recovered.contains(value)) return true;
   const ir::Instruction& instruction = function_[value];
-  const bool can_repeat = instruction.op == Op::Load ? is_intact(instruction.operands[0], value)
-                                                     : ir::is_pure(instruction.op) && !ir::is_costly(instruction.op);
+  const bool can_repeat = instruction.op == Op::Load
+                              ? is_intact(instruction.operands[0], value)
+                              : ir::is_pure(instruction.op) && !ir::is_costly(instruction.op);
   const int left = budget - (instruction.kind == Kind::Int ? 1 : 2);
-  return can_repeat && left >= 0 && std::ranges::all_of(instruction.operands, [&](Value operand) { return is_cheap(operand, left); });
+  return can_repeat && left >= 0 &&
+         std::ranges::all_of(instruction.operands, [&](Value operand) { return is_cheap(operand, left); });
 }
 
 Value Tape::primal(Value value) {
@@ -67,7 +69,9 @@ Value Tape::save(Value value, Value place) {
   const Value array = start.allocate(stored, ir::nest_size(start, *loops, same));
   ir::Builder forward(module_, function_, insertions_.after(place));
   forward.store(array, ir::nest_position(forward, *loops, same), forward.convert(value, stored));
-  return reverse.convert(reverse.load(array, ir::nest_position(reverse, *loops, [&](Value other) { return primal(other); })), kind);
+  return reverse.convert(
+      reverse.load(array, ir::nest_position(reverse, *loops, [&](Value other) { return primal(other); })),
+      kind);
 }
 
 }  // namespace jrjc::autodiff

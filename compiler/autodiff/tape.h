@@ -11,8 +11,8 @@ namespace jrjc::autodiff {
 struct Sweep {
   /// The loop or branch that the block belongs to.
   ir::Value owner = ir::none;
-  /// A taped block's reverse code is a block of its own, run later. Otherwise it follows in the same block, where
-  /// all the forward values are still at hand.
+  /// A taped block's reverse code is a block of its own, run later. Otherwise it follows in the same block,
+  /// where all the forward values are still at hand.
   bool is_taped = false;
   /// What ends the forward block, and the two parts that begin the reverse one.
   ir::Block pushes, pops, prologue;
@@ -20,13 +20,17 @@ struct Sweep {
   std::unordered_map<ir::Value, ir::Value> recovered;
 };
 
-/// Brings forward values to the reverse sweep: by computing them again where that is cheap, through an array for
-/// each iteration where the loops have fixed counts, and on a stack otherwise. Only elements are saved, so a
-/// container may be overwritten freely.
+/// Brings forward values to the reverse sweep: by computing them again where that is cheap, through an array
+/// for each iteration where the loops have fixed counts, and on a stack otherwise. Only elements are saved,
+/// so a container may be overwritten freely.
 class Tape {
  public:
   Tape(ir::Module& module, ir::Function& function, const ir::Layout& layout, ir::Insertions& insertions)
-      : module_(module), function_(function), layout_(layout), insertions_(insertions), nests_(module, function, layout) {}
+      : module_(module),
+        function_(function),
+        layout_(layout),
+        insertions_(insertions),
+        nests_(module, function, layout) {}
 
   void open(Sweep& sweep) { sweeps_.push_back(&sweep); }
   void close() { sweeps_.pop_back(); }

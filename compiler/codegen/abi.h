@@ -11,8 +11,8 @@
 
 namespace jrjc::abi {
 
-/// Memory that keeps its capacity between evaluations, so that only the first ones allocate. A scalar global is
-/// kept in `length`.
+/// Memory that keeps its capacity between evaluations, so that only the first ones allocate. A scalar global
+/// is kept in `length`.
 struct Buffer {
   void* data = nullptr;
   std::int64_t length = 0;
@@ -66,7 +66,8 @@ class Host {
   /// Prints `Context::message`.
   virtual bool say() noexcept = 0;
   virtual bool has_input(std::int64_t input) noexcept = 0;
-  virtual bool read_input(std::int64_t input, void* values, const std::int64_t* shape, std::int64_t rank) noexcept = 0;
+  virtual bool read_input(std::int64_t input, void* values, const std::int64_t* shape,
+                          std::int64_t rank) noexcept = 0;
   virtual Random* random() noexcept = 0;
   virtual bool call_native(const NativeCall& call) noexcept = 0;
 };

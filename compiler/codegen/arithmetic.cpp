@@ -10,36 +10,42 @@ namespace {
 using ir::Op;
 
 llvm::Value* call_math_library(llvm::IRBuilder<>& b, Op op, llvm::Value* x) {
-  llvm::FunctionCallee callee = b.GetInsertBlock()->getModule()->getOrInsertFunction(ir::name_of(op), b.getDoubleTy(), b.getDoubleTy());
+  llvm::FunctionCallee callee =
+      b.GetInsertBlock()->getModule()->getOrInsertFunction(ir::name_of(op), b.getDoubleTy(), b.getDoubleTy());
   llvm::CallInst* call = b.CreateCall(callee, {x});
   call->setDoesNotAccessMemory();
   call->setDoesNotThrow();
   return call;
 }
 
-/// Division by zero and the one overflowing quotient would trap. The lowering has checked for the first, but the
-/// division may have been moved ahead of its check.
+/// Division by zero and the one overflowing quotient would trap. The lowering has checked for the first, but
+/// the division may have been moved ahead of its check.
 llvm::Value* divide_integers(llvm::IRBuilder<>& b, Op op, llvm::Value* x, llvm::Value* y) {
   llvm::Value* one = llvm::ConstantInt::get(y->getType(), 1);
   llvm::Value* is_special = b.CreateICmpULE(b.CreateAdd(y, one), one);
   llvm::Value* divisor = b.CreateSelect(is_special, one, y);
   if (op == Op::Remainder) return b.CreateSRem(x, divisor);
-  return b.CreateSelect(b.CreateICmpEQ(y, llvm::Constant::getAllOnesValue(y->getType())), b.CreateNeg(x), b.CreateSDiv(x, divisor));
+  return b.CreateSelect(b.CreateICmpEQ(y, llvm::Constant::getAllOnesValue(y->getType())), b.CreateNeg(x),
+                        b.CreateSDiv(x, divisor));
 }
 
 }  // namespace
 
 llvm::Value* Emitter::emit_pure(Value value) {
   const ir::Instruction& instruction = function_[value];
-  if (instruction.op == Op::Import) return b_.CreateLoad(type_of(instruction.kind), field(global_slot(ir::entry(instruction)), offsetof(abi::Buffer, length)));
+  if (instruction.op == Op::Import)
+    return b_.CreateLoad(type_of(instruction.kind),
+                         field(global_slot(ir::entry(instruction)), offsetof(abi::Buffer, length)));
   if (instruction.op == Op::Global) return b_.CreateLoad(b_.getPtrTy(), global_slot(ir::entry(instruction)));
   if (instruction.op == Op::NativeScalar) return emit_native_scalar(instruction, is_wide(value));
   std::vector<llvm::Value*> operands;
-  for (const Value operand : instruction.operands) operands.push_back(is_wide(value) ? wide(operand) : scalar(operand));
+  for (const Value operand : instruction.operands)
+    operands.push_back(is_wide(value) ? wide(operand) : scalar(operand));
   return emit_operation(instruction, operands);
 }
 
-llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands) {
+llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
+                                     const std::vector<llvm::Value*>& operands) {
   llvm::Value* x = operands.front();
   llvm::Value* y = operands.back();
   llvm::Type* type = x->getType();
@@ -64,7 +70,9 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction, const s
     case Op::Not: return b_.CreateNot(x);
     case Op::Select: return b_.CreateSelect(x, operands[1], y);
     case Op::ToReal: return b_.CreateSIToFP(x, type->getWithNewType(b_.getDoubleTy()));
-    case Op::ToInt: return b_.CreateIntrinsic(llvm::Intrinsic::fptosi_sat, {type->getWithNewType(b_.getInt64Ty()), type}, {x});
+    case Op::ToInt:
+      return b_.CreateIntrinsic(llvm::Intrinsic::fptosi_sat, {type->getWithNewType(b_.getInt64Ty()), type},
+                                {x});
     case Op::Abs: return intrinsic(llvm::Intrinsic::fabs);
     case Op::Floor: return intrinsic(llvm::Intrinsic::floor);
     case Op::Ceil: return intrinsic(llvm::Intrinsic::ceil);
@@ -74,7 +82,9 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction, const s
     case Op::Exp:
     case Op::Expm1:
     case Op::Log:
-    case Op::Log1p: return type->isVectorTy() ? vector_math(b_, instruction.op, x) : call_math_library(b_, instruction.op, x);
+    case Op::Log1p:
+      return type->isVectorTy() ? vector_math(b_, instruction.op, x)
+                                : call_math_library(b_, instruction.op, x);
     case Op::Scale: {
       llvm::Value* zero = llvm::Constant::getNullValue(type);
       return b_.CreateSelect(b_.CreateFCmpUNE(x, zero), b_.CreateFMul(x, y), zero);
@@ -88,14 +98,16 @@ llvm::Value* Emitter::emit_native_scalar(const ir::Instruction& instruction, boo
   const llvm::FunctionCallee callee = output_.getParent()->getOrInsertFunction(
       abi::scalar_prefix + module_.natives[ir::entry(instruction)].name, b_.getDoubleTy(), b_.getPtrTy());
   std::vector<llvm::Value*> arguments;
-  for (const Value operand : instruction.operands) arguments.push_back(is_wide ? wide(operand) : scalar(operand));
+  for (const Value operand : instruction.operands)
+    arguments.push_back(is_wide ? wide(operand) : scalar(operand));
   if (!is_wide) return b_.CreateCall(callee, {to_stack(arguments)});
 
   llvm::Type* type = arguments[0]->getType();
   llvm::Value* results = stack_memory(type);
   b_.CreateStore(llvm::Constant::getNullValue(type), results);
   count_up(integer(vector_->width), 1, [&](llvm::Value* lane) {
-    llvm::Value* bits = b_.CreateZExt(b_.CreateBitCast(vector_->mask, b_.getIntNTy(vector_->width)), b_.getInt64Ty());
+    llvm::Value* bits =
+        b_.CreateZExt(b_.CreateBitCast(vector_->mask, b_.getIntNTy(vector_->width)), b_.getInt64Ty());
     when(b_.CreateTrunc(b_.CreateLShr(bits, lane), b_.getInt1Ty()), [&] {
       std::vector<llvm::Value*> own;
       own.reserve(arguments.size());

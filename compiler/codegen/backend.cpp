@@ -51,12 +51,15 @@ const llvm::Target& host_target() {
 
 }  // namespace
 
-std::string describe_target() { return host_cpu().triple + " " + host_cpu().name + " " + host_cpu().features + " LLVM " LLVM_VERSION_STRING; }
+std::string describe_target() {
+  return host_cpu().triple + " " + host_cpu().name + " " + host_cpu().features + " LLVM " LLVM_VERSION_STRING;
+}
 
 Backend::Backend(llvm::Module& module, bool optimizes) : module_(module), optimizes_(optimizes) {
   const HostCpu& cpu = host_cpu();
-  machine_.reset(host_target().createTargetMachine(cpu.triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
-                                                   optimizes ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
+  machine_.reset(host_target().createTargetMachine(
+      cpu.triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      optimizes ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
   module.setTargetTriple(cpu.triple);
   module.setDataLayout(machine_->createDataLayout());
 }
@@ -90,8 +93,10 @@ std::string Backend::finish(Output output) {
     module_.print(stream, nullptr);
   } else {
     llvm::legacy::PassManager passes;
-    const auto type = output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
-    if (machine_->addPassesToEmitFile(passes, stream, nullptr, type)) throw InternalError("LLVM cannot write code for this machine");
+    const auto type =
+        output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+    if (machine_->addPassesToEmitFile(passes, stream, nullptr, type))
+      throw InternalError("LLVM cannot write code for this machine");
     passes.run(module_);
   }
   return std::string(bytes);

@@ -10,10 +10,16 @@ namespace jrjc::codegen {
 
 using ir::Op;
 
-Emitter::Emitter(const ir::Module& module, const ir::Function& function, llvm::Function& output, const VectorPlan& plan,
-                 Callees callees, std::int64_t stack_elements)
-    : module_(module), function_(function), output_(output), plan_(plan), callees_(std::move(callees)),
-      stack_elements_(stack_elements), b_(output.getContext()), values_(function.size()) {}
+Emitter::Emitter(const ir::Module& module, const ir::Function& function, llvm::Function& output,
+                 const VectorPlan& plan, Callees callees, std::int64_t stack_elements)
+    : module_(module),
+      function_(function),
+      output_(output),
+      plan_(plan),
+      callees_(std::move(callees)),
+      stack_elements_(stack_elements),
+      b_(output.getContext()),
+      values_(function.size()) {}
 
 void Emitter::run(bool contracts) {
   llvm::FastMathFlags flags;
@@ -30,7 +36,8 @@ void Emitter::run(bool contracts) {
   slots_ = b_.CreatePHI(b_.getPtrTy(), 1);
   globals_ = b_.CreateLoad(b_.getPtrTy(), field(context_, offsetof(abi::Context, globals)));
   for (std::size_t position = 0; position < function_.parameters.size(); ++position) {
-    values_[function_.parameters[position]] = b_.CreateLoad(b_.getPtrTy(), field(output_.getArg(2), position * sizeof(void*)));
+    values_[function_.parameters[position]] =
+        b_.CreateLoad(b_.getPtrTy(), field(output_.getArg(2), position * sizeof(void*)));
   }
   target_ = stack_memory(b_.getDoubleTy());
   b_.CreateStore(llvm::ConstantFP::get(b_.getDoubleTy(), 0), target_);
@@ -41,8 +48,9 @@ void Emitter::run(bool contracts) {
   b_.SetInsertPoint(entry);
   llvm::Value* frame = output_.getArg(1);
   if (slot_count_ > 0) {
-    when(b_.CreateIsNull(b_.CreateLoad(b_.getPtrTy(), frame)),
-         [&] { fail_unless(call_host("make_frame", b_.getInt1Ty(), {frame, integer(slot_count_)})); }, true);
+    when(
+        b_.CreateIsNull(b_.CreateLoad(b_.getPtrTy(), frame)),
+        [&] { fail_unless(call_host("make_frame", b_.getInt1Ty(), {frame, integer(slot_count_)})); }, true);
   }
   slots_->addIncoming(b_.CreateLoad(b_.getPtrTy(), frame), b_.GetInsertBlock());
   b_.CreateBr(start);
@@ -92,15 +100,20 @@ llvm::Value* Emitter::wide(Value value) {
 llvm::Value* Emitter::stack_memory(llvm::Type* type, std::int64_t count) {
   llvm::BasicBlock& entry = output_.getEntryBlock();
   llvm::IRBuilder<> start(&entry, entry.begin());
-  return start.CreateAlloca(count == 1 ? type : llvm::ArrayType::get(type, static_cast<std::uint64_t>(std::max<std::int64_t>(count, 1))));
+  return start.CreateAlloca(
+      count == 1 ? type
+                 : llvm::ArrayType::get(type, static_cast<std::uint64_t>(std::max<std::int64_t>(count, 1))));
 }
 
-llvm::BasicBlock* Emitter::new_block(const char* name) { return llvm::BasicBlock::Create(b_.getContext(), name, &output_); }
+llvm::BasicBlock* Emitter::new_block(const char* name) {
+  return llvm::BasicBlock::Create(b_.getContext(), name, &output_);
+}
 
 void Emitter::when(llvm::Value* condition, const std::function<void()>& body, bool is_rare) {
   llvm::BasicBlock* taken = new_block("then");
   llvm::BasicBlock* after = new_block("after");
-  b_.CreateCondBr(condition, taken, after, is_rare ? llvm::MDBuilder(b_.getContext()).createUnlikelyBranchWeights() : nullptr);
+  b_.CreateCondBr(condition, taken, after,
+                  is_rare ? llvm::MDBuilder(b_.getContext()).createUnlikelyBranchWeights() : nullptr);
   b_.SetInsertPoint(taken);
   body();
   b_.CreateBr(after);
@@ -143,7 +156,9 @@ void Emitter::fail_unless(llvm::Value* succeeded, const std::function<void()>& e
   b_.SetInsertPoint(after);
 }
 
-void Emitter::set_message(std::int64_t message) { b_.CreateStore(integer(message), field(context_, offsetof(abi::Context, message))); }
+void Emitter::set_message(std::int64_t message) {
+  b_.CreateStore(integer(message), field(context_, offsetof(abi::Context, message)));
+}
 
 void Emitter::poll_interrupt() {
   llvm::Value* flag = b_.CreateLoad(b_.getPtrTy(), field(context_, offsetof(abi::Context, interrupt)));
@@ -154,15 +169,18 @@ void Emitter::poll_interrupt() {
 
 void Emitter::emit_for(Value loop) {
   const ir::Instruction& instruction = function_[loop];
-  if (const auto planned = plan_.loops.find(loop); planned != plan_.loops.end()) return emit_vector_loop(loop, planned->second);
+  if (const auto planned = plan_.loops.find(loop); planned != plan_.loops.end())
+    return emit_vector_loop(loop, planned->second);
   if (!is_uniform(instruction.operands[0])) return emit_ragged_for(loop);
   // One loop over 32-bit integers ends within seconds. A nest of long ones may not.
   constexpr double longest_unpolled = 1e8;
   double iterations = 0;
   ir::walk(function_, instruction.blocks[0], [&](Value inner) {
-    if (function_[inner].op == Op::For) iterations = std::max(iterations, static_cast<double>(function_[inner].range.high));
+    if (function_[inner].op == Op::For)
+      iterations = std::max(iterations, static_cast<double>(function_[inner].range.high));
   });
-  const bool polls = vector_ == nullptr && iterations * static_cast<double>(instruction.range.high) > longest_unpolled;
+  const bool polls =
+      vector_ == nullptr && iterations * static_cast<double>(instruction.range.high) > longest_unpolled;
   llvm::Value* count = scalar(instruction.operands[0]);
   count_up(count, 1, [&](llvm::Value* index) {
     if (polls) poll_interrupt();
@@ -178,7 +196,8 @@ void Emitter::emit_repeat(const ir::Instruction& loop) {
   b_.SetInsertPoint(body);
   poll_interrupt();
   emit(loop.blocks[0]);
-  b_.CreateCondBr(b_.CreateIsNotNull(b_.CreateLoad(b_.getInt64Ty(), elements_of(loop.operands[0]))), body, after);
+  b_.CreateCondBr(b_.CreateIsNotNull(b_.CreateLoad(b_.getInt64Ty(), elements_of(loop.operands[0]))), body,
+                  after);
   b_.SetInsertPoint(after);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// The translation of one function to LLVM's IR. This header is shared by the files that each translate a group of
-// constructs.
+// The translation of one function to LLVM's IR. This header is shared by the files that each translate a
+// group of constructs.
 
 #include <llvm/IR/IRBuilder.h>
 
@@ -20,8 +20,8 @@ using Callees = std::function<llvm::Function*(std::size_t)>;
 class Emitter {
  public:
   /// `stack_elements` is how many elements of small buffers may stand on the stack.
-  Emitter(const ir::Module& module, const ir::Function& function, llvm::Function& output, const VectorPlan& plan,
-          Callees callees, std::int64_t stack_elements);
+  Emitter(const ir::Module& module, const ir::Function& function, llvm::Function& output,
+          const VectorPlan& plan, Callees callees, std::int64_t stack_elements);
 
   /// `contracts` lets a product and a sum become one operation.
   void run(bool contracts);
@@ -58,9 +58,13 @@ class Emitter {
   /// A value in every lane.
   llvm::Value* wide(Value value);
   [[nodiscard]] bool is_wide(Value value) const { return vector_ != nullptr && !vector_->lanes.step(value); }
-  [[nodiscard]] bool is_uniform(Value value) const { return vector_ == nullptr || vector_->lanes.is_uniform(value); }
+  [[nodiscard]] bool is_uniform(Value value) const {
+    return vector_ == nullptr || vector_->lanes.is_uniform(value);
+  }
   llvm::Value* integer(std::int64_t value) { return b_.getInt64(static_cast<std::uint64_t>(value)); }
-  llvm::Value* field(llvm::Value* base, std::size_t offset) { return b_.CreateConstGEP1_64(b_.getInt8Ty(), base, offset); }
+  llvm::Value* field(llvm::Value* base, std::size_t offset) {
+    return b_.CreateConstGEP1_64(b_.getInt8Ty(), base, offset);
+  }
   llvm::Value* stack_memory(llvm::Type* type, std::int64_t count = 1);
   llvm::BasicBlock* new_block(const char* name);
   /// Runs `body` if the condition holds.
@@ -84,7 +88,8 @@ class Emitter {
   /// The `Buffer`s of this function's frame.
   llvm::Value* new_slots(std::int64_t count);
   llvm::Value* global_slot(std::size_t global);
-  llvm::Value* reserve(llvm::Value* slot, llvm::Value* count, std::size_t message, llvm::Value* kept = nullptr);
+  llvm::Value* reserve(llvm::Value* slot, llvm::Value* count, std::size_t message,
+                       llvm::Value* kept = nullptr);
   llvm::Value* allocate(llvm::Type* element, llvm::Value* count, std::size_t message);
   llvm::Value* elements_of(Value buffer);
   llvm::Value* address(Value buffer, llvm::Value* index);

@@ -42,7 +42,8 @@ std::string generate(const ir::Module& module, const Unit& unit, Output output) 
   llvm::Type* pointer = llvm::PointerType::getUnqual(context);
   auto* type = llvm::FunctionType::get(llvm::Type::getInt1Ty(context), {pointer, pointer, pointer}, false);
   const auto declare = [&](std::size_t index) {
-    return llvm::cast<llvm::Function>(code.getOrInsertFunction(module.functions[index].name, type).getCallee());
+    return llvm::cast<llvm::Function>(
+        code.getOrInsertFunction(module.functions[index].name, type).getCallee());
   };
   for (const std::size_t index : functions_of(module, unit)) {
     const ir::Function& function = module.functions[index];
@@ -51,8 +52,11 @@ std::string generate(const ir::Module& module, const Unit& unit, Output output) 
     if (!is_entry) definition->setLinkage(llvm::Function::InternalLinkage);
     definition->addRetAttr(llvm::Attribute::ZExt);
     Backend::prepare(*definition);
-    const VectorPlan plan = unit.is_hot ? plan_vectors(module, function, Backend::vector_width()) : VectorPlan();
-    Emitter(module, function, *definition, plan, declare, is_entry ? entry_stack_elements : callee_stack_elements).run(unit.is_hot);
+    const VectorPlan plan =
+        unit.is_hot ? plan_vectors(module, function, Backend::vector_width()) : VectorPlan();
+    Emitter(module, function, *definition, plan, declare,
+            is_entry ? entry_stack_elements : callee_stack_elements)
+        .run(unit.is_hot);
   }
   std::string problem;
   llvm::raw_string_ostream stream(problem);

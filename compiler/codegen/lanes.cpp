@@ -25,8 +25,8 @@ void Lanes::classify(Value value) {
   const Op op = instruction.op;
   // Each lane has its own copy of a buffer that the loop allocates, and all copies are made at once.
   const bool has_one_size = op == Op::Allocate && is_uniform(instruction.operands[0]);
-  const bool is_supported = ir::is_pure(op) || has_one_size || (op >= Op::Load && op <= Op::For) || op == Op::If ||
-                            op == Op::AddTarget || op == Op::Check;
+  const bool is_supported = ir::is_pure(op) || has_one_size || (op >= Op::Load && op <= Op::For) ||
+                            op == Op::If || op == Op::AddTarget || op == Op::Check;
   is_possible_ &= is_supported && (op != Op::Fill || is_inside(instruction.operands[0]));
   steps_[value] = op == Op::For ? 0 : op == Op::Allocate ? std::nullopt : find_step(instruction);
 }
@@ -37,7 +37,9 @@ std::optional<std::int64_t> Lanes::find_step(const ir::Instruction& instruction)
   if (instruction.kind != ir::Kind::Int || operands.size() != 2) return std::nullopt;
   const auto left = step(operands[0]);
   const auto right = step(operands[1]);
-  const auto is_small = [](std::optional<std::int64_t> number) { return number >= -ir::max_elements && number <= ir::max_elements; };
+  const auto is_small = [](std::optional<std::int64_t> number) {
+    return number >= -ir::max_elements && number <= ir::max_elements;
+  };
   if (!is_small(left) || !is_small(right)) return std::nullopt;
   const auto factor = function_.as_integer(operands[1]);
   if (instruction.op == Op::Multiply && is_small(factor)) return left.value_or(0) * factor.value_or(0);
@@ -53,7 +55,8 @@ std::optional<std::vector<Value>> Lanes::sum_loops(Value accumulation) const {
   std::int64_t sums = 1;
   for (const auto& [term, factor] : ir::linear_form(function_, function_[accumulation].operands[1]).terms) {
     if (!is_inside(term)) continue;
-    if (term == loop_ || function_[term].op != Op::For || is_inside(function_[term].operands[0])) return std::nullopt;
+    if (term == loop_ || function_[term].op != Op::For || is_inside(function_[term].operands[0]))
+      return std::nullopt;
     loops.push_back(term);
     sums *= std::min(ir::likely_count(function_, term), most_sums + 1);
     if (sums > most_sums || function_[loop_].range.high < fewest_iterations) return std::nullopt;

@@ -20,8 +20,9 @@ class Lanes {
   [[nodiscard]] std::optional<std::int64_t> step(ir::Value value) const;
   [[nodiscard]] bool is_uniform(ir::Value value) const { return step(value) == 0; }
 
-  /// Where all lanes add to one element of a buffer that the loop only adds to, each lane keeps a sum of its own
-  /// until the loop ends. These are the inner loops whose indices tell such sums apart, if they can be kept.
+  /// Where all lanes add to one element of a buffer that the loop only adds to, each lane keeps a sum of its
+  /// own until the loop ends. These are the inner loops whose indices tell such sums apart, if they can be
+  /// kept.
   [[nodiscard]] std::optional<std::vector<ir::Value>> sum_loops(ir::Value accumulation) const;
 
  private:

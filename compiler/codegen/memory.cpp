@@ -1,5 +1,5 @@
-// Small buffers of fixed size stand on the stack. Every other allocation in a function has a `Buffer` of its own
-// in the function's frame, which grows to the largest size asked of it.
+// Small buffers of fixed size stand on the stack. Every other allocation in a function has a `Buffer` of its
+// own in the function's frame, which grows to the largest size asked of it.
 
 #include "compiler/codegen/emitter.h"
 
@@ -12,14 +12,19 @@ llvm::Value* Emitter::new_slots(std::int64_t count) {
   return field(slots_, first * sizeof(abi::Buffer));
 }
 
-llvm::Value* Emitter::global_slot(std::size_t global) { return field(globals_, global * sizeof(abi::Buffer)); }
+llvm::Value* Emitter::global_slot(std::size_t global) {
+  return field(globals_, global * sizeof(abi::Buffer));
+}
 
 llvm::Value* Emitter::reserve(llvm::Value* slot, llvm::Value* count, std::size_t message, llvm::Value* kept) {
   llvm::Value* capacity = b_.CreateLoad(b_.getInt64Ty(), field(slot, offsetof(abi::Buffer, capacity)));
-  when(b_.CreateICmpUGT(count, capacity), [&] {
-    set_message(static_cast<std::int64_t>(message));
-    fail_unless(call_host("grow", b_.getInt1Ty(), {slot, count, kept != nullptr ? kept : integer(0)}));
-  }, true);
+  when(
+      b_.CreateICmpUGT(count, capacity),
+      [&] {
+        set_message(static_cast<std::int64_t>(message));
+        fail_unless(call_host("grow", b_.getInt1Ty(), {slot, count, kept != nullptr ? kept : integer(0)}));
+      },
+      true);
   return b_.CreateLoad(b_.getPtrTy(), slot);
 }
 
@@ -27,7 +32,8 @@ llvm::Value* Emitter::allocate(llvm::Type* element, llvm::Value* count, std::siz
   constexpr std::int64_t largest_on_stack = 1024;
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(element);
   const std::int64_t lanes = vector != nullptr ? vector->getNumElements() : 1;
-  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(count); known != nullptr && known->getZExtValue() <= largest_on_stack) {
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(count);
+      known != nullptr && known->getZExtValue() <= largest_on_stack) {
     const std::int64_t elements = known->getSExtValue() * lanes;
     if (known->isOne() || elements <= std::min(largest_on_stack, stack_elements_)) {
       stack_elements_ -= elements;
@@ -60,15 +66,20 @@ void Emitter::fill(llvm::Value* memory, llvm::Value* count, llvm::Constant* valu
   }
 }
 
-llvm::Value* Emitter::sum(llvm::Value* a, llvm::Value* b) { return a->getType()->isFPOrFPVectorTy() ? b_.CreateFAdd(a, b) : b_.CreateAdd(a, b); }
+llvm::Value* Emitter::sum(llvm::Value* a, llvm::Value* b) {
+  return a->getType()->isFPOrFPVectorTy() ? b_.CreateFAdd(a, b) : b_.CreateAdd(a, b);
+}
 
-void Emitter::add_in_place(llvm::Value* address, llvm::Value* term) { b_.CreateStore(sum(b_.CreateLoad(term->getType(), address), term), address); }
+void Emitter::add_in_place(llvm::Value* address, llvm::Value* term) {
+  b_.CreateStore(sum(b_.CreateLoad(term->getType(), address), term), address);
+}
 
 llvm::Value* Emitter::emit_memory(Value value) {
   const ir::Instruction& instruction = function_[value];
   const std::vector<Value>& operands = instruction.operands;
   const auto length = [&](llvm::Value* slot) { return field(slot, offsetof(abi::Buffer, length)); };
-  if (vector_ != nullptr && instruction.op >= Op::Load && instruction.op <= Op::Accumulate && (instruction.op != Op::Load || is_wide(value))) {
+  if (vector_ != nullptr && instruction.op >= Op::Load && instruction.op <= Op::Accumulate &&
+      (instruction.op != Op::Load || is_wide(value))) {
     return emit_vector_access(value);
   }
   switch (instruction.op) {
@@ -85,14 +96,18 @@ llvm::Value* Emitter::emit_memory(Value value) {
       b_.CreateStore(integer(0), length(slot));
       return slot;
     }
-    case Op::DefineGlobal: return reserve(global_slot(ir::entry(instruction)), scalar(operands[0]), module_.globals[ir::entry(instruction)].message);
+    case Op::DefineGlobal:
+      return reserve(global_slot(ir::entry(instruction)), scalar(operands[0]),
+                     module_.globals[ir::entry(instruction)].message);
     case Op::Resize:
       reserve(values_[operands[0]], scalar(operands[1]), ir::entry(instruction));
       return b_.CreateStore(scalar(operands[1]), length(values_[operands[0]]));
     case Op::Length: return b_.CreateLoad(b_.getInt64Ty(), length(values_[operands[0]]));
     case Op::Load: return b_.CreateLoad(type_of(instruction.kind), address(operands[0], scalar(operands[1])));
     case Op::Store: return b_.CreateStore(scalar(operands[2]), address(operands[0], scalar(operands[1])));
-    case Op::Accumulate: add_in_place(address(operands[0], scalar(operands[1])), scalar(operands[2])); return nullptr;
+    case Op::Accumulate:
+      add_in_place(address(operands[0], scalar(operands[1])), scalar(operands[2]));
+      return nullptr;
     default: break;
   }
   llvm::Value* count = scalar(function_.size_of(operands[0]));
@@ -123,7 +138,8 @@ llvm::Value* Emitter::emit_tape(const ir::Instruction& instruction) {
   if (instruction.op == Op::Push) return b_.CreateStore(scalar(instruction.operands[0]), place);
   llvm::Value* buffer = elements_of(instruction.operands[0]);
   const llvm::Align alignment(sizeof(double));
-  return b_.CreateMemCpy(is_push ? place : buffer, alignment, is_push ? buffer : place, alignment, b_.CreateMul(count, integer(sizeof(double))));
+  return b_.CreateMemCpy(is_push ? place : buffer, alignment, is_push ? buffer : place, alignment,
+                         b_.CreateMul(count, integer(sizeof(double))));
 }
 
 }  // namespace jrjc::codegen

@@ -1,6 +1,6 @@
-// A vectorised loop runs consecutive iterations as the lanes of vectors, under a mask that switches off those past
-// the end or on the other side of a branch. Inner loops run for all lanes together. A buffer allocated within the
-// loop holds a vector for each of its elements.
+// A vectorised loop runs consecutive iterations as the lanes of vectors, under a mask that switches off those
+// past the end or on the other side of a branch. Inner loops run for all lanes together. A buffer allocated
+// within the loop holds a vector for each of its elements.
 
 #include <algorithm>
 
@@ -21,9 +21,11 @@ bool runs_unguarded(const ir::Function& function, const Lanes& lanes, const ir::
   return block.size() <= most_instructions && std::ranges::all_of(block, [&](ir::Value value) {
            const ir::Instruction& step = function[value];
            if (step.op >= Op::Load && step.op <= Op::Accumulate) {
-             return lanes.is_uniform(step.operands[1]) ? ir::is_in_bounds(function, step) : lanes.step(step.operands[1]) == 1;
+             return lanes.is_uniform(step.operands[1]) ? ir::is_in_bounds(function, step)
+                                                       : lanes.step(step.operands[1]) == 1;
            }
-           return step.op == Op::AddTarget || step.op == Op::Check || (ir::is_pure(step.op) && !ir::is_costly(step.op));
+           return step.op == Op::AddTarget || step.op == Op::Check ||
+                  (ir::is_pure(step.op) && !ir::is_costly(step.op));
          });
 }
 
@@ -31,11 +33,14 @@ bool runs_unguarded(const ir::Function& function, const Lanes& lanes, const ir::
 
 llvm::Value* Emitter::lane_numbers(std::int64_t step) {
   std::vector<llvm::Constant*> numbers;
-  for (std::int64_t lane = 0; lane < vector_->width; ++lane) numbers.push_back(llvm::ConstantInt::getSigned(b_.getInt64Ty(), lane * step));
+  for (std::int64_t lane = 0; lane < vector_->width; ++lane)
+    numbers.push_back(llvm::ConstantInt::getSigned(b_.getInt64Ty(), lane * step));
   return llvm::ConstantVector::get(numbers);
 }
 
-llvm::Value* Emitter::any_lane(llvm::Value* mask) { return b_.CreateIsNotNull(b_.CreateBitCast(mask, b_.getIntNTy(vector_->width))); }
+llvm::Value* Emitter::any_lane(llvm::Value* mask) {
+  return b_.CreateIsNotNull(b_.CreateBitCast(mask, b_.getIntNTy(vector_->width)));
+}
 
 llvm::Value* Emitter::add_lanes(llvm::Value* vector) {
   if (!vector->getType()->isFPOrFPVectorTy()) return b_.CreateAddReduce(vector);
@@ -54,8 +59,9 @@ void Emitter::emit_vector_loop(Value loop, unsigned width) {
   const bool is_whole = function_.as_integer(instruction.operands[0]).value_or(1) % width == 0;
   count_up(count, width, [&](llvm::Value* first) {
     values_[loop] = first;
-    state.mask = is_whole ? b_.CreateVectorSplat(width, b_.getTrue())
-                          : b_.CreateICmpSLT(lane_numbers(1), b_.CreateVectorSplat(width, b_.CreateSub(count, first)));
+    state.mask =
+        is_whole ? b_.CreateVectorSplat(width, b_.getTrue())
+                 : b_.CreateICmpSLT(lane_numbers(1), b_.CreateVectorSplat(width, b_.CreateSub(count, first)));
     emit(instruction.blocks[0]);
   });
   flush_sums();
@@ -68,7 +74,8 @@ void Emitter::prepare_sums(Value loop) {
     std::pair<Value, Value> place;
     std::optional<std::vector<Value>> loops;
     if (step.op == Op::AddTarget) loops.emplace();
-    if (step.op == Op::Accumulate && !vector_->lanes.is_inside(step.operands[0]) && is_uniform(step.operands[1])) {
+    if (step.op == Op::Accumulate && !vector_->lanes.is_inside(step.operands[0]) &&
+        is_uniform(step.operands[1])) {
       place = {step.operands[0], step.operands[1]};
       loops = vector_->lanes.sum_loops(value);
     }
@@ -79,7 +86,8 @@ void Emitter::prepare_sums(Value loop) {
       size = b_.CreateSelect(b_.CreateICmpSGT(size, integer(0)), size, integer(0));
       count = b_.CreateMul(count, size);
     }
-    llvm::Type* type = llvm::FixedVectorType::get(type_of(function_[step.operands.back()].kind), vector_->width);
+    llvm::Type* type =
+        llvm::FixedVectorType::get(type_of(function_[step.operands.back()].kind), vector_->width);
     llvm::Value* memory = allocate(type, count, 0);
     fill(memory, count, llvm::Constant::getNullValue(type));
     vector_->sums[place] = {memory, *loops};
@@ -88,14 +96,16 @@ void Emitter::prepare_sums(Value loop) {
 
 llvm::Value* Emitter::lane_sum_address(const LaneSums& sums, llvm::Type* element) {
   llvm::Value* position = integer(0);
-  for (const Value loop : sums.loops) position = b_.CreateAdd(b_.CreateMul(position, scalar(function_[loop].operands[0])), values_[loop]);
+  for (const Value loop : sums.loops)
+    position = b_.CreateAdd(b_.CreateMul(position, scalar(function_[loop].operands[0])), values_[loop]);
   return b_.CreateGEP(llvm::FixedVectorType::get(element, vector_->width), sums.memory, position);
 }
 
 void Emitter::flush_sums() {
   for (const auto& [place, sums] : vector_->sums) {
     const auto [buffer, index] = place;
-    llvm::Type* element = buffer == ir::none ? b_.getDoubleTy() : type_of(ir::element_kind(function_[buffer].kind));
+    llvm::Type* element =
+        buffer == ir::none ? b_.getDoubleTy() : type_of(ir::element_kind(function_[buffer].kind));
     const std::function<void(std::size_t)> nest = [&](std::size_t depth) {
       if (depth < sums.loops.size()) {
         return count_up(scalar(function_[sums.loops[depth]].operands[0]), 1, [&](llvm::Value* position) {
@@ -103,11 +113,13 @@ void Emitter::flush_sums() {
           nest(depth + 1);
         });
       }
-      llvm::Value* total = add_lanes(b_.CreateLoad(llvm::FixedVectorType::get(element, vector_->width), lane_sum_address(sums, element)));
+      llvm::Value* total = add_lanes(b_.CreateLoad(llvm::FixedVectorType::get(element, vector_->width),
+                                                   lane_sum_address(sums, element)));
       if (buffer == ir::none) return add_in_place(target_, total);
       const ir::LinearForm form = ir::linear_form(function_, index);
       llvm::Value* position = integer(form.constant);
-      for (const auto& [term, factor] : form.terms) position = b_.CreateAdd(position, b_.CreateMul(scalar(term), integer(factor)));
+      for (const auto& [term, factor] : form.terms)
+        position = b_.CreateAdd(position, b_.CreateMul(scalar(term), integer(factor)));
       const auto add = [&] { add_in_place(address(buffer, position), total); };
       if (ir::is_in_bounds(function_, {.operands = {buffer, index}})) return add();
       // The index has passed its check only if something was added.
@@ -159,7 +171,8 @@ void Emitter::add_to_lane_sum(llvm::Value* address, Value term) {
 void Emitter::scatter_add(llvm::Value* addresses, llvm::Value* terms) {
   llvm::Value* dummy = stack_memory(terms->getType()->getScalarType());
   addresses = b_.CreateSelect(vector_->mask, addresses, b_.CreateVectorSplat(vector_->width, dummy));
-  for (unsigned lane = 0; lane < vector_->width; ++lane) add_in_place(b_.CreateExtractElement(addresses, lane), b_.CreateExtractElement(terms, lane));
+  for (unsigned lane = 0; lane < vector_->width; ++lane)
+    add_in_place(b_.CreateExtractElement(addresses, lane), b_.CreateExtractElement(terms, lane));
 }
 
 llvm::Value* Emitter::emit_vector_access(Value access) {
@@ -179,31 +192,41 @@ llvm::Value* Emitter::emit_vector_access(Value access) {
     const bool is_masked = vector_->allocation_masks.at(buffer) != mask;
     llvm::Value* before = op != Op::Store || is_masked ? b_.CreateLoad(type, place) : nullptr;
     if (op == Op::Load) return before;
-    llvm::Value* after = op == Op::Store ? wide(instruction.operands[2]) : sum(before, wide(instruction.operands[2]));
+    llvm::Value* after =
+        op == Op::Store ? wide(instruction.operands[2]) : sum(before, wide(instruction.operands[2]));
     return b_.CreateStore(is_masked ? b_.CreateSelect(mask, after, before) : after, place);
   }
   if (step == 0) {
     if (const auto sums = vector_->sums.find({buffer, index}); sums != vector_->sums.end()) {
       add_to_lane_sum(lane_sum_address(sums->second, element), instruction.operands[2]);
     } else {
-      add_in_place(address(buffer, scalar(index)), add_lanes(b_.CreateSelect(mask, wide(instruction.operands[2]), zeros)));
+      add_in_place(address(buffer, scalar(index)),
+                   add_lanes(b_.CreateSelect(mask, wide(instruction.operands[2]), zeros)));
     }
     return nullptr;
   }
   if (!is_private && (step == 1 || step == -1)) {
-    const auto in_memory_order = [&](llvm::Value* vector) { return step == 1 ? vector : b_.CreateVectorReverse(vector); };
-    llvm::Value* place = address(buffer, step == 1 ? scalar(index) : b_.CreateSub(scalar(index), integer(vector_->width - 1)));
+    const auto in_memory_order = [&](llvm::Value* vector) {
+      return step == 1 ? vector : b_.CreateVectorReverse(vector);
+    };
+    llvm::Value* place =
+        address(buffer, step == 1 ? scalar(index) : b_.CreateSub(scalar(index), integer(vector_->width - 1)));
     mask = in_memory_order(mask);
-    llvm::Value* before = op != Op::Store ? b_.CreateMaskedLoad(type, place, element_alignment, mask, zeros) : nullptr;
+    llvm::Value* before =
+        op != Op::Store ? b_.CreateMaskedLoad(type, place, element_alignment, mask, zeros) : nullptr;
     if (op == Op::Load) return in_memory_order(before);
     llvm::Value* given = in_memory_order(wide(instruction.operands[2]));
     return b_.CreateMaskedStore(op == Op::Store ? given : sum(before, given), place, element_alignment, mask);
   }
   llvm::Value* positions = wide(index);
-  if (is_private) positions = b_.CreateAdd(b_.CreateMul(positions, b_.CreateVectorSplat(vector_->width, integer(vector_->width))), lane_numbers(1));
+  if (is_private)
+    positions =
+        b_.CreateAdd(b_.CreateMul(positions, b_.CreateVectorSplat(vector_->width, integer(vector_->width))),
+                     lane_numbers(1));
   llvm::Value* addresses = address(buffer, positions);
   if (op == Op::Load) return b_.CreateMaskedGather(type, addresses, element_alignment, mask, zeros);
-  if (op == Op::Store) return b_.CreateMaskedScatter(wide(instruction.operands[2]), addresses, element_alignment, mask);
+  if (op == Op::Store)
+    return b_.CreateMaskedScatter(wide(instruction.operands[2]), addresses, element_alignment, mask);
   scatter_add(addresses, wide(instruction.operands[2]));
   return nullptr;
 }

@@ -11,15 +11,18 @@ namespace {
 
 using llvm::Value;
 
-// Both polynomials are Taylor series shortened by Chebyshev economisation, with an error under 2e-17 of the result.
+// Both polynomials are Taylor series shortened by Chebyshev economisation, with an error under 2e-17 of the
+// result.
 
 /// (exp(r) - 1 - r) / r^2 for |r| <= log(2) / 2.
-constexpr std::array exp_series = {0.5000000000000001,     0.1666666666666667,     0.04166666666662413,  0.008333333333326136,
-                                   0.001388888891721154,   0.00019841269874817515, 2.4801521299750923e-05, 2.75572554044176e-06,
-                                   2.7620086491464514e-07, 2.5105215165649368e-08};
+constexpr std::array exp_series = {0.5000000000000001,     0.1666666666666667,   0.04166666666662413,
+                                   0.008333333333326136,   0.001388888891721154, 0.00019841269874817515,
+                                   2.4801521299750923e-05, 2.75572554044176e-06, 2.7620086491464514e-07,
+                                   2.5105215165649368e-08};
 /// (2 atanh(s) - 2 s) / s^3 in z = s^2, for |s| <= 3 - 2 sqrt(2).
-constexpr std::array log_series = {0.666666666666667, 0.3999999999989895,  0.28571428626199113, 0.22222211101879027,
-                                   0.18182891314269,  0.15331654528864483, 0.1461722010170369};
+constexpr std::array log_series = {0.666666666666667,   0.3999999999989895, 0.28571428626199113,
+                                   0.22222211101879027, 0.18182891314269,   0.15331654528864483,
+                                   0.1461722010170369};
 
 /// log(2) in two parts, the first short enough that its product with an exponent is exact.
 constexpr double log_two_high = 0x1.62e42feep-1;
@@ -31,7 +34,8 @@ constexpr double rounder = 0x1.8p52;
 
 class VectorMath {
  public:
-  VectorMath(llvm::IRBuilder<>& builder, llvm::Type* reals) : b_(builder), reals_(reals), integers_(reals->getWithNewType(builder.getInt64Ty())) {}
+  VectorMath(llvm::IRBuilder<>& builder, llvm::Type* reals)
+      : b_(builder), reals_(reals), integers_(reals->getWithNewType(builder.getInt64Ty())) {}
 
   Value* exp(Value* x) {
     const auto [exponent, excess] = reduce(clamp(x, -746, 710));
@@ -59,16 +63,23 @@ class VectorMath {
     Value* sum = b_.CreateFAdd(x, real(1));
     Value* lost = b_.CreateFSub(x, b_.CreateFSub(sum, real(1)));
     const auto [exponent, mantissa] = split(sum);
-    Value* scale = power_of_two(b_.CreateNeg(b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, exponent, integer(1000))));
-    return with_special_values(sum, assemble_log(exponent, fma(lost, scale, b_.CreateFSub(mantissa, real(1)))));
+    Value* scale =
+        power_of_two(b_.CreateNeg(b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, exponent, integer(1000))));
+    return with_special_values(sum,
+                               assemble_log(exponent, fma(lost, scale, b_.CreateFSub(mantissa, real(1)))));
   }
 
  private:
   Value* real(double value) { return llvm::ConstantFP::get(reals_, value); }
   Value* integer(std::int64_t value) { return llvm::ConstantInt::getSigned(integers_, value); }
   Value* bits_of(double value) { return integer(std::bit_cast<std::int64_t>(value)); }
-  Value* fma(Value* x, Value* y, Value* z) { return b_.CreateIntrinsic(llvm::Intrinsic::fmuladd, {reals_}, {x, y, z}); }
-  Value* power_of_two(Value* exponent) { return b_.CreateBitCast(b_.CreateShl(b_.CreateAdd(exponent, integer(exponent_bias)), mantissa_bits), reals_); }
+  Value* fma(Value* x, Value* y, Value* z) {
+    return b_.CreateIntrinsic(llvm::Intrinsic::fmuladd, {reals_}, {x, y, z});
+  }
+  Value* power_of_two(Value* exponent) {
+    return b_.CreateBitCast(b_.CreateShl(b_.CreateAdd(exponent, integer(exponent_bias)), mantissa_bits),
+                            reals_);
+  }
 
   /// NaN passes through.
   Value* clamp(Value* x, double low, double high) {
@@ -92,7 +103,8 @@ class VectorMath {
     Value* whole = b_.CreateFSub(shifted, real(rounder));
     Value* rest = fma(whole, real(-log_two_low), fma(whole, real(-log_two_high), x));
     Value* square = b_.CreateFMul(rest, rest);
-    return {b_.CreateSub(b_.CreateBitCast(shifted, integers_), bits_of(rounder)), fma(square, polynomial(exp_series, rest, square), rest)};
+    return {b_.CreateSub(b_.CreateBitCast(shifted, integers_), bits_of(rounder)),
+            fma(square, polynomial(exp_series, rest, square), rest)};
   }
 
   /// The exponent and mantissa of a positive normal number, the mantissa between sqrt(1/2) and sqrt(2).
@@ -104,11 +116,13 @@ class VectorMath {
 
   /// log(2^exponent (1 + f)), from log(1 + f) = 2 atanh(s) and 2 s = f - s f, where s = f / (2 + f).
   Value* assemble_log(Value* exponent, Value* f) {
-    Value* whole = b_.CreateFSub(b_.CreateBitCast(b_.CreateAdd(exponent, bits_of(rounder)), reals_), real(rounder));
+    Value* whole =
+        b_.CreateFSub(b_.CreateBitCast(b_.CreateAdd(exponent, bits_of(rounder)), reals_), real(rounder));
     Value* s = b_.CreateFDiv(f, b_.CreateFAdd(f, real(2)));
     Value* z = b_.CreateFMul(s, s);
     Value* correction = fma(z, polynomial(log_series, z, b_.CreateFMul(z, z)), b_.CreateFNeg(f));
-    return fma(whole, real(log_two_high), b_.CreateFAdd(fma(s, correction, b_.CreateFMul(whole, real(log_two_low))), f));
+    return fma(whole, real(log_two_high),
+               b_.CreateFAdd(fma(s, correction, b_.CreateFMul(whole, real(log_two_low))), f));
   }
 
   Value* with_special_values(Value* x, Value* logarithm) {

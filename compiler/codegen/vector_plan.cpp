@@ -33,7 +33,8 @@ constexpr double reduction_cost = 4;
 
 class Planner {
  public:
-  Planner(const ir::Module& module, const ir::Function& function, unsigned width) : module_(module), function_(function), width_(width) {}
+  Planner(const ir::Module& module, const ir::Function& function, unsigned width)
+      : module_(module), function_(function), width_(width) {}
 
   /// The cost of the block with its best choices, which are added to `chosen`.
   double plan(const ir::Block& block, std::vector<Value>& chosen) const {
@@ -75,9 +76,12 @@ class Planner {
       const ir::Instruction& instruction = function_[value];
       const Op op = instruction.op;
       const double repeats = op == Op::For ? static_cast<double>(ir::likely_count(function_, value)) : 1;
-      for (const ir::Block& inner : instruction.blocks) cost += repeats * (1 + vector_cost(lanes, inner, once));
-      const bool is_lanewise = (op == Op::NativeScalar || op == Op::Quotient || op == Op::Remainder) && !lanes.is_uniform(value);
-      cost += op >= Op::Load && op <= Op::Accumulate ? access_cost(lanes, value, once) : operation_cost(op) * (is_lanewise ? width_ : 1);
+      for (const ir::Block& inner : instruction.blocks)
+        cost += repeats * (1 + vector_cost(lanes, inner, once));
+      const bool is_lanewise =
+          (op == Op::NativeScalar || op == Op::Quotient || op == Op::Remainder) && !lanes.is_uniform(value);
+      cost += op >= Op::Load && op <= Op::Accumulate ? access_cost(lanes, value, once)
+                                                     : operation_cost(op) * (is_lanewise ? width_ : 1);
       if (op == Op::Allocate) {
         // Copies for each lane that outgrow the cache.
         constexpr std::int64_t most_elements = 4096;
@@ -92,9 +96,13 @@ class Planner {
     const ir::Instruction& instruction = function_[access];
     const auto step = lanes.step(instruction.operands[1]);
     const bool is_private = lanes.is_inside(instruction.operands[0]);
-    const double scattered = (instruction.op == Op::Load ? 1.2 : instruction.op == Op::Store ? 2 : 3) * width_;
+    const double scattered = (instruction.op == Op::Load    ? 1.2
+                              : instruction.op == Op::Store ? 2
+                                                            : 3) *
+                             width_;
     if (is_private ? step != 0 : !step || std::abs(*step) > 1) return scattered;
-    if (is_private || step != 0 || instruction.op != Op::Accumulate) return instruction.op == Op::Accumulate ? 1.5 : 0.75;
+    if (is_private || step != 0 || instruction.op != Op::Accumulate)
+      return instruction.op == Op::Accumulate ? 1.5 : 0.75;
     const auto loops = lanes.sum_loops(access);
     if (!loops) return reduction_cost + 2;
     double sums = 1;

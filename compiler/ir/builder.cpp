@@ -27,7 +27,8 @@ Value Builder::place(Instruction instruction) {
 }
 
 Value Builder::emit(Op op, Kind kind, std::vector<Value> operands, std::int64_t payload) {
-  const Value value = function.add({.op = op, .kind = kind, .payload = payload, .operands = std::move(operands)});
+  const Value value =
+      function.add({.op = op, .kind = kind, .payload = payload, .operands = std::move(operands)});
   append(value);
   return value;
 }
@@ -56,7 +57,9 @@ Value Builder::zeros(Value size) {
   return buffer;
 }
 
-Value Builder::load(Value buffer, Value index) { return emit(Op::Load, element_kind(kind_of(buffer)), {buffer, index}); }
+Value Builder::load(Value buffer, Value index) {
+  return emit(Op::Load, element_kind(kind_of(buffer)), {buffer, index});
+}
 
 void Builder::within(Block& block, const std::function<void()>& body) {
   Block* outer = std::exchange(block_, &block);
@@ -92,7 +95,8 @@ void Builder::repeat(Value cell, const std::function<void()>& body) {
   append(function.add({.op = Op::Repeat, .operands = {cell}, .blocks = {std::move(block)}}));
 }
 
-void Builder::branch(Value condition, const std::function<void()>& if_true, const std::function<void()>& if_false) {
+void Builder::branch(Value condition, const std::function<void()>& if_true,
+                     const std::function<void()>& if_false) {
   if (const auto known = function.as_integer(condition)) {
     const auto& taken = *known != 0 ? if_true : if_false;
     if (taken) taken();
@@ -104,7 +108,8 @@ void Builder::branch(Value condition, const std::function<void()>& if_true, cons
 
 void Builder::branch(Value condition, Block if_true, Block if_false) {
   if (if_true.empty() && if_false.empty()) return;
-  append(function.add({.op = Op::If, .operands = {condition}, .blocks = {std::move(if_true), std::move(if_false)}}));
+  append(function.add(
+      {.op = Op::If, .operands = {condition}, .blocks = {std::move(if_true), std::move(if_false)}}));
 }
 
 }  // namespace jrjc::ir

@@ -10,7 +10,8 @@ namespace jrjc::ir {
 /// Appends instructions to a block, folding constants and identities as it goes.
 class Builder {
  public:
-  Builder(Module& module, Function& function, Block& block) : module(module), function(function), block_(&block) {}
+  Builder(Module& module, Function& function, Block& block)
+      : module(module), function(function), block_(&block) {}
   virtual ~Builder() = default;
 
   Module& module;
@@ -55,7 +56,9 @@ class Builder {
   Value load(Value cell) { return load(cell, integer(0)); }
   void store(Value buffer, Value index, Value value) { emit(Op::Store, Kind::Void, {buffer, index, value}); }
   void store(Value cell, Value value) { store(cell, integer(0), value); }
-  void accumulate(Value buffer, Value index, Value value) { emit(Op::Accumulate, Kind::Void, {buffer, index, value}); }
+  void accumulate(Value buffer, Value index, Value value) {
+    emit(Op::Accumulate, Kind::Void, {buffer, index, value});
+  }
   void fill(Value buffer, Value value) { emit(Op::Fill, Kind::Void, {buffer, value}); }
 
   /// The block being written. A loop or branch joins it only once it is complete.
@@ -67,7 +70,8 @@ class Builder {
   void loop(Value count, const std::function<void(Value index)>& body, bool descending = false);
   void repeat(Value cell, const std::function<void()>& body);
   /// A constant condition emits its branch in place.
-  void branch(Value condition, const std::function<void()>& if_true, const std::function<void()>& if_false = {});
+  void branch(Value condition, const std::function<void()>& if_true,
+              const std::function<void()>& if_false = {});
   void branch(Value condition, Block if_true, Block if_false);
 
  protected:

@@ -18,15 +18,18 @@ void add_terms(const Function& function, Value value, std::int64_t factor, int d
   const Instruction& instruction = function[value];
   const auto small = [&](Value operand) {
     const auto known = function.as_integer(operand);
-    return known && *known > -largest_factor && *known < largest_factor && std::abs(*known * factor) < largest_factor;
+    return known && *known > -largest_factor && *known < largest_factor &&
+           std::abs(*known * factor) < largest_factor;
   };
   if (small(value)) {
     form.constant += factor * instruction.payload;
   } else if (depth < deepest_sum && (instruction.op == Op::Add || instruction.op == Op::Subtract)) {
     add_terms(function, instruction.operands[0], factor, depth + 1, form);
-    add_terms(function, instruction.operands[1], instruction.op == Op::Add ? factor : -factor, depth + 1, form);
+    add_terms(function, instruction.operands[1], instruction.op == Op::Add ? factor : -factor, depth + 1,
+              form);
   } else if (depth < deepest_sum && instruction.op == Op::Multiply && small(instruction.operands[1])) {
-    add_terms(function, instruction.operands[0], factor * function[instruction.operands[1]].payload, depth + 1, form);
+    add_terms(function, instruction.operands[0], factor * function[instruction.operands[1]].payload,
+              depth + 1, form);
   } else if ((form.terms[value] += factor) == 0) {
     form.terms.erase(value);
   }
@@ -100,7 +103,8 @@ bool iterations_are_disjoint(const Function& function, std::initializer_list<Val
       inside.insert(value);
       const Instruction& access = function[value];
       if (!regular || std::ranges::find(access.operands, buffer) == access.operands.end()) return;
-      regular = access.op >= Op::Load && access.op <= Op::Accumulate && footprint.add(loop, inside, access.operands[1]);
+      regular = access.op >= Op::Load && access.op <= Op::Accumulate &&
+                footprint.add(loop, inside, access.operands[1]);
     });
   }
   return regular && footprint.is_disjoint(*loops.begin());

@@ -7,7 +7,8 @@
 
 namespace jrjc::ir {
 
-unsigned use_of(const Module& module, const Function& function, const Instruction& instruction, std::size_t position) {
+unsigned use_of(const Module& module, const Function& function, const Instruction& instruction,
+                std::size_t position) {
   if (!is_buffer(function[instruction.operands[position]].kind)) return 0;
   switch (instruction.op) {
     case Op::Store:
@@ -16,7 +17,8 @@ unsigned use_of(const Module& module, const Function& function, const Instructio
     case Op::ReadInput:
     case Op::PopBuffer: return Overwrites;
     case Op::Accumulate: return Adds;
-    case Op::Call: return position < module.functions[entry(instruction)].outputs ? Reads | Overwrites : Reads;
+    case Op::Call:
+      return position < module.functions[entry(instruction)].outputs ? Reads | Overwrites : Reads;
     case Op::NativeBlock:
       return position / native_stride < module.natives[entry(instruction)].outputs ? Overwrites : Reads;
     case Op::NativeAdjoint: return position % native_stride == 0 ? Reads : Reads | Overwrites;
@@ -30,7 +32,8 @@ unsigned Effects::use(Value buffer) const {
 }
 
 bool Effects::conflicts_with(const Effects& other) const {
-  return std::ranges::any_of(uses, [&](const auto& mine) { return in_conflict(mine.second, other.use(mine.first)); });
+  return std::ranges::any_of(
+      uses, [&](const auto& mine) { return in_conflict(mine.second, other.use(mine.first)); });
 }
 
 Effects effects_of(const Module& module, const Function& function, Value instruction) {
@@ -55,9 +58,7 @@ Effects effects_of(const Module& module, const Function& function, Value instruc
         (module.messages[entry(step)].role == Message::Role::Fault ? effects.faults : effects.rejects) = true;
         break;
       case Op::AddTarget: effects.adds_target = true; break;
-      case Op::NativeBlock:
-        effects.rejects = effects.relies_on_checks = true;
-        break;
+      case Op::NativeBlock: effects.rejects = effects.relies_on_checks = true; break;
       case Op::Resize:
       case Op::Repeat:
       case Op::NativeAdjoint: effects.relies_on_checks = true; break;
@@ -80,7 +81,11 @@ Effects effects_of(const Module& module, const Function& function, Value instruc
 }
 
 Layout::Layout(const Module& module, const Function& function)
-    : parent(function.size()), side(function.size()), position(function.size()), end(function.size()), last_change(function.size()) {
+    : parent(function.size()),
+      side(function.size()),
+      position(function.size()),
+      end(function.size()),
+      last_change(function.size()) {
   std::uint32_t next = 0;
   const auto visit = [&](const auto& self, const Block& block, Value owner, std::uint8_t which) -> void {
     for (const Value value : block) {

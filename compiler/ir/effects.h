@@ -30,13 +30,16 @@ void walk_blocks(Function& function, Block& block, const Visit& visit) {
 enum Use : std::uint8_t { Reads = 1, Overwrites = 2, Adds = 4, Changes = Overwrites | Adds };
 
 /// How the instruction, without its blocks, uses the operand at `position`. Zero if that is no buffer.
-unsigned use_of(const Module& module, const Function& function, const Instruction& instruction, std::size_t position);
+unsigned use_of(const Module& module, const Function& function, const Instruction& instruction,
+                std::size_t position);
 
 /// Calls `visit(buffer, use)` for each buffer among the instruction's operands.
 template <class Visit>
-void for_each_use(const Module& module, const Function& function, const Instruction& instruction, const Visit& visit) {
+void for_each_use(const Module& module, const Function& function, const Instruction& instruction,
+                  const Visit& visit) {
   for (std::size_t position = 0; position < instruction.operands.size(); ++position) {
-    if (const unsigned use = use_of(module, function, instruction, position)) visit(instruction.operands[position], use);
+    if (const unsigned use = use_of(module, function, instruction, position))
+      visit(instruction.operands[position], use);
   }
 }
 
@@ -63,7 +66,9 @@ struct Effects {
 Effects effects_of(const Module& module, const Function& function, Value instruction);
 
 /// Whether two uses of one buffer must keep their order.
-inline bool in_conflict(unsigned a, unsigned b) { return a != 0 && b != 0 && (a | b) != Reads && (a | b) != Adds; }
+inline bool in_conflict(unsigned a, unsigned b) {
+  return a != 0 && b != 0 && (a | b) != Reads && (a | b) != Adds;
+}
 
 /// Where each instruction stands in a function.
 struct Layout {

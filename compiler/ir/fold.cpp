@@ -19,7 +19,9 @@ struct Pattern {
   [[nodiscard]] bool is(Value value, Op wanted) const { return f[value].op == wanted; }
   [[nodiscard]] Value operand(Value value, std::size_t position) const { return f[value].operands[position]; }
   /// Whether it is something plus a constant.
-  [[nodiscard]] bool is_offset(Value value) const { return is(value, Op::Add) && f.is_constant(operand(value, 1)); }
+  [[nodiscard]] bool is_offset(Value value) const {
+    return is(value, Op::Add) && f.is_constant(operand(value, 1));
+  }
   /// Whether it chooses between constants.
   [[nodiscard]] bool is_choice(Value value) const {
     return is(value, Op::Select) && f.is_constant(operand(value, 1)) && f.is_constant(operand(value, 2));
@@ -170,7 +172,8 @@ Value fold_select(const Pattern& p, Value otherwise) {
   if (const auto known = f.as_integer(condition)) return *known != 0 ? chosen : otherwise;
   if (chosen == otherwise) return chosen;
   if (p.is(condition, Op::Not)) return b.select(p.operand(condition, 0), otherwise, chosen);
-  if (f[chosen].kind == Kind::Bool) return b.either(b.both(condition, chosen), b.both(b.invert(condition), otherwise));
+  if (f[chosen].kind == Kind::Bool)
+    return b.either(b.both(condition, chosen), b.both(b.invert(condition), otherwise));
   return none;
 }
 
@@ -187,14 +190,16 @@ Value fold(Builder& builder, Instruction& instruction) {
   std::vector<Value>& operands = instruction.operands;
   if (op == Op::NativeScalar) return evaluate_native(builder, instruction);
   if (op == Op::Global) return none;
-  if (op == Op::WithPartials) return std::ranges::all_of(operands, [&](Value operand) { return f.is_constant(operand); }) ? operands[0] : none;
+  if (op == Op::WithPartials)
+    return std::ranges::all_of(operands, [&](Value operand) { return f.is_constant(operand); }) ? operands[0]
+                                                                                                : none;
   if (op == Op::Import) {
     const Global& global = builder.module.globals[entry(instruction)];
     if (global.same_as) instruction.payload = static_cast<std::int64_t>(*global.same_as);
     return global.constant ? builder.function.constant(instruction.kind, *global.constant) : none;
   }
-  if (is_commutative(op) &&
-      std::pair(f.is_constant(operands[0]), operands[0]) > std::pair(f.is_constant(operands[1]), operands[1])) {
+  if (is_commutative(op) && std::pair(f.is_constant(operands[0]), operands[0]) >
+                                std::pair(f.is_constant(operands[1]), operands[1])) {
     std::swap(operands[0], operands[1]);
   }
   const Pattern p{builder, f, op, operands[0], operands[operands.size() > 1 ? 1 : 0]};
@@ -205,8 +210,9 @@ Value fold(Builder& builder, Instruction& instruction) {
   if (f.is_constant(p.x) && f.is_constant(p.y)) {
     const std::int64_t x = f[p.x].payload;
     const std::int64_t y = f[p.y].payload;
-    const Value result = kind == Kind::Int ? evaluate_integers(builder, op, x, y)
-                                           : evaluate_reals(builder, op, std::bit_cast<double>(x), std::bit_cast<double>(y));
+    const Value result =
+        kind == Kind::Int ? evaluate_integers(builder, op, x, y)
+                          : evaluate_reals(builder, op, std::bit_cast<double>(x), std::bit_cast<double>(y));
     if (result != none) return result;
   }
   // A truth value that passed through a number.

@@ -43,7 +43,8 @@ Value Function::size_of(Value buffer) const {
 
 bool Function::is_resizable(Value buffer) const {
   const Instruction& instruction = (*this)[buffer];
-  return instruction.op == Op::AllocateResizable || (instruction.op == Op::Parameter && instruction.payload != 0);
+  return instruction.op == Op::AllocateResizable ||
+         (instruction.op == Op::Parameter && instruction.payload != 0);
 }
 
 std::size_t Module::add_function(std::string name) {
@@ -57,14 +58,69 @@ std::size_t Module::add_global(std::string name, Stage stage) {
 }
 
 std::string_view name_of(Op op) {
-  static constexpr auto names = std::to_array<std::string_view>(
-      {"constant", "parameter", "add", "subtract", "multiply", "negate", "divide", "quotient", "remainder", "min",
-       "max", "less", "less_equal", "equal", "in_range", "and", "or", "not", "select", "to_real", "to_int", "abs",
-       "floor", "ceil", "trunc", "round", "sqrt", "exp", "expm1", "log", "log1p", "scale", "with_partials",
-       "native_scalar", "import", "global", "allocate", "allocate_resizable", "define_global", "resize", "length",
-       "load", "store", "accumulate", "fill", "for", "repeat", "if", "call", "add_target", "check", "say",
-       "export", "read_input", "has_input", "has_stack", "native_random", "native_block", "native_adjoint", "push", "pop",
-       "push_buffer", "pop_buffer"});
+  static constexpr auto names = std::to_array<std::string_view>({"constant",
+                                                                 "parameter",
+                                                                 "add",
+                                                                 "subtract",
+                                                                 "multiply",
+                                                                 "negate",
+                                                                 "divide",
+                                                                 "quotient",
+                                                                 "remainder",
+                                                                 "min",
+                                                                 "max",
+                                                                 "less",
+                                                                 "less_equal",
+                                                                 "equal",
+                                                                 "in_range",
+                                                                 "and",
+                                                                 "or",
+                                                                 "not",
+                                                                 "select",
+                                                                 "to_real",
+                                                                 "to_int",
+                                                                 "abs",
+                                                                 "floor",
+                                                                 "ceil",
+                                                                 "trunc",
+                                                                 "round",
+                                                                 "sqrt",
+                                                                 "exp",
+                                                                 "expm1",
+                                                                 "log",
+                                                                 "log1p",
+                                                                 "scale",
+                                                                 "with_partials",
+                                                                 "native_scalar",
+                                                                 "import",
+                                                                 "global",
+                                                                 "allocate",
+                                                                 "allocate_resizable",
+                                                                 "define_global",
+                                                                 "resize",
+                                                                 "length",
+                                                                 "load",
+                                                                 "store",
+                                                                 "accumulate",
+                                                                 "fill",
+                                                                 "for",
+                                                                 "repeat",
+                                                                 "if",
+                                                                 "call",
+                                                                 "add_target",
+                                                                 "check",
+                                                                 "say",
+                                                                 "export",
+                                                                 "read_input",
+                                                                 "has_input",
+                                                                 "has_stack",
+                                                                 "native_random",
+                                                                 "native_block",
+                                                                 "native_adjoint",
+                                                                 "push",
+                                                                 "pop",
+                                                                 "push_buffer",
+                                                                 "pop_buffer"});
   static_assert(names.size() == static_cast<std::size_t>(Op::PopBuffer) + 1);
   return names[static_cast<std::size_t>(op)];
 }

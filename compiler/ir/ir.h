@@ -1,8 +1,8 @@
 #pragma once
 
 // The one intermediate form: scalar SSA values, flat buffers, and structured loops and branches. No value
-// flows out of a block except through a buffer, so there are no phi nodes; a mutable scalar is a buffer of one
-// element, a "cell". Buffers never alias, and no pointer is ever stored.
+// flows out of a block except through a buffer, so there are no phi nodes; a mutable scalar is a buffer of
+// one element, a "cell". Buffers never alias, and no pointer is ever stored.
 
 #include <bit>
 #include <cstdint>
@@ -240,7 +240,9 @@ inline bool is_buffer(Kind kind) { return kind == Kind::IntBuffer || kind == Kin
 inline Kind element_kind(Kind buffer) { return buffer == Kind::RealBuffer ? Kind::Real : Kind::Int; }
 inline Kind buffer_kind(Kind element) { return element == Kind::Real ? Kind::RealBuffer : Kind::IntBuffer; }
 /// The payload of an instruction whose payload is a position in one of the module's tables.
-inline std::size_t entry(const Instruction& instruction) { return static_cast<std::size_t>(instruction.payload); }
+inline std::size_t entry(const Instruction& instruction) {
+  return static_cast<std::size_t>(instruction.payload);
+}
 
 std::string_view name_of(Op op);
 

@@ -40,10 +40,13 @@ void Nests::order_for_access(std::vector<Value>& loops) {
 }
 
 Value nest_size(Builder& builder, const std::vector<Value>& loops, const Rename& rename) {
-  const auto clamp = [&](Value size) { return builder.make(Op::Min, {size, builder.integer(max_elements + 1)}); };
+  const auto clamp = [&](Value size) {
+    return builder.make(Op::Min, {size, builder.integer(max_elements + 1)});
+  };
   Value size = builder.integer(1);
   for (const Value loop : loops) {
-    size = clamp(builder.multiply(size, clamp(builder.at_least_zero(rename(builder.function[loop].operands[0])))));
+    size = clamp(
+        builder.multiply(size, clamp(builder.at_least_zero(rename(builder.function[loop].operands[0])))));
   }
   return size;
 }
@@ -52,7 +55,10 @@ Value nest_position(Builder& builder, const std::vector<Value>& loops, const Ren
   Value position = ir::none;
   for (const Value loop : loops) {
     const Value index = rename(loop);
-    position = position == none ? index : builder.add(builder.multiply(position, rename(builder.function[loop].operands[0])), index);
+    position =
+        position == none
+            ? index
+            : builder.add(builder.multiply(position, rename(builder.function[loop].operands[0])), index);
   }
   return position == none ? builder.integer(0) : position;
 }
@@ -61,7 +67,8 @@ void Insertions::apply(Function& function, Block& block) {
   walk_blocks(function, block, [&](Block& inner) {
     Block result;
     const auto take = [&](std::unordered_map<Value, Block>& from, Value value) {
-      if (auto node = from.extract(value)) result.insert(result.end(), node.mapped().begin(), node.mapped().end());
+      if (auto node = from.extract(value))
+        result.insert(result.end(), node.mapped().begin(), node.mapped().end());
     };
     for (const Value value : inner) {
       take(before_, value);

@@ -17,7 +17,8 @@ std::int64_t likely_count(const Function& function, Value loop);
 
 class Nests {
  public:
-  Nests(const Module& module, const Function& function, const Layout& layout) : module_(module), function_(function), layout_(layout) {}
+  Nests(const Module& module, const Function& function, const Layout& layout)
+      : module_(module), function_(function), layout_(layout) {}
 
   /// The loops around `value` that are `root` or within it, outermost first, if all are counted and their
   /// counts are known before `root`.

@@ -10,7 +10,8 @@ namespace {
 
 class Printer {
  public:
-  Printer(const Module& module, const Function& function) : module_(module), function_(function), numbers_(function.size()) {}
+  Printer(const Module& module, const Function& function)
+      : module_(module), function_(function), numbers_(function.size()) {}
 
   std::string print() {
     text_ = fmt::format("function {}(", function_.name);
@@ -35,7 +36,8 @@ class Printer {
   [[nodiscard]] std::string operand(Value value) const {
     if (const auto real = function_.as_real(value)) return fmt::format("{:#}", *real);
     if (const auto integer = function_.as_integer(value)) {
-      return function_[value].kind == Kind::Bool ? fmt::format("{}", *integer != 0) : fmt::format("{}", *integer);
+      return function_[value].kind == Kind::Bool ? fmt::format("{}", *integer != 0)
+                                                 : fmt::format("{}", *integer);
     }
     return fmt::format("%{}", numbers_[value]);
   }
@@ -46,15 +48,19 @@ class Printer {
       case Op::Import:
       case Op::Global:
       case Op::Export: return fmt::format(" @{}.{}", module_.globals[index].name, index);
-      case Op::DefineGlobal: return fmt::format(" @{}.{} #{}", module_.globals[index].name, index, module_.globals[index].message);
+      case Op::DefineGlobal:
+        return fmt::format(" @{}.{} #{}", module_.globals[index].name, index, module_.globals[index].message);
       case Op::AddTarget: return "";
       case Op::NativeScalar:
       case Op::NativeRandom: return fmt::format(" @{}", module_.natives[index].name);
       case Op::NativeBlock:
       case Op::NativeAdjoint: {
         const Native& native = module_.natives[index];
-        const auto name = [&](auto function) { return function ? " @" + module_.functions[*function].name : ""; };
-        return fmt::format(" @{}{}{} #{}", native.name, name(native.callback), name(native.pullback), native.message);
+        const auto name = [&](auto function) {
+          return function ? " @" + module_.functions[*function].name : "";
+        };
+        return fmt::format(" @{}{}{} #{}", native.name, name(native.callback), name(native.pullback),
+                           native.message);
       }
       case Op::Call: return fmt::format(" @{}", module_.functions[index].name);
       case Op::ReadInput:
@@ -74,7 +80,8 @@ class Printer {
       text_ += payload(instruction);
       const char* separator = " ";
       for (const Value input : instruction.operands) text_ += std::exchange(separator, ", ") + operand(input);
-      if (instruction.op == Op::Import && instruction.kind == Kind::Int) text_ += fmt::format(" in {}..{}", instruction.range.low, instruction.range.high);
+      if (instruction.op == Op::Import && instruction.kind == Kind::Int)
+        text_ += fmt::format(" in {}..{}", instruction.range.low, instruction.range.high);
       separator = " {\n";
       for (const Block& inner : instruction.blocks) {
         if (inner.empty() && &inner != instruction.blocks.data()) continue;
@@ -95,6 +102,8 @@ class Printer {
 
 }  // namespace
 
-std::string to_string(const Module& module, const Function& function) { return Printer(module, function).print(); }
+std::string to_string(const Module& module, const Function& function) {
+  return Printer(module, function).print();
+}
 
 }  // namespace jrjc::ir

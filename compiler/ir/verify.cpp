@@ -39,7 +39,8 @@ class Verifier {
   enum class State : std::uint8_t { Unseen, InScope, Ended };
 
   [[noreturn]] void fail(const Instruction& instruction, std::string_view problem) const {
-    throw InternalError(fmt::format("after {}, an instruction '{}' of {} {}", pass_, name_of(instruction.op), function_.name, problem));
+    throw InternalError(fmt::format("after {}, an instruction '{}' of {} {}", pass_, name_of(instruction.op),
+                                    function_.name, problem));
   }
 
   [[nodiscard]] bool is_well_typed(const Instruction& instruction) const {
@@ -84,16 +85,20 @@ class Verifier {
       case Op::WithPartials:
       case Op::NativeScalar:
       case Op::NativeRandom:
-        return std::ranges::all_of(instruction.operands, [&](Value value) { return kind_of(value) == Kind::Real; });
+        return std::ranges::all_of(instruction.operands,
+                                   [&](Value value) { return kind_of(value) == Kind::Real; });
       case Op::Load: return takes({buffer_kind(instruction.kind), Kind::Int});
       case Op::Store:
       case Op::Accumulate: return is_buffer(first) && takes({first, Kind::Int, element_kind(first)});
-      case Op::Fill: return takes({first, element_kind(first)}) && function_.is_constant(instruction.operands[1]);
+      case Op::Fill:
+        return takes({first, element_kind(first)}) && function_.is_constant(instruction.operands[1]);
       case Op::Resize: return takes({first, Kind::Int}) && function_.is_resizable(instruction.operands[0]);
       case Op::Repeat: return takes({Kind::IntBuffer});
       case Op::Check:
-        return first == Kind::Bool && instruction.operands.size() == module_.messages[entry(instruction)].pieces.size();
-      case Op::Call: return instruction.operands.size() == module_.functions[entry(instruction)].parameters.size();
+        return first == Kind::Bool &&
+               instruction.operands.size() == module_.messages[entry(instruction)].pieces.size();
+      case Op::Call:
+        return instruction.operands.size() == module_.functions[entry(instruction)].parameters.size();
       default: return true;
     }
   }

@@ -20,14 +20,18 @@ namespace fs = llvm::sys::fs;
 constexpr std::size_t most_entries = 1000;
 
 /// An entry is a line with this, then the object.
-std::string seal(const std::string& key, std::string_view object) { return Digest().add(key).add(object).text(); }
+std::string seal(const std::string& key, std::string_view object) {
+  return Digest().add(key).add(object).text();
+}
 
 }  // namespace
 
-CodeCache::CodeCache(std::filesystem::path folder, std::uint64_t most_bytes) : folder_(std::move(folder)), most_bytes_(most_bytes) {
+CodeCache::CodeCache(std::filesystem::path folder, std::uint64_t most_bytes)
+    : folder_(std::move(folder)), most_bytes_(most_bytes) {
   fs::file_status status;
-  is_private_ = !fs::create_directories(folder_.string(), true, fs::owner_all) && !fs::status(folder_.string(), status) &&
-                status.getUser() == geteuid() && (status.permissions() & (fs::group_all | fs::others_all)) == 0;
+  is_private_ = !fs::create_directories(folder_.string(), true, fs::owner_all) &&
+                !fs::status(folder_.string(), status) && status.getUser() == geteuid() &&
+                (status.permissions() & (fs::group_all | fs::others_all)) == 0;
 }
 
 std::optional<CodeCache> CodeCache::of_user() {
@@ -54,7 +58,9 @@ void CodeCache::keep(const std::string& key, const std::string& object) const {
   // LLVM's own temporary files would install signal handlers in the host.
   int descriptor = -1;
   llvm::SmallString<0> staged;
-  if (fs::createUniqueFile(path_of(key) + "-%%%%%%%%", descriptor, staged, fs::OF_None, fs::owner_read | fs::owner_write)) return;
+  if (fs::createUniqueFile(path_of(key) + "-%%%%%%%%", descriptor, staged, fs::OF_None,
+                           fs::owner_read | fs::owner_write))
+    return;
   llvm::raw_fd_ostream stream(descriptor, true);
   stream << seal(key, object) << '\n' << object;
   stream.close();
@@ -71,7 +77,8 @@ void CodeCache::prune() const {
   };
   std::vector<Entry> entries;
   std::error_code ignored;
-  for (std::filesystem::directory_iterator file(folder_, ignored), end; file != end; file.increment(ignored)) {
+  for (std::filesystem::directory_iterator file(folder_, ignored), end; file != end;
+       file.increment(ignored)) {
     const std::uintmax_t bytes = file->file_size(ignored);
     if (!ignored) entries.push_back({file->last_write_time(ignored), bytes, file->path()});
   }

@@ -6,8 +6,8 @@
 
 namespace jrjc::jit {
 
-/// Object files on disk, by key. Any number of processes may share one. It never fails: what cannot be read or
-/// written, is damaged, or could have been written by another user is simply not there.
+/// Object files on disk, by key. Any number of processes may share one. It never fails: what cannot be read
+/// or written, is damaged, or could have been written by another user is simply not there.
 class CodeCache {
  public:
   /// The folder is made if it is missing. Past `most_bytes`, the entries unused for longest go.

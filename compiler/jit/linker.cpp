@@ -29,7 +29,8 @@ class HostSymbols : public orc::DefinitionGenerator {
                             orc::JITDylibLookupFlags /*flags*/, const orc::SymbolLookupSet& wanted) override {
     orc::SymbolMap found;
     for (const auto& [name, flags] : wanted) {
-      if (const void* address = find_symbol(*name)) found[name] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
+      if (const void* address = find_symbol(*name))
+        found[name] = {orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
     }
     return found.empty() ? llvm::Error::success() : library.define(orc::absoluteSymbols(std::move(found)));
   }
@@ -38,7 +39,8 @@ class HostSymbols : public orc::DefinitionGenerator {
 }  // namespace
 
 struct LinkedCode::Session {
-  orc::ExecutionSession session{require(orc::SelfExecutorProcessControl::Create(nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
+  orc::ExecutionSession session{require(
+      orc::SelfExecutorProcessControl::Create(nullptr, std::make_unique<orc::InPlaceTaskDispatcher>()))};
   orc::ObjectLinkingLayer layer{session};
   orc::JITDylib& library = session.createBareJITDylib("model");
   /// The cause of a failed look-up, which ORC would otherwise print.
@@ -48,16 +50,20 @@ struct LinkedCode::Session {
 };
 
 LinkedCode::LinkedCode(const std::vector<std::string>& objects) : session_(std::make_unique<Session>()) {
-  session_->session.setErrorReporter([&problems = session_->problems](llvm::Error error) { problems += llvm::toString(std::move(error)); });
+  session_->session.setErrorReporter(
+      [&problems = session_->problems](llvm::Error error) { problems += llvm::toString(std::move(error)); });
   session_->library.addGenerator(std::make_unique<HostSymbols>());
-  for (const std::string& object : objects) require(session_->layer.add(session_->library, llvm::MemoryBuffer::getMemBufferCopy(object)));
+  for (const std::string& object : objects)
+    require(session_->layer.add(session_->library, llvm::MemoryBuffer::getMemBufferCopy(object)));
 }
 
 LinkedCode::~LinkedCode() = default;
 
 abi::Function LinkedCode::find(const std::string& name) const {
   auto symbol = session_->session.lookup({&session_->library}, name);
-  if (!symbol) throw RunError("the compiled code could not be linked: " + llvm::toString(symbol.takeError()) + " " + session_->problems);
+  if (!symbol)
+    throw RunError("the compiled code could not be linked: " + llvm::toString(symbol.takeError()) + " " +
+                   session_->problems);
   return symbol->getAddress().toPtr<abi::Function>();
 }
 

@@ -14,12 +14,16 @@ std::string key_of(const ir::Module& module, const codegen::Unit& unit) {
   digest.add(
 #include "generator_digest.inc"
   );
-  digest.add(codegen::describe_target()).add(unit.is_hot ? " hot " : " cold ").add(std::to_string(unit.entries.size()));
-  for (const std::size_t index : codegen::functions_of(module, unit)) digest.add(ir::to_string(module, module.functions[index]));
+  digest.add(codegen::describe_target())
+      .add(unit.is_hot ? " hot " : " cold ")
+      .add(std::to_string(unit.entries.size()));
+  for (const std::size_t index : codegen::functions_of(module, unit))
+    digest.add(ir::to_string(module, module.functions[index]));
   return digest.text();
 }
 
-std::string object_of(const ir::Module& module, const codegen::Unit& unit, const std::optional<CodeCache>& cache) {
+std::string object_of(const ir::Module& module, const codegen::Unit& unit,
+                      const std::optional<CodeCache>& cache) {
   if (!cache) return codegen::generate(module, unit, codegen::Output::Object);
   const std::string key = key_of(module, unit);
   if (auto found = cache->find(key)) return *std::move(found);
@@ -30,12 +34,14 @@ std::string object_of(const ir::Module& module, const codegen::Unit& unit, const
 
 }  // namespace
 
-std::unique_ptr<LinkedCode> load(const ir::Module& module, const std::vector<codegen::Unit>& units, bool uses_cache) {
+std::unique_ptr<LinkedCode> load(const ir::Module& module, const std::vector<codegen::Unit>& units,
+                                 bool uses_cache) {
   const std::optional<CodeCache> cache = uses_cache ? CodeCache::of_user() : std::nullopt;
   std::vector<std::future<std::string>> pending;
   pending.reserve(units.size());
   for (const codegen::Unit& unit : units) {
-    pending.push_back(std::async(pending.empty() ? std::launch::deferred : std::launch::async, [&] { return object_of(module, unit, cache); }));
+    pending.push_back(std::async(pending.empty() ? std::launch::deferred : std::launch::async,
+                                 [&] { return object_of(module, unit, cache); }));
   }
   std::vector<std::string> objects;
   objects.reserve(units.size());

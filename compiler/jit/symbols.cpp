@@ -19,7 +19,9 @@ template <auto Method>
 struct Service;
 template <class Result, class... Arguments, Result (abi::Host::*Method)(Arguments...) noexcept>
 struct Service<Method> {
-  static Result call(abi::Context* context, Arguments... arguments) { return (context->host->*Method)(arguments...); }
+  static Result call(abi::Context* context, Arguments... arguments) {
+    return (context->host->*Method)(arguments...);
+  }
 };
 
 const void* find_service(std::string_view name) {
@@ -39,10 +41,12 @@ const void* find_service(std::string_view name) {
 const void* find_c_function(std::string_view name) {
   using Unary = double(double);
   static const std::map<std::string_view, const void*> functions = {
-      {"exp", address_of<Unary>(std::exp)},     {"expm1", address_of<Unary>(std::expm1)}, {"log", address_of<Unary>(std::log)},
-      {"log1p", address_of<Unary>(std::log1p)}, {"floor", address_of<Unary>(std::floor)}, {"ceil", address_of<Unary>(std::ceil)},
-      {"trunc", address_of<Unary>(std::trunc)}, {"round", address_of<Unary>(std::round)}, {"sqrt", address_of<Unary>(std::sqrt)},
-      {"memset", address_of(std::memset)},      {"memcpy", address_of(std::memcpy)},      {"memmove", address_of(std::memmove)},
+      {"exp", address_of<Unary>(std::exp)},     {"expm1", address_of<Unary>(std::expm1)},
+      {"log", address_of<Unary>(std::log)},     {"log1p", address_of<Unary>(std::log1p)},
+      {"floor", address_of<Unary>(std::floor)}, {"ceil", address_of<Unary>(std::ceil)},
+      {"trunc", address_of<Unary>(std::trunc)}, {"round", address_of<Unary>(std::round)},
+      {"sqrt", address_of<Unary>(std::sqrt)},   {"memset", address_of(std::memset)},
+      {"memcpy", address_of(std::memcpy)},      {"memmove", address_of(std::memmove)},
   };
   const auto found = functions.find(name);
   return found != functions.end() ? found->second : nullptr;

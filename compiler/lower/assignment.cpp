@@ -29,7 +29,8 @@ Operand lower_target(Context& context, const ast::Expression& target) {
 /// For a scalar `x += e` or `x -= e`, the operation.
 const ast::Binary* as_accumulation(const ast::Assignment& assignment) {
   const auto* sum = std::get_if<ast::Binary>(&assignment.value.node);
-  const bool matches = sum != nullptr && (sum->op == ast::Operator::Add || sum->op == ast::Operator::Subtract) &&
+  const bool matches = sum != nullptr &&
+                       (sum->op == ast::Operator::Add || sum->op == ast::Operator::Subtract) &&
                        std::holds_alternative<ast::AssignedValue>(sum->left->node);
   return matches ? sum : nullptr;
 }
@@ -46,22 +47,28 @@ void lower_assignment(Context& context, const ast::Assignment& assignment) {
   const Operand target = lower_target(context, assignment.target);
   if (const ast::Binary* sum = as_accumulation(assignment)) {
     const Value term = lower_scalar(context, *sum->right, kind_of(target.type));
-    context.accumulate(target.buffer, (*target.at)({}), sum->op == ast::Operator::Add ? term : context.negate(term));
+    context.accumulate(target.buffer, (*target.at)({}),
+                       sum->op == ast::Operator::Add ? term : context.negate(term));
     return;
   }
   context.frame->assigned = &target;
   Operand value = lower(context, assignment.value);
   context.frame->assigned = nullptr;
-  assign(context, target, std::move(value), context.frame->site ? "its destination" : describe(assignment.target));
+  assign(context, target, std::move(value),
+         context.frame->site ? "its destination" : describe(assignment.target));
 }
 
-void lower_declaration(Context& context, const ast::Declaration& declaration, std::span<const ast::Statement> following) {
-  define_variable(context, evaluate_sizes(context, declaration.type, declaration.name), declaration, following);
+void lower_declaration(Context& context, const ast::Declaration& declaration,
+                       std::span<const ast::Statement> following) {
+  define_variable(context, evaluate_sizes(context, declaration.type, declaration.name), declaration,
+                  following);
 }
 
 void define_variable(Context& context, const Declared& declared, const ast::Declaration& declaration,
                      std::span<const ast::Statement> following) {
-  const auto storage = [&] { return assemble(declared, [&](const Declared& leaf) { return allocate(context, leaf.type, leaf.shape); }); };
+  const auto storage = [&] {
+    return assemble(declared, [&](const Declared& leaf) { return allocate(context, leaf.type, leaf.shape); });
+  };
   Operand variable;
   // Stan lets an initial value name its own variable, which is then still unassigned.
   if (!declaration.initial || names_in(*declaration.initial).contains(declared.name)) {
@@ -72,7 +79,8 @@ void define_variable(Context& context, const Declared& declared, const ast::Decl
     return;
   }
   const Operand value = promote(context, lower(context, *declaration.initial), declared.type);
-  if (declared.type.is_scalar() ? !assigns(following, declared.name) : value.is_temporary && value.shape == declared.shape) {
+  if (declared.type.is_scalar() ? !assigns(following, declared.name)
+                                : value.is_temporary && value.shape == declared.shape) {
     variable = value;
   } else {
     variable = storage();

@@ -21,18 +21,22 @@ bool is_broadcast(const ast::Function& function, const Arguments& arguments, std
 }
 
 bool has_effects(const ast::Function& function) {
-  return function.name.ends_with("_rng") || function.name.ends_with("_jacobian") || function.result.base == BaseType::Void;
+  return function.name.ends_with("_rng") || function.name.ends_with("_jacobian") ||
+         function.result.base == BaseType::Void;
 }
 
 /// Library functions whose value moves in steps.
 bool is_stepped(std::string_view name) {
-  static constexpr std::string_view names[] = {"floor", "ceil", "round", "trunc", "step", "int_step", "to_int", "fmod", "rank"};
-  return std::ranges::count(names, name) != 0 || name.starts_with("sort_indices") || name.starts_with("logical_");
+  static constexpr std::string_view names[] = {"floor",    "ceil",   "round", "trunc", "step",
+                                               "int_step", "to_int", "fmod",  "rank"};
+  return std::ranges::count(names, name) != 0 || name.starts_with("sort_indices") ||
+         name.starts_with("logical_");
 }
 
 std::string argument_name(std::size_t position) { return "argument " + std::to_string(position + 1); }
 
-Operand apply_elementwise(Context& context, const ast::Function& function, const Arguments& arguments, const CallInfo& call) {
+Operand apply_elementwise(Context& context, const ast::Function& function, const Arguments& arguments,
+                          const CallInfo& call) {
   std::optional<std::size_t> first;
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     if (!is_broadcast(function, arguments, position)) continue;
@@ -47,10 +51,12 @@ Operand apply_elementwise(Context& context, const ast::Function& function, const
   const auto at = [&context, &function, arguments, call, site = context.frame->site](Indices indices) {
     Arguments elements = arguments;
     for (std::size_t position = 0; position < arguments.size(); ++position) {
-      if (is_broadcast(function, arguments, position)) elements[position] = make_scalar(context, element(context, arguments[position], indices));
+      if (is_broadcast(function, arguments, position))
+        elements[position] = make_scalar(context, element(context, arguments[position], indices));
     }
     Frame frame{.site = site};
-    return context.in_frame(frame, [&] { return invoke(context, function, std::move(elements), call).scalar; });
+    return context.in_frame(frame,
+                            [&] { return invoke(context, function, std::move(elements), call).scalar; });
   };
   const Operand& model = arguments[*first];
   if (function.result.base == BaseType::Void) {
@@ -72,7 +78,8 @@ Operand apply_along(Context& context, const ast::Callee& callee, Arguments argum
     return invoke(context, function, arguments_at(context, function, arguments, position), call);
   };
   if (callee.broadcast == Broadcast::Collect) {
-    return collect(context, function.result, {length}, call.location, [&](Indices indices) { return at(indices[0]); });
+    return collect(context, function.result, {length}, call.location,
+                   [&](Indices indices) { return at(indices[0]); });
   }
   if (function.result.base == BaseType::Void) {
     context.loop(length, at);
@@ -85,16 +92,19 @@ Operand apply_along(Context& context, const ast::Callee& callee, Arguments argum
   return make_scalar(context, context.load(sum));
 }
 
-Operand apply_over_arrays(Context& context, const ast::Function& function, Arguments arguments, const CallInfo& call) {
+Operand apply_over_arrays(Context& context, const ast::Function& function, Arguments arguments,
+                          const CallInfo& call) {
   if (!is_broadcast(function, arguments, 0)) return invoke(context, function, std::move(arguments), call);
   for (Operand& argument : arguments) argument = store_if_costly(context, std::move(argument));
   const Operand whole = arguments[0];
-  const Shape outer(whole.shape.begin(), whole.shape.end() - static_cast<std::ptrdiff_t>(rank_of(function.parameters[0].type)));
+  const Shape outer(whole.shape.begin(),
+                    whole.shape.end() - static_cast<std::ptrdiff_t>(rank_of(function.parameters[0].type)));
   const auto at = [&](Indices indices) {
     arguments[0] = settle(context, part_of(whole, indices));
     return invoke(context, function, arguments, call);
   };
-  if (function.result.base != BaseType::Void) return collect(context, function.result, outer, call.location, at);
+  if (function.result.base != BaseType::Void)
+    return collect(context, function.result, outer, call.location, at);
   for_each_index(context, BaseType::Real, outer, at);
   return {};
 }
@@ -102,9 +112,12 @@ Operand apply_over_arrays(Context& context, const ast::Function& function, Argum
 Operand lower_reduce_sum(Context& context, const ast::Call& call, const CallInfo& info) {
   const Operand sliced = store_if_costly(context, lower(context, call.arguments[1]));
   const Value grain = lower_scalar(context, call.arguments[2], ir::Kind::Int);
-  context.check(context.less(context.integer(0), grain), Role::Fault, info.location, {"the grain size is ", grain, ", but must be positive"});
-  Arguments arguments = {sliced, make_scalar(context, context.integer(1)), make_scalar(context, sliced.shape[0])};
-  for (const ast::Expression& shared : std::span(call.arguments).subspan(3)) arguments.push_back(lower(context, shared));
+  context.check(context.less(context.integer(0), grain), Role::Fault, info.location,
+                {"the grain size is ", grain, ", but must be positive"});
+  Arguments arguments = {sliced, make_scalar(context, context.integer(1)),
+                         make_scalar(context, sliced.shape[0])};
+  for (const ast::Expression& shared : std::span(call.arguments).subspan(3))
+    arguments.push_back(lower(context, shared));
   const Value sum = context.cell(context.real(0));
   context.branch(context.less(context.integer(0), sliced.shape[0]), [&] {
     const ast::Function& partial_sum = *std::get<ast::Name>(call.arguments[0].node).function;
@@ -114,19 +127,22 @@ Operand lower_reduce_sum(Context& context, const ast::Call& call, const CallInfo
 }
 
 Operand lower_variadic(Context& context, const ast::Call& call, const ast::Expression& expression) {
-  if (call.name.starts_with("reduce_sum")) return lower_reduce_sum(context, call, {expression.location, call.name, expression.type});
+  if (call.name.starts_with("reduce_sum"))
+    return lower_reduce_sum(context, call, {expression.location, call.name, expression.type});
   if (call.name == "with_partials") {
     std::vector<Value> operands = {lower_scalar(context, call.arguments[0], ir::Kind::Real)};
     for (std::size_t position = 1; position + 1 < call.arguments.size(); position += 2) {
       const Value input = lower_scalar(context, call.arguments[position], ir::Kind::Real);
       if (context.function.is_constant(input) || context.function[input].op == ir::Op::ToReal) continue;
-      operands.insert(operands.end(), {input, lower_scalar(context, call.arguments[position + 1], ir::Kind::Real)});
+      operands.insert(operands.end(),
+                      {input, lower_scalar(context, call.arguments[position + 1], ir::Kind::Real)});
     }
     return make_scalar(context, context.make(ir::Op::WithPartials, std::move(operands)));
   }
   if (call.name.starts_with("require")) {
     lower_requirement(context, lower_scalar(context, call.arguments[0], ir::Kind::Bool),
-                      call.name == "require" ? Role::Reject : Role::Fault, std::span(call.arguments).subspan(1), expression.location);
+                      call.name == "require" ? Role::Reject : Role::Fault,
+                      std::span(call.arguments).subspan(1), expression.location);
     return {};
   }
   return call_solver(context, call, expression);
@@ -134,7 +150,8 @@ Operand lower_variadic(Context& context, const ast::Call& call, const ast::Expre
 
 }  // namespace
 
-Value broadcast_length(Context& context, const ast::Function& function, Arguments& arguments, const CallInfo& call) {
+Value broadcast_length(Context& context, const ast::Function& function, Arguments& arguments,
+                       const CallInfo& call) {
   std::optional<std::size_t> first;
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     if (!is_broadcast(function, arguments, position)) continue;
@@ -142,45 +159,54 @@ Value broadcast_length(Context& context, const ast::Function& function, Argument
     const Value length = arguments[position].shape[0];
     const Value expected = arguments[*first].shape[0];
     context.check(context.equal(length, expected), Role::Fault, call.location,
-                  {argument_name(position) + " of " + call.name + " has size ", length, ", but " + argument_name(*first) + " has size ", expected});
+                  {argument_name(position) + " of " + call.name + " has size ", length,
+                   ", but " + argument_name(*first) + " has size ", expected});
   }
   if (!first) return ir::none;
   for (std::size_t position = 0; position < arguments.size(); ++position) {
-    if (!is_broadcast(function, arguments, position)) arguments[position] = store_if_costly(context, arguments[position]);
+    if (!is_broadcast(function, arguments, position))
+      arguments[position] = store_if_costly(context, arguments[position]);
   }
   return arguments[*first].shape[0];
 }
 
-Arguments arguments_at(Context& context, const ast::Function& function, const Arguments& arguments, Value position) {
+Arguments arguments_at(Context& context, const ast::Function& function, const Arguments& arguments,
+                       Value position) {
   Arguments elements = arguments;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    if (is_broadcast(function, arguments, index)) elements[index] = settle(context, part_of(arguments[index], Shape{position}));
+    if (is_broadcast(function, arguments, index))
+      elements[index] = settle(context, part_of(arguments[index], Shape{position}));
   }
   return elements;
 }
 
 Operand invoke(Context& context, const ast::Function& function, Arguments arguments, const CallInfo& call) {
   if (context.function.size() > max_instructions) {
-    context.refuse(call.location, "with its calls expanded, the program is past the limit of " + std::to_string(max_instructions) + " instructions");
+    context.refuse(call.location, "with its calls expanded, the program is past the limit of " +
+                                      std::to_string(max_instructions) + " instructions");
   }
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     Operand& argument = arguments[position];
     if (argument.type.base == BaseType::String) continue;
     argument = promote(context, std::move(argument), function.parameters[position].type);
-    if (argument.is_tuple() || (argument.is_costly && !streams(function, position))) argument = store_if_costly(context, argument);
+    if (argument.is_tuple() || (argument.is_costly && !streams(function, position)))
+      argument = store_if_costly(context, argument);
     if (!context.frame->site && is_stepped(function.name)) {
       if (argument.rank() > 0) argument = densify(context, argument);
       context.stepped.push_back(argument.rank() > 0 ? argument.buffer : argument.scalar);
     }
   }
   if (function.recursive) return call_recursive(context, function, arguments, call);
-  if (function.origin == Origin::User) return inline_body(context, function, std::move(arguments), std::nullopt);
+  if (function.origin == Origin::User)
+    return inline_body(context, function, std::move(arguments), std::nullopt);
 
   std::optional<Site> site = context.frame->site;
   if (!site) {
-    site = {call.location, call.name, function.name.ends_with("_lpdf") || function.name.ends_with("_lpmf"), call.element};
+    site = {call.location, call.name, function.name.ends_with("_lpdf") || function.name.ends_with("_lpmf"),
+            call.element};
   }
-  if (function.origin == Origin::Library) return inline_body(context, function, std::move(arguments), std::move(site));
+  if (function.origin == Origin::Library)
+    return inline_body(context, function, std::move(arguments), std::move(site));
   Frame frame{.site = std::move(site)};
   const CallInfo own{call.location, call.name, function.result};
   return context.in_frame(frame, [&] {
@@ -193,12 +219,14 @@ Operand apply(Context& context, const ast::Callee& callee, Arguments arguments, 
   switch (callee.broadcast) {
     case Broadcast::None: return invoke(context, *callee.function, std::move(arguments), call);
     case Broadcast::Elementwise: return apply_elementwise(context, *callee.function, arguments, call);
-    case Broadcast::OverArrays: return apply_over_arrays(context, *callee.function, std::move(arguments), call);
+    case Broadcast::OverArrays:
+      return apply_over_arrays(context, *callee.function, std::move(arguments), call);
     default: return apply_along(context, callee, std::move(arguments), call);
   }
 }
 
-Operand apply_library(Context& context, std::string_view name, Arguments arguments, const Location& location, const std::string& subject) {
+Operand apply_library(Context& context, std::string_view name, Arguments arguments, const Location& location,
+                      const std::string& subject) {
   std::vector<Type> types;
   types.reserve(arguments.size());
   for (const Operand& argument : arguments) types.push_back(argument.type);
@@ -217,7 +245,8 @@ Operand lower_call(Context& context, const ast::Call& call, const ast::Expressio
     arguments.push_back(takes_places ? lower_place(context, argument) : lower(context, argument));
   }
   const CallInfo info{expression.location, call.name, expression.type};
-  return takes_places ? call_native(context, *function, arguments, info) : apply(context, call.callee, std::move(arguments), info);
+  return takes_places ? call_native(context, *function, arguments, info)
+                      : apply(context, call.callee, std::move(arguments), info);
 }
 
 }  // namespace jrjc::lower

@@ -27,21 +27,27 @@ Operand apply_library(Context& context, std::string_view name, Arguments argumen
 
 /// The common length of the arguments that have more dimensions than their parameters, or `none` if there are
 /// no such arguments.
-Value broadcast_length(Context& context, const ast::Function& function, Arguments& arguments, const CallInfo& call);
+Value broadcast_length(Context& context, const ast::Function& function, Arguments& arguments,
+                       const CallInfo& call);
 /// The arguments for one position of such a call.
-Arguments arguments_at(Context& context, const ast::Function& function, const Arguments& arguments, Value position);
+Arguments arguments_at(Context& context, const ast::Function& function, const Arguments& arguments,
+                       Value position);
 
 // Calls that are not inlined.
 
-Operand call_intrinsic(Context& context, const std::string& name, const Arguments& arguments, const CallInfo& call);
-Operand call_native(Context& context, const ast::Function& function, const Arguments& arguments, const CallInfo& call);
+Operand call_intrinsic(Context& context, const std::string& name, const Arguments& arguments,
+                       const CallInfo& call);
+Operand call_native(Context& context, const ast::Function& function, const Arguments& arguments,
+                    const CallInfo& call);
 /// Runs a native function of containers, whose first `native.outputs` operands are dense and are written.
 void call_native_block(Context& context, ir::Native native, const Arguments& operands, const CallInfo& call);
-Operand call_recursive(Context& context, const ast::Function& function, const Arguments& arguments, const CallInfo& call);
+Operand call_recursive(Context& context, const ast::Function& function, const Arguments& arguments,
+                       const CallInfo& call);
 /// `ode_*` and `integrate_ode*`.
 Operand call_solver(Context& context, const ast::Call& call, const ast::Expression& expression);
 
 /// Runs the function's body in the current block.
-Operand inline_body(Context& context, const ast::Function& function, Arguments arguments, std::optional<Site> site);
+Operand inline_body(Context& context, const ast::Function& function, Arguments arguments,
+                    std::optional<Site> site);
 
 }  // namespace jrjc::lower

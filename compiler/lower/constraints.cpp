@@ -15,7 +15,8 @@ bool is_elementwise(Constraint constraint) { return constraint <= Constraint::Af
 std::string transform_name(const ast::SizedType& type) {
   switch (type.constraint) {
     case Constraint::None: return "";
-    case Constraint::Bounds: return !type.upper ? "lower_bound" : !type.lower ? "upper_bound" : "lower_upper_bound";
+    case Constraint::Bounds:
+      return !type.upper ? "lower_bound" : !type.lower ? "upper_bound" : "lower_upper_bound";
     case Constraint::Affine: return "offset_multiplier";
     case Constraint::Ordered: return "ordered";
     case Constraint::PositiveOrdered: return "positive_ordered";
@@ -44,7 +45,9 @@ Shape size_arguments(const Declared& declared) {
 Shape free_shape(Context& c, const Declared& declared) {
   Shape sizes(declared.element_shape().begin(), declared.element_shape().end());
   const auto one_fewer = [&](Value size) { return c.at_least_zero(c.subtract(size, c.integer(1))); };
-  const auto below_diagonal = [&](Value size) { return c.make(ir::Op::Quotient, {c.multiply(size, one_fewer(size)), c.integer(2)}); };
+  const auto below_diagonal = [&](Value size) {
+    return c.make(ir::Op::Quotient, {c.multiply(size, one_fewer(size)), c.integer(2)});
+  };
   switch (declared.written->constraint) {
     case Constraint::Simplex:
     case Constraint::SumToZero:
@@ -62,8 +65,10 @@ Shape free_shape(Context& c, const Declared& declared) {
 
 /// The coordinates of one element of the arrays of sizes `declared.shape[0..outer)`.
 Value count_within(Context& context, const Declared& declared, std::size_t outer) {
-  Value each = declared.is_tuple() ? context.integer(0) : element_count(context, free_shape(context, declared));
-  for (const Declared& slot : declared.slots) each = context.add(each, count_within(context, slot, declared.shape.size()));
+  Value each =
+      declared.is_tuple() ? context.integer(0) : element_count(context, free_shape(context, declared));
+  for (const Declared& slot : declared.slots)
+    each = context.add(each, count_within(context, slot, declared.shape.size()));
   return context.multiply(element_count(context, declared.array_shape().subspan(outer)), each);
 }
 
@@ -91,7 +96,9 @@ Operand view_coordinates(Context& c, const Declared& declared, Value point, std:
   Type type = declared.type;
   if (shape.size() < rank_of(type)) type.base = BaseType::Vector;
   return make_view(type, shape, point, [&c, start, outer, shape, note, base = type.base](Indices indices) {
-    const Value position = c.add(start(indices.first(outer)), dense_position(c, base, Indices(shape).subspan(outer), indices.subspan(outer)));
+    const Value position =
+        c.add(start(indices.first(outer)),
+              dense_position(c, base, Indices(shape).subspan(outer), indices.subspan(outer)));
     if (note) note(position);
     return position;
   });
@@ -100,13 +107,17 @@ Operand view_coordinates(Context& c, const Declared& declared, Value point, std:
 /// A bound, offset or multiplier: a scalar, or a container that matches the variable's last dimensions.
 class Limit {
  public:
-  Limit(Context& context, const ast::Expression& written, const Declared& declared) : value_(store_if_costly(context, lower(context, written))) {
-    const Operand expected{.shape = Shape(declared.shape.end() - static_cast<std::ptrdiff_t>(value_.rank()), declared.shape.end())};
+  Limit(Context& context, const ast::Expression& written, const Declared& declared)
+      : value_(store_if_costly(context, lower(context, written))) {
+    const Operand expected{.shape = Shape(declared.shape.end() - static_cast<std::ptrdiff_t>(value_.rank()),
+                                          declared.shape.end())};
     check_same_shape(context, value_, expected, written.location, "the constraint", declared.name);
   }
   explicit Limit(Operand value) : value_(std::move(value)) {}
 
-  Value at(Context& context, Indices indices) const { return element(context, value_, indices.last(value_.rank())); }
+  Value at(Context& context, Indices indices) const {
+    return element(context, value_, indices.last(value_.rank()));
+  }
 
  private:
   Operand value_;
@@ -134,7 +145,8 @@ std::vector<Limit> limits_of(Context& context, const Declared& declared) {
 std::vector<MessagePart> element_name(Context& context, const std::string& name, Indices indices) {
   std::vector<MessagePart> parts = {name};
   const char* separator = "[";
-  for (const Value index : indices) parts.insert(parts.end(), {std::exchange(separator, ","), context.add(index, context.integer(1))});
+  for (const Value index : indices)
+    parts.insert(parts.end(), {std::exchange(separator, ","), context.add(index, context.integer(1))});
   if (!indices.empty()) parts.emplace_back("]");
   return parts;
 }
@@ -147,16 +159,18 @@ void validate_bounds(Context& context, const Declared& declared, const Operand& 
     for (const Limit& limit : limits) {
       const Value bound = context.convert(limit.at(context, indices), context.kind_of(found));
       std::vector<MessagePart> parts = element_name(context, declared.name, indices);
-      parts.insert(parts.end(), {" is ", found, is_lower ? ", but must be at least " : ", but must be at most ", bound});
-      context.check(is_lower ? context.less_equal(bound, found) : context.less_equal(found, bound), Role::Reject, declared.written->location, parts);
+      parts.insert(parts.end(),
+                   {" is ", found, is_lower ? ", but must be at least " : ", but must be at most ", bound});
+      context.check(is_lower ? context.less_equal(bound, found) : context.less_equal(found, bound),
+                    Role::Reject, declared.written->location, parts);
       is_lower = false;
     }
   });
 }
 
 /// Applies the constraint's function with the given suffix to each scalar, vector or matrix of `source`.
-void transform(Context& context, const Declared& declared, const std::string& suffix, const Shape& sizes, const Operand& source,
-               const Operand& target) {
+void transform(Context& context, const Declared& declared, const std::string& suffix, const Shape& sizes,
+               const Operand& source, const Operand& target) {
   const std::string name = transform_name(*declared.written) + suffix;
   const Location& location = declared.written->location;
   const bool by_element = is_elementwise(declared.written->constraint);
@@ -170,7 +184,8 @@ void transform(Context& context, const Declared& declared, const std::string& su
     check_same_shape(context, result, part, location, "the transform's result", declared.name);
     copy_elements(context, part, result);
   };
-  for_each_index(context, by_element ? declared.type.base : BaseType::Real, by_element ? declared.shape : declared.array_shape(), each);
+  for_each_index(context, by_element ? declared.type.base : BaseType::Real,
+                 by_element ? declared.shape : declared.array_shape(), each);
 }
 
 }  // namespace
@@ -181,9 +196,11 @@ void validate(Context& context, const Declared& declared, const Operand& value) 
     if (is_elementwise(leaf.written->constraint)) return;
     for_each_index(context, BaseType::Real, leaf.array_shape(), [&](Indices indices) {
       const Operand name{.type = {.base = BaseType::String}, .text = leaf.name};
-      Frame frame{.site = Site{.location = leaf.written->location, .element = indices.size() == 1 ? indices[0] : ir::none}};
+      Frame frame{.site = Site{.location = leaf.written->location,
+                               .element = indices.size() == 1 ? indices[0] : ir::none}};
       context.in_frame(frame, [&] {
-        apply_library(context, "validate_" + transform_name(*leaf.written), {name, part_of(part, indices)}, leaf.written->location, "");
+        apply_library(context, "validate_" + transform_name(*leaf.written), {name, part_of(part, indices)},
+                      leaf.written->location, "");
       });
     });
   });
@@ -194,7 +211,8 @@ void check_parameter_sizes(Context& context, const Declared& declared) {
   const Indices sizes = declared.element_shape();
   const Location& location = declared.written->location;
   const auto require_some = [&](Value size) {
-    context.check(context.less(context.integer(0), size), Role::Fault, location, {declared.name + " has size ", size, ", but its type needs at least one element"});
+    context.check(context.less(context.integer(0), size), Role::Fault, location,
+                  {declared.name + " has size ", size, ", but its type needs at least one element"});
   };
   switch (declared.written->constraint) {
     case Constraint::Simplex:
@@ -204,14 +222,18 @@ void check_parameter_sizes(Context& context, const Declared& declared) {
     case Constraint::SumToZero: require_some(sizes.front()); return require_some(sizes.back());
     case Constraint::CholeskyFactorCov:
       return context.check(context.less_equal(sizes[1], sizes[0]), Role::Fault, location,
-                           {declared.name + " has ", sizes[0], " rows and ", sizes[1], " columns, but must not have more columns than rows"});
+                           {declared.name + " has ", sizes[0], " rows and ", sizes[1],
+                            " columns, but must not have more columns than rows"});
     default: return;
   }
 }
 
-Value coordinate_count(Context& context, const Declared& declared) { return count_within(context, declared, 0); }
+Value coordinate_count(Context& context, const Declared& declared) {
+  return count_within(context, declared, 0);
+}
 
-Operand coordinates_of(Context& context, const Declared& declared, Value point, Value start, const std::function<void(Value)>& note) {
+Operand coordinates_of(Context& context, const Declared& declared, Value point, Value start,
+                       const std::function<void(Value)>& note) {
   return view_coordinates(context, declared, point, 0, [start](Indices /*indices*/) { return start; }, note);
 }
 
@@ -219,7 +241,8 @@ Operand constrain(Context& context, const Declared& declared, const Operand& coo
   if (declared.is_tuple()) {
     std::vector<Operand> slots;
     slots.reserve(declared.slots.size());
-    for (const Declared& slot : declared.slots) slots.push_back(constrain(context, slot, coordinates.slots[slots.size()]));
+    for (const Declared& slot : declared.slots)
+      slots.push_back(constrain(context, slot, coordinates.slots[slots.size()]));
     return make_tuple(declared.type, std::move(slots));
   }
   if (declared.written->constraint == Constraint::None) return settle(context, coordinates);
@@ -228,7 +251,8 @@ Operand constrain(Context& context, const Declared& declared, const Operand& coo
   return settle(context, value);
 }
 
-void unconstrain(Context& context, const Declared& declared, const Operand& value, const Operand& coordinates) {
+void unconstrain(Context& context, const Declared& declared, const Operand& value,
+                 const Operand& coordinates) {
   validate(context, declared, value);
   if (declared.written->constraint == Constraint::None) {
     copy_elements(context, coordinates, value);
@@ -237,15 +261,19 @@ void unconstrain(Context& context, const Declared& declared, const Operand& valu
   }
   for_each_index(context, coordinates.type.base, coordinates.shape, [&](Indices indices) {
     const Value magnitude = context.make(ir::Op::Abs, {element(context, coordinates, indices)});
-    context.check(context.less(magnitude, context.real(std::numeric_limits<double>::infinity())), Role::Reject, declared.written->location,
+    context.check(context.less(magnitude, context.real(std::numeric_limits<double>::infinity())),
+                  Role::Reject, declared.written->location,
                   {"the value of " + declared.name + " must be finite and strictly within its constraint"});
   });
 }
 
-void store_bound(Context& context, const ast::Box<ast::Expression>& bound, const Declared& declared, const Operand& target) {
+void store_bound(Context& context, const ast::Box<ast::Expression>& bound, const Declared& declared,
+                 const Operand& target) {
   if (!bound) return;
   const Limit limit(context, *bound, declared);
-  copy_elements(context, target, make_computed(declared.type, declared.shape, [&](Indices indices) { return limit.at(context, indices); }));
+  copy_elements(context, target, make_computed(declared.type, declared.shape, [&](Indices indices) {
+                  return limit.at(context, indices);
+                }));
 }
 
 }  // namespace jrjc::lower

@@ -21,14 +21,20 @@ void Context::add_target(Value term) {
   if (target != ir::none) {
     accumulate(target, integer(0), term);
   } else {
-    module.messages.push_back({.role = Role::Reject, .location = statement, .pieces = {"this adds ", " to the log density"}, .is_integer = {false}});
+    module.messages.push_back({.role = Role::Reject,
+                               .location = statement,
+                               .pieces = {"this adds ", " to the log density"},
+                               .is_integer = {false}});
     emit(ir::Op::AddTarget, ir::Kind::Void, {term}, std::ssize(module.messages) - 1);
   }
 }
 
-const Location& Context::reported(const Location& location) const { return frame->site ? frame->site->location : location; }
+const Location& Context::reported(const Location& location) const {
+  return frame->site ? frame->site->location : location;
+}
 
-std::int64_t Context::add_message(ir::Message message, const std::vector<MessagePart>& parts, std::vector<Value>& operands) {
+std::int64_t Context::add_message(ir::Message message, const std::vector<MessagePart>& parts,
+                                  std::vector<Value>& operands) {
   for (const MessagePart& part : parts) {
     if (const auto* text = std::get_if<std::string>(&part)) {
       message.pieces.back() += *text;
@@ -48,7 +54,8 @@ std::int64_t Context::add_message(ir::Message message, const std::vector<Message
   return static_cast<std::int64_t>(module.messages.size() - 1);
 }
 
-void Context::check(Value condition, Role role, const Location& location, const std::vector<MessagePart>& parts) {
+void Context::check(Value condition, Role role, const Location& location,
+                    const std::vector<MessagePart>& parts) {
   if (function.as_integer(condition) == 1) return;
   ir::Message message{.role = role, .location = reported(location)};
   std::vector<MessagePart> all = parts;
@@ -68,12 +75,16 @@ void Context::say(Role role, const std::vector<MessagePart>& parts) {
 }
 
 std::size_t Context::message(Role role, const Location& location, const std::string& text) {
-  module.messages.push_back(
-      {.role = role, .location = reported(location), .subject = frame->site ? frame->site->name : "", .pieces = {text}});
+  module.messages.push_back({.role = role,
+                             .location = reported(location),
+                             .subject = frame->site ? frame->site->name : "",
+                             .pieces = {text}});
   return module.messages.size() - 1;
 }
 
-std::size_t Context::memory_message() { return message(Role::Fault, statement, "this needs more memory than the machine has"); }
+std::size_t Context::memory_message() {
+  return message(Role::Fault, statement, "this needs more memory than the machine has");
+}
 
 std::int64_t Context::native(const std::string& name) {
   const auto [found, is_new] = unit.natives.try_emplace(name, module.natives.size());

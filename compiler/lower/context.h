@@ -114,7 +114,8 @@ class Context : public ir::Builder {
 
  private:
   /// Appends the parts' values to `operands`.
-  std::int64_t add_message(ir::Message message, const std::vector<MessagePart>& parts, std::vector<Value>& operands);
+  std::int64_t add_message(ir::Message message, const std::vector<MessagePart>& parts,
+                           std::vector<Value>& operands);
   [[nodiscard]] const Location& reported(const Location& location) const;
 
   Frame outermost_;

@@ -26,7 +26,8 @@ class FlowLowering {
       const ast::Statement& statement = statements.front();
       statements = statements.subspan(1);
       if (!frame_.site) c_.statement = statement.location;
-      const Leaves leaves = std::visit([&](const auto& node) { return lower_node(node, statements); }, statement.node);
+      const Leaves leaves =
+          std::visit([&](const auto& node) { return lower_node(node, statements); }, statement.node);
       if (leaves == Leaves::Never) continue;
       if (leaves != Leaves::Maybe || statements.empty()) return leaves;
       Leaves rest = Leaves::Never;
@@ -38,7 +39,9 @@ class FlowLowering {
   }
 
  private:
-  Leaves run(const ast::Box<ast::Statement>& statement) { return statement ? run({&*statement, 1}) : Leaves::Never; }
+  Leaves run(const ast::Box<ast::Statement>& statement) {
+    return statement ? run({&*statement, 1}) : Leaves::Never;
+  }
 
   template <class Node>
   Leaves lower_node(const Node& node, Statements& following) {
@@ -60,7 +63,8 @@ class FlowLowering {
   /// Where one branch always leaves, the following statements move into the other and need no cell.
   Leaves lower_node(const ast::If& node, Statements& following) {
     const Value condition = lower_scalar(c_, node.condition, ir::Kind::Bool);
-    if (const auto known = c_.function.as_integer(condition)) return run(*known != 0 ? node.then_branch : node.else_branch);
+    if (const auto known = c_.function.as_integer(condition))
+      return run(*known != 0 ? node.then_branch : node.else_branch);
     std::array<ir::Block, 2> blocks;
     std::array<Leaves, 2> leaves{};
     c_.within(blocks[0], [&] { leaves[0] = run(node.then_branch); });
@@ -76,17 +80,23 @@ class FlowLowering {
   }
 
   Leaves lower_node(const ast::While& node, Statements& /*following*/) {
-    return conditional_loop(*node.body, [&] { return lower_scalar(c_, node.condition, ir::Kind::Bool); }, [] {});
+    return conditional_loop(
+        *node.body, [&] { return lower_scalar(c_, node.condition, ir::Kind::Bool); }, [] {});
   }
 
   Leaves lower_node(const ast::For& node, Statements& /*following*/) {
     const Value first = lower_scalar(c_, node.lower, ir::Kind::Int);
-    const auto count = [&] { return c_.add(c_.subtract(lower_scalar(c_, node.upper, ir::Kind::Int), first), c_.integer(1)); };
-    const auto bind = [&](Value index) { frame_.variables[node.variable] = make_scalar(c_, c_.add(index, first)); };
+    const auto count = [&] {
+      return c_.add(c_.subtract(lower_scalar(c_, node.upper, ir::Kind::Int), first), c_.integer(1));
+    };
+    const auto bind = [&](Value index) {
+      frame_.variables[node.variable] = make_scalar(c_, c_.add(index, first));
+    };
     // Stan evaluates the upper end before each iteration, which shows only if the body changes it.
     const auto names = names_in(node.upper);
     const bool end_moves = std::ranges::any_of(names, [&](const std::string& name) {
-      return frame_.variables.contains(name) && frame_.variables[name].type.base == BaseType::Int && assigns({&*node.body, 1}, name);
+      return frame_.variables.contains(name) && frame_.variables[name].type.base == BaseType::Int &&
+             assigns({&*node.body, 1}, name);
     });
     return end_moves ? stepped_loop(*node.body, count, bind) : counted_loop(*node.body, count(), bind);
   }
@@ -96,9 +106,12 @@ class FlowLowering {
     const bool is_matrix = container.type == Type{.base = BaseType::Matrix};
     const Value rows = container.shape[0];
     return counted_loop(*node.body, is_matrix ? element_count(c_, container.shape) : rows, [&](Value index) {
-      const Shape indices = is_matrix ? Shape{c_.make(ir::Op::Remainder, {index, rows}), c_.make(ir::Op::Quotient, {index, rows})} : Shape{index};
+      const Shape indices = is_matrix ? Shape{c_.make(ir::Op::Remainder, {index, rows}),
+                                              c_.make(ir::Op::Quotient, {index, rows})}
+                                      : Shape{index};
       const Operand item = settle(c_, part_of(container, indices));
-      const bool may_change = std::ranges::any_of(names_in(node.container), [&](const std::string& name) { return assigns({&*node.body, 1}, name); });
+      const bool may_change = std::ranges::any_of(
+          names_in(node.container), [&](const std::string& name) { return assigns({&*node.body, 1}, name); });
       frame_.variables[node.variable] = may_change ? settle(c_, own_copy(c_, item)) : item;
     });
   }
@@ -145,7 +158,8 @@ class FlowLowering {
     frame_.loops.pop_back();
   }
 
-  Leaves conditional_loop(const ast::Statement& body, const std::function<Value()>& condition, const std::function<void()>& enter) {
+  Leaves conditional_loop(const ast::Statement& body, const std::function<Value()>& condition,
+                          const std::function<void()>& enter) {
     const int returns = frame_.returns;
     const Value again = c_.allocate(ir::Kind::Int, c_.integer(1));
     c_.repeat(again, [&] {
@@ -159,7 +173,8 @@ class FlowLowering {
     return frame_.returns == returns ? Leaves::Never : Leaves::Maybe;
   }
 
-  Leaves stepped_loop(const ast::Statement& body, const std::function<Value()>& count, const std::function<void(Value)>& bind) {
+  Leaves stepped_loop(const ast::Statement& body, const std::function<Value()>& count,
+                      const std::function<void(Value)>& bind) {
     const Value counter = c_.cell(c_.integer(0));
     Value index = ir::none;
     return conditional_loop(
@@ -175,7 +190,8 @@ class FlowLowering {
   }
 
   Leaves counted_loop(const ast::Statement& body, Value count, const std::function<void(Value)>& bind) {
-    if (const Exits exits = exits_of(body); exits.breaks || exits.returns) return stepped_loop(body, [count] { return count; }, bind);
+    if (const Exits exits = exits_of(body); exits.breaks || exits.returns)
+      return stepped_loop(body, [count] { return count; }, bind);
     c_.loop(count, [&](Value index) {
       bind(index);
       iteration(body, ir::none);
@@ -202,22 +218,28 @@ std::vector<Declared> lower_top_level(Context& context, Statements statements,
       continue;
     }
     context.statement = statements.front().location;
-    variables.push_back(sizes ? sizes(*declaration) : evaluate_sizes(context, declaration->type, declaration->name));
+    variables.push_back(sizes ? sizes(*declaration)
+                              : evaluate_sizes(context, declaration->type, declaration->name));
     define_variable(context, variables.back(), *declaration, statements.subspan(1));
   }
   return variables;
 }
 
-Operand inline_body(Context& context, const ast::Function& function, Arguments arguments, std::optional<Site> site) {
+Operand inline_body(Context& context, const ast::Function& function, Arguments arguments,
+                    std::optional<Site> site) {
   Frame frame{.site = std::move(site), .function = &function, .entry = &context.block()};
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     bind_variable(frame, function.parameters[position].name, std::move(arguments[position]));
   }
   const Location statement = context.statement;
   context.in_frame(frame, [&] {
-    if (FlowLowering(context).run({&*function.body, 1}) >= Leaves::Always || function.result.base == BaseType::Void) return;
-    const Value returned = frame.returns > 0 ? context.convert(context.load(frame.returned), ir::Kind::Bool) : context.boolean(false);
-    context.check(returned, Role::Fault, function.location, {function.name + " ended without returning a value"});
+    if (FlowLowering(context).run({&*function.body, 1}) >= Leaves::Always ||
+        function.result.base == BaseType::Void)
+      return;
+    const Value returned = frame.returns > 0 ? context.convert(context.load(frame.returned), ir::Kind::Bool)
+                                             : context.boolean(false);
+    context.check(returned, Role::Fault, function.location,
+                  {function.name + " ended without returning a value"});
   });
   context.statement = statement;
   if (frame.direct_result) return *std::move(frame.direct_result);

@@ -20,7 +20,8 @@ Declared evaluate_within(Context& context, const ast::SizedType& type, const std
   Declared declared{.written = &type, .name = name, .type = ast::unsized(type)};
   declared.type.array_depth = static_cast<int>(shape.size());
   for (const ast::SizedType& slot : type.slots) {
-    declared.slots.push_back(evaluate_within(context, slot, name + "." + std::to_string(declared.slots.size() + 1), shape));
+    declared.slots.push_back(
+        evaluate_within(context, slot, name + "." + std::to_string(declared.slots.size() + 1), shape));
   }
   for (const ast::Expression& size : type.sizes) add_size(size);
   if (shape.size() < rank_of(declared.type)) shape.push_back(shape.back());
@@ -43,16 +44,19 @@ Operand assemble(const Declared& declared, const std::function<Operand(const Dec
   return make_tuple(declared.type, std::move(slots));
 }
 
-void for_each_leaf(const Declared& declared, const Operand& value, const std::function<void(const Declared&, const Operand&)>& visit) {
-  for (std::size_t slot = 0; slot < declared.slots.size(); ++slot) for_each_leaf(declared.slots[slot], value.slots[slot], visit);
+void for_each_leaf(const Declared& declared, const Operand& value,
+                   const std::function<void(const Declared&, const Operand&)>& visit) {
+  for (std::size_t slot = 0; slot < declared.slots.size(); ++slot)
+    for_each_leaf(declared.slots[slot], value.slots[slot], visit);
   if (!declared.is_tuple()) visit(declared, value);
 }
 
 void mark_unassigned(Context& context, const Operand& dense) {
   for (const Operand& slot : dense.slots) mark_unassigned(context, slot);
   if (dense.is_tuple()) return;
-  context.fill(dense.buffer, dense.type.base == BaseType::Int ? context.integer(std::numeric_limits<std::int32_t>::min())
-                                                              : context.real(std::nan("")));
+  context.fill(dense.buffer, dense.type.base == BaseType::Int
+                                 ? context.integer(std::numeric_limits<std::int32_t>::min())
+                                 : context.real(std::nan("")));
 }
 
 }  // namespace jrjc::lower

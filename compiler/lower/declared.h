@@ -15,8 +15,12 @@ struct Declared {
 
   [[nodiscard]] bool is_tuple() const { return type.base == BaseType::Tuple; }
   /// The sizes of its arrays, and the rest.
-  [[nodiscard]] Indices array_shape() const { return Indices(shape).first(static_cast<std::size_t>(type.array_depth)); }
-  [[nodiscard]] Indices element_shape() const { return Indices(shape).subspan(static_cast<std::size_t>(type.array_depth)); }
+  [[nodiscard]] Indices array_shape() const {
+    return Indices(shape).first(static_cast<std::size_t>(type.array_depth));
+  }
+  [[nodiscard]] Indices element_shape() const {
+    return Indices(shape).subspan(static_cast<std::size_t>(type.array_depth));
+  }
 };
 
 /// Evaluates and checks the sizes.
@@ -26,7 +30,8 @@ Declared evaluate_sizes(Context& context, const ast::SizedType& type, const std:
 Operand assemble(const Declared& declared, const std::function<Operand(const Declared&)>& leaf);
 
 /// Calls `visit` on each part that is no tuple, with the matching part of `value`.
-void for_each_leaf(const Declared& declared, const Operand& value, const std::function<void(const Declared&, const Operand&)>& visit);
+void for_each_leaf(const Declared& declared, const Operand& value,
+                   const std::function<void(const Declared&, const Operand&)>& visit);
 
 /// Sets reals to NaN and integers to the least of 32 bits, as Stan does before the first assignment.
 void mark_unassigned(Context& context, const Operand& dense);

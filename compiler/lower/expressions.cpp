@@ -16,21 +16,28 @@ using ir::Op;
 
 /// Whether the block may run where it was not asked for, at little cost.
 bool is_trivial(const ir::Function& function, const ir::Block& block) {
-  return std::ranges::all_of(block, [&](Value value) { return ir::is_pure(function[value].op) && !ir::is_costly(function[value].op); });
+  return std::ranges::all_of(block, [&](Value value) {
+    return ir::is_pure(function[value].op) && !ir::is_costly(function[value].op);
+  });
 }
 
 class ExpressionLowering {
  public:
-  ExpressionLowering(Context& context, const ast::Expression& expression) : c_(context), expression_(expression) {}
+  ExpressionLowering(Context& context, const ast::Expression& expression)
+      : c_(context), expression_(expression) {}
 
   Operand operator()(const ast::IntLiteral& node) { return scalar(c_.integer(node.value)); }
   Operand operator()(const ast::RealLiteral& node) { return scalar(c_.real(node.value)); }
-  Operand operator()(const ast::StringLiteral& node) { return {.type = expression_.type, .text = node.value}; }
+  Operand operator()(const ast::StringLiteral& node) {
+    return {.type = expression_.type, .text = node.value};
+  }
   Operand operator()(const ast::Name& node) { return c_.frame->variables.at(node.name); }
   Operand operator()(const ast::AssignedValue& /*node*/) { return *c_.frame->assigned; }
   Operand operator()(const ast::Call& node) { return lower_call(c_, node, expression_); }
   Operand operator()(const ast::Indexed& node) { return lower_indexed(c_, node, expression_); }
-  Operand operator()(const ast::TupleSlot& node) { return lower_place(c_, *node.base).slots[static_cast<std::size_t>(node.slot - 1)]; }
+  Operand operator()(const ast::TupleSlot& node) {
+    return lower_place(c_, *node.base).slots[static_cast<std::size_t>(node.slot - 1)];
+  }
 
   Operand operator()(const ast::TargetValue& /*node*/) {
     c_.reads_target = true;
@@ -78,7 +85,8 @@ class ExpressionLowering {
           condition, [&] { return lower_scalar(c_, *node.if_true, kind_of(type)); },
           [&] { return lower_scalar(c_, *node.if_false, kind_of(type)); }));
     }
-    if (const auto known = c_.function.as_integer(condition)) return promoted(*known != 0 ? *node.if_true : *node.if_false, type);
+    if (const auto known = c_.function.as_integer(condition))
+      return promoted(*known != 0 ? *node.if_true : *node.if_false, type);
     const Slot slot = make_slot(c_, type);
     c_.branch(
         condition, [&] { write_slot(c_, slot, promoted(*node.if_true, type)); },
@@ -86,11 +94,14 @@ class ExpressionLowering {
     return read_slot(c_, slot);
   }
 
-  Operand operator()(const ast::ArrayLiteral& node) { return stack(node.elements, with_arrays(expression_.type, -1)); }
+  Operand operator()(const ast::ArrayLiteral& node) {
+    return stack(node.elements, with_arrays(expression_.type, -1));
+  }
 
   Operand operator()(const ast::RowLiteral& node) {
     if (node.elements.empty()) return allocate(c_, expression_.type, {c_.integer(0)});
-    return stack(node.elements, {.base = expression_.type.base == BaseType::Matrix ? BaseType::RowVector : BaseType::Real});
+    return stack(node.elements,
+                 {.base = expression_.type.base == BaseType::Matrix ? BaseType::RowVector : BaseType::Real});
   }
 
   Operand operator()(const ast::TupleLiteral& node) {
@@ -108,12 +119,15 @@ class ExpressionLowering {
       if (found == c_.frame->variables.end() || std::ranges::count(node.indices, name) != 0) continue;
       captured->variables[name] = settle(c_, found->second);
     }
-    Operand table = make_computed(declared.type, declared.shape, [&c = c_, &node, captured, kind = kind_of(declared.type)](Indices indices) {
-      for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
-        captured->variables[node.indices[dimension]] = make_scalar(c, c.add(indices[dimension], c.integer(1)));
-      }
-      return c.in_frame(*captured, [&] { return lower_scalar(c, *node.element, kind); });
-    });
+    Operand table =
+        make_computed(declared.type, declared.shape,
+                      [&c = c_, &node, captured, kind = kind_of(declared.type)](Indices indices) {
+                        for (std::size_t dimension = 0; dimension < indices.size(); ++dimension) {
+                          captured->variables[node.indices[dimension]] =
+                              make_scalar(c, c.add(indices[dimension], c.integer(1)));
+                        }
+                        return c.in_frame(*captured, [&] { return lower_scalar(c, *node.element, kind); });
+                      });
     table.is_costly = computes(*node.element);
     for (const auto& [name, source] : captured->variables) {
       table.inherit_reads(source);
@@ -124,19 +138,23 @@ class ExpressionLowering {
 
  private:
   Operand scalar(Value value) { return make_scalar(c_, value); }
-  Operand promoted(const ast::Expression& expression, const Type& type) { return promote(c_, lower(c_, expression), type); }
+  Operand promoted(const ast::Expression& expression, const Type& type) {
+    return promote(c_, lower(c_, expression), type);
+  }
 
   Value divide(Operator op, Value left, Value right) {
     if (c_.kind_of(left) == Kind::Real) {
       // A density may round its divisions differently. Elsewhere a quotient may go on to `floor` or `==`.
       return c_.make(Op::Divide, {left, right}, c_.frame->site && c_.frame->site->is_density ? 1 : 0);
     }
-    c_.check(c_.convert(right, Kind::Bool), Role::Fault, expression_.location, {"integer division of ", left, " by zero"});
+    c_.check(c_.convert(right, Kind::Bool), Role::Fault, expression_.location,
+             {"integer division of ", left, " by zero"});
     return c_.make(op == Operator::Modulo ? Op::Remainder : Op::Quotient, {left, right});
   }
 
   /// Evaluates only the side that the condition picks, unless both are trivial.
-  Value choose(Value condition, const std::function<Value()>& if_true, const std::function<Value()>& if_false) {
+  Value choose(Value condition, const std::function<Value()>& if_true,
+               const std::function<Value()>& if_false) {
     if (const auto known = c_.function.as_integer(condition)) return *known != 0 ? if_true() : if_false();
     Value first = ir::none;
     Value second = ir::none;
@@ -184,7 +202,9 @@ Operand lower_place(Context& context, const ast::Expression& expression) {
   return std::visit(ExpressionLowering(context, expression), expression.node);
 }
 
-Operand lower(Context& context, const ast::Expression& expression) { return settle(context, lower_place(context, expression)); }
+Operand lower(Context& context, const ast::Expression& expression) {
+  return settle(context, lower_place(context, expression));
+}
 
 Value lower_scalar(Context& context, const ast::Expression& expression, ir::Kind kind) {
   return scalar_as(context, lower_place(context, expression), kind);
@@ -192,8 +212,10 @@ Value lower_scalar(Context& context, const ast::Expression& expression, ir::Kind
 
 std::string describe(const ast::Expression& expression) {
   if (const auto* name = std::get_if<ast::Name>(&expression.node)) return name->name;
-  if (const auto* slot = std::get_if<ast::TupleSlot>(&expression.node)) return describe(*slot->base) + "." + std::to_string(slot->slot);
-  if (const auto* indexed = std::get_if<ast::Indexed>(&expression.node)) return describe(*indexed->base) + "[...]";
+  if (const auto* slot = std::get_if<ast::TupleSlot>(&expression.node))
+    return describe(*slot->base) + "." + std::to_string(slot->slot);
+  if (const auto* indexed = std::get_if<ast::Indexed>(&expression.node))
+    return describe(*indexed->base) + "[...]";
   return "the expression";
 }
 

@@ -25,27 +25,33 @@ struct Dimension {
     const Value position = context.subtract(index, context.integer(1));
     Frame frame{.site = site};
     context.in_frame(frame, [&] {
-      context.check(context.either(context.make(ir::Op::InRange, {position, size}), unused), Role::Fault, location,
+      context.check(context.either(context.make(ir::Op::InRange, {position, size}), unused), Role::Fault,
+                    location,
                     {"index ", index, " is out of range for " + description + ", which has size ", size});
     });
     return position;
   }
 };
 
-Selection select(Context& context, const ast::Subscript& subscript, const Dimension& dimension, const Operand& base) {
+Selection select(Context& context, const ast::Subscript& subscript, const Dimension& dimension,
+                 const Operand& base) {
   const Value never = context.boolean(false);
   if (subscript.is_range) {
     if (!subscript.lower && !subscript.upper) return {.size = dimension.size, .start = context.integer(0)};
-    const Value first = subscript.lower ? lower_scalar(context, *subscript.lower, ir::Kind::Int) : context.integer(1);
-    const Value last = subscript.upper ? lower_scalar(context, *subscript.upper, ir::Kind::Int) : dimension.size;
-    const Value length = context.at_least_zero(context.add(context.subtract(last, first), context.integer(1)));
+    const Value first =
+        subscript.lower ? lower_scalar(context, *subscript.lower, ir::Kind::Int) : context.integer(1);
+    const Value last =
+        subscript.upper ? lower_scalar(context, *subscript.upper, ir::Kind::Int) : dimension.size;
+    const Value length =
+        context.at_least_zero(context.add(context.subtract(last, first), context.integer(1)));
     const Value is_empty = context.equal(length, context.integer(0));
     const Value start = dimension.position(context, first, is_empty);
     dimension.position(context, last, is_empty);
     return {.size = length, .start = start};
   }
   Operand index = lower(context, *subscript.lower);
-  if (index.rank() == 0) return {.start = dimension.position(context, scalar_as(context, index, ir::Kind::Int), never)};
+  if (index.rank() == 0)
+    return {.start = dimension.position(context, scalar_as(context, index, ir::Kind::Int), never)};
   // In `a[a] = ...` the positions must not change while they are used.
   index = index.depends_on(base.buffer) ? own_copy(context, index) : store_if_costly(context, index);
   return {.size = index.shape[0], .positions = index};
@@ -64,9 +70,11 @@ Operand lower_indexed(Context& context, const ast::Indexed& node, const ast::Exp
   for (std::size_t axis = 0; axis < base.rank(); ++axis) {
     std::string description = context.frame->site ? "an argument" : describe(*node.base);
     if (base.rank() > 1) description = "dimension " + std::to_string(axis + 1) + " of " + description;
-    dimensions.push_back({base.shape[axis], std::move(description), expression.location, context.frame->site});
-    selections.push_back(axis < node.subscripts.size() ? select(context, node.subscripts[axis], dimensions.back(), base)
-                                                       : Selection{.size = base.shape[axis], .start = context.integer(0)});
+    dimensions.push_back(
+        {base.shape[axis], std::move(description), expression.location, context.frame->site});
+    selections.push_back(axis < node.subscripts.size()
+                             ? select(context, node.subscripts[axis], dimensions.back(), base)
+                             : Selection{.size = base.shape[axis], .start = context.integer(0)});
     if (selections.back().size != ir::none) shape.push_back(selections.back().size);
   }
   if (shape.size() > 1) check_extent(context, shape, expression.location);
@@ -81,7 +89,8 @@ Operand lower_indexed(Context& context, const ast::Indexed& node, const ast::Exp
       const Indices own = indices.first(1);
       indices = indices.subspan(1);
       positions.push_back(selection.positions ? dimensions[positions.size()].position(
-                                                    context, element(context, *selection.positions, own), context.boolean(false))
+                                                    context, element(context, *selection.positions, own),
+                                                    context.boolean(false))
                                               : context.add(selection.start, own[0]));
     }
     return positions;

@@ -40,18 +40,21 @@ Operand dimensions(Context& context, const Operand& x, const Type& result) {
 
 Operand transpose(const Operand& x, const Type& result) {
   if (x.type.base == BaseType::Matrix) {
-    return reindex(x, result, {x.shape[1], x.shape[0]}, [](Indices indices) { return Shape{indices[1], indices[0]}; });
+    return reindex(x, result, {x.shape[1], x.shape[0]},
+                   [](Indices indices) { return Shape{indices[1], indices[0]}; });
   }
   Operand turned = x;
   turned.type = result;
   return turned;
 }
 
-Operand repeat(Context& context, const Operand& x, const Shape& counts, const Type& result, const Location& location) {
+Operand repeat(Context& context, const Operand& x, const Shape& counts, const Type& result,
+               const Location& location) {
   if (x.is_tuple()) {
     std::vector<Operand> slots;
     slots.reserve(x.slots.size());
-    for (const Operand& slot : x.slots) slots.push_back(repeat(context, slot, counts, slot_type(result, slots.size()), location));
+    for (const Operand& slot : x.slots)
+      slots.push_back(repeat(context, slot, counts, slot_type(result, slots.size()), location));
     return make_tuple(result, std::move(slots));
   }
   Shape shape = counts;
@@ -62,7 +65,8 @@ Operand repeat(Context& context, const Operand& x, const Shape& counts, const Ty
   });
 }
 
-Operand append(Context& context, const Operand& x, const Operand& y, const Type& result, const Location& location) {
+Operand append(Context& context, const Operand& x, const Operand& y, const Type& result,
+               const Location& location) {
   if (x.is_tuple()) {
     std::vector<Operand> slots;
     slots.reserve(x.slots.size());
@@ -73,7 +77,8 @@ Operand append(Context& context, const Operand& x, const Operand& y, const Type&
   }
   const Value first_is_empty = context.equal(x.shape[0], context.integer(0));
   Shape shape = {context.add(x.shape[0], y.shape[0])};
-  for (std::size_t axis = 1; axis < x.rank(); ++axis) shape.push_back(context.select(first_is_empty, y.shape[axis], x.shape[axis]));
+  for (std::size_t axis = 1; axis < x.rank(); ++axis)
+    shape.push_back(context.select(first_is_empty, y.shape[axis], x.shape[axis]));
   check_extent(context, shape, location);
   Operand joined = allocate(context, result, shape);
   Value start = context.integer(0);
@@ -101,23 +106,27 @@ Operand flatten(Context& context, const Operand& x, const Type& result) {
 
 }  // namespace
 
-Operand call_intrinsic(Context& context, const std::string& name, const Arguments& arguments, const CallInfo& call) {
+Operand call_intrinsic(Context& context, const std::string& name, const Arguments& arguments,
+                       const CallInfo& call) {
   const auto scalar = [&](Value value) { return make_scalar(context, value); };
   if (name == "positive_infinity") return scalar(context.real(HUGE_VAL));
   if (name == "negative_infinity") return scalar(context.real(-HUGE_VAL));
   if (name == "not_a_number") return scalar(context.real(std::nan("")));
 
   const Operand& x = arguments.at(0);
-  if (const auto op = real_operation(name)) return scalar(context.make(*op, {scalar_as(context, x, ir::Kind::Real)}));
+  if (const auto op = real_operation(name))
+    return scalar(context.make(*op, {scalar_as(context, x, ir::Kind::Real)}));
   if (name == "truncate_to_int") return scalar(scalar_as(context, x, ir::Kind::Int));
-  if (name == "rows" || name == "cols" || name == "size" || name == "num_elements") return scalar(measure(context, name, x));
+  if (name == "rows" || name == "cols" || name == "size" || name == "num_elements")
+    return scalar(measure(context, name, x));
   if (name == "dims") return dimensions(context, x, call.result);
   if (name == "transpose") return transpose(x, call.result);
   if (name == "flatten") return flatten(context, x, call.result);
   if (name == "append_array") return append(context, x, arguments.at(1), call.result, call.location);
   if (name == "rep_array") {
     Shape counts;
-    for (const Operand& count : std::span(arguments).subspan(1)) counts.push_back(scalar_as(context, count, ir::Kind::Int));
+    for (const Operand& count : std::span(arguments).subspan(1))
+      counts.push_back(scalar_as(context, count, ir::Kind::Int));
     return repeat(context, x, counts, call.result, call.location);
   }
   throw InternalError("the library declares an unknown intrinsic, " + name);

@@ -38,7 +38,8 @@ class EntryLowering {
   Value input() { return c_.function.add_parameter(ir::Kind::RealBuffer); }
 
   /// Binds each parameter, after `prepare` has seen it and where its coordinates start.
-  std::vector<Declared> parameters(Value point, const std::function<void(const Declared&, Value)>& prepare = {}) {
+  std::vector<Declared> parameters(Value point,
+                                   const std::function<void(const Declared&, Value)>& prepare = {}) {
     std::vector<Declared> all;
     Value start = c_.integer(0);
     for (const ast::Statement& statement : tree_.parameters) {
@@ -48,17 +49,21 @@ class EntryLowering {
       const Declared& declared = all.emplace_back(sizes_of(*declaration));
       if (prepare) prepare(declared, start);
       const auto note = [this, &name = declaration->name](Value position) { owners_[position] = name; };
-      bind_variable(*c_.frame, declared.name, constrain(c_, declared, coordinates_of(c_, declared, point, start, note)));
+      bind_variable(*c_.frame, declared.name,
+                    constrain(c_, declared, coordinates_of(c_, declared, point, start, note)));
       start = c_.add(start, coordinate_count(c_, declared));
     }
     if (c_.function.is_constant(start)) c_.function[point].operands = {start};
     return all;
   }
 
-  Declared sizes_of(const ast::Declaration& declaration) { return import_sizes(c_, setup_.outputs.at(declaration.name)); }
+  Declared sizes_of(const ast::Declaration& declaration) {
+    return import_sizes(c_, setup_.outputs.at(declaration.name));
+  }
 
   std::vector<Declared> derived(const std::vector<ast::Statement>& block) {
-    return lower_top_level(c_, block, [&](const ast::Declaration& declaration) { return sizes_of(declaration); });
+    return lower_top_level(c_, block,
+                           [&](const ast::Declaration& declaration) { return sizes_of(declaration); });
   }
 
   void validate_all(const std::vector<Declared>& variables) {
@@ -85,15 +90,18 @@ class EntryLowering {
     Value start = c_.integer(0);
     const auto write = [&](const std::vector<Declared>& variables) {
       for (const Declared& declared : variables) {
-        for_each_leaf(declared, c_.frame->variables.at(declared.name), [&](const Declared& /*leaf*/, const Operand& value) {
-          // The first index varies fastest.
-          const Shape reversed(value.shape.rbegin(), value.shape.rend());
-          for_each_index(c_, BaseType::Real, reversed, [&](Indices indices) {
-            const Value number = c_.convert(element(c_, value, Shape(indices.rbegin(), indices.rend())), ir::Kind::Real);
-            c_.store(draw, c_.add(start, dense_position(c_, BaseType::Real, reversed, indices)), number);
-          });
-          start = c_.add(start, element_count(c_, value.shape));
-        });
+        for_each_leaf(
+            declared, c_.frame->variables.at(declared.name),
+            [&](const Declared& /*leaf*/, const Operand& value) {
+              // The first index varies fastest.
+              const Shape reversed(value.shape.rbegin(), value.shape.rend());
+              for_each_index(c_, BaseType::Real, reversed, [&](Indices indices) {
+                const Value number =
+                    c_.convert(element(c_, value, Shape(indices.rbegin(), indices.rend())), ir::Kind::Real);
+                c_.store(draw, c_.add(start, dense_position(c_, BaseType::Real, reversed, indices)), number);
+              });
+              start = c_.add(start, element_count(c_, value.shape));
+            });
       }
     };
     const auto derive = [&](const std::vector<ast::Statement>& block) {
@@ -109,14 +117,15 @@ class EntryLowering {
   void unconstrain_given() {
     const Value point = output();
     parameters(point, [&](const Declared& declared, Value start) {
-      for_each_leaf(declared, coordinates_of(c_, declared, point, start), [&](const Declared& leaf, const Operand& coordinates) {
-        const std::int64_t input = add_input(c_, leaf, ir::Stage::Parameter);
-        c_.branch(c_.emit(ir::Op::HasInput, ir::Kind::Bool, {}, input), [&] {
-          const Operand value = allocate(c_, leaf.type, leaf.shape);
-          read_input(c_, input, value);
-          unconstrain(c_, leaf, value, coordinates);
-        });
-      });
+      for_each_leaf(declared, coordinates_of(c_, declared, point, start),
+                    [&](const Declared& leaf, const Operand& coordinates) {
+                      const std::int64_t input = add_input(c_, leaf, ir::Stage::Parameter);
+                      c_.branch(c_.emit(ir::Op::HasInput, ir::Kind::Bool, {}, input), [&] {
+                        const Operand value = allocate(c_, leaf.type, leaf.shape);
+                        read_input(c_, input, value);
+                        unconstrain(c_, leaf, value, coordinates);
+                      });
+                    });
     });
   }
 
@@ -125,9 +134,11 @@ class EntryLowering {
     const Value upper = output();
     parameters(input(), [&](const Declared& declared, Value start) {
       for (const Value side : {lower, upper}) {
-        for_each_leaf(declared, coordinates_of(c_, declared, side, start), [&](const Declared& leaf, const Operand& target) {
-          store_bound(c_, side == lower ? leaf.written->lower : leaf.written->upper, leaf, target);
-        });
+        for_each_leaf(declared, coordinates_of(c_, declared, side, start),
+                      [&](const Declared& leaf, const Operand& target) {
+                        store_bound(c_, side == lower ? leaf.written->lower : leaf.written->upper, leaf,
+                                    target);
+                      });
       }
     });
   }
@@ -148,7 +159,8 @@ LoweredProgram lower_program(const CheckedProgram& program, const LoweringReques
   lower::Unit unit{.program = program, .module = lowered.module};
   const lower::Setup setup = lower::lower_setup(unit, request, lowered);
   for (const ir::Function& function : lowered.module.functions) {
-    ir::walk(function, function.body, [&](ir::Value value) { lowered.draws_data |= function[value].op == ir::Op::NativeRandom; });
+    ir::walk(function, function.body,
+             [&](ir::Value value) { lowered.draws_data |= function[value].op == ir::Op::NativeRandom; });
   }
   for (const Entry entry : request.entries) {
     const std::string name = names.at(static_cast<std::size_t>(entry));

@@ -60,7 +60,9 @@ struct LoweredProgram {
   /// Whether transformed data draws random numbers.
   bool draws_data = false;
 
-  [[nodiscard]] std::optional<std::size_t>& operator[](Entry entry) { return entries.at(static_cast<std::size_t>(entry)); }
+  [[nodiscard]] std::optional<std::size_t>& operator[](Entry entry) {
+    return entries.at(static_cast<std::size_t>(entry));
+  }
 };
 
 /// Lowers the program with every call inlined, except recursive ones and those that a solver makes.

@@ -9,7 +9,9 @@
 namespace jrjc::lower {
 namespace {
 
-bool is_simple(const Operand& operand) { return operand.type.base == BaseType::String || operand.type.is_scalar(); }
+bool is_simple(const Operand& operand) {
+  return operand.type.base == BaseType::String || operand.type.is_scalar();
+}
 
 MessagePart as_part(const Operand& operand) {
   return operand.type.base == BaseType::String ? MessagePart(operand.text) : MessagePart(operand.scalar);
@@ -37,7 +39,8 @@ void say(Context& context, const Operand& operand) {
 /// The parts as those of one message. If there is a container among them, all are said now and none remains.
 std::vector<MessagePart> lower_parts(Context& context, std::span<const ast::Expression> written) {
   std::vector<Operand> operands;
-  for (const ast::Expression& part : written) operands.push_back(store_if_costly(context, lower(context, part)));
+  for (const ast::Expression& part : written)
+    operands.push_back(store_if_costly(context, lower(context, part)));
   std::vector<MessagePart> parts;
   // A library's check may add the position of an element.
   if (operands.size() < ir::max_message_values && std::ranges::all_of(operands, is_simple)) {
@@ -53,14 +56,18 @@ std::vector<MessagePart> lower_parts(Context& context, std::span<const ast::Expr
 void lower_message(Context& context, const ast::Message& message, const Location& location) {
   const std::vector<MessagePart> parts = lower_parts(context, message.parts);
   if (message.kind == ast::Message::Kind::Print) return context.say(Role::Line, parts);
-  context.check(context.boolean(false), message.kind == ast::Message::Kind::Reject ? Role::Reject : Role::Fault, location, parts);
+  context.check(context.boolean(false),
+                message.kind == ast::Message::Kind::Reject ? Role::Reject : Role::Fault, location, parts);
 }
 
-void lower_requirement(Context& context, Value condition, Role role, std::span<const ast::Expression> parts, const Location& location) {
+void lower_requirement(Context& context, Value condition, Role role, std::span<const ast::Expression> parts,
+                       const Location& location) {
   if (context.function.as_integer(condition) == 1) return;
-  const bool is_plain = std::ranges::all_of(parts, [](const ast::Expression& part) { return rank_of(part.type) == 0; });
+  const bool is_plain =
+      std::ranges::all_of(parts, [](const ast::Expression& part) { return rank_of(part.type) == 0; });
   if (is_plain) return context.check(condition, role, location, lower_parts(context, parts));
-  context.branch(context.invert(condition), [&] { context.check(context.boolean(false), role, location, lower_parts(context, parts)); });
+  context.branch(context.invert(condition),
+                 [&] { context.check(context.boolean(false), role, location, lower_parts(context, parts)); });
 }
 
 }  // namespace jrjc::lower

@@ -43,18 +43,22 @@ void call_native_block(Context& context, ir::Native native, const Arguments& ope
   const std::size_t outputs = native.outputs;
   native.message = context.message(Role::Reject, call.location, "");
   context.module.natives.push_back(std::move(native));
-  context.emit(ir::Op::NativeBlock, ir::Kind::Void, std::move(values), static_cast<std::int64_t>(context.module.natives.size() - 1));
+  context.emit(ir::Op::NativeBlock, ir::Kind::Void, std::move(values),
+               static_cast<std::int64_t>(context.module.natives.size() - 1));
   for (std::size_t output = 0; output < outputs; ++output) {
-    if (buffers[output].buffer != operands[output].buffer) copy_elements(context, operands[output], buffers[output]);
+    if (buffers[output].buffer != operands[output].buffer)
+      copy_elements(context, operands[output], buffers[output]);
   }
 }
 
-Operand call_native(Context& context, const ast::Function& function, const Arguments& arguments, const CallInfo& call) {
+Operand call_native(Context& context, const ast::Function& function, const Arguments& arguments,
+                    const CallInfo& call) {
   const std::string& name = function.name;
   if (function.result.base == BaseType::Void) {
     const native::BlockFunction* block = native::find_block_function(name);
     if (block == nullptr) report_unknown(name);
-    call_native_block(context, {.name = name, .outputs = static_cast<std::size_t>(block->outputs)}, arguments, call);
+    call_native_block(context, {.name = name, .outputs = static_cast<std::size_t>(block->outputs)}, arguments,
+                      call);
     return {};
   }
   std::vector<Value> values;
@@ -62,8 +66,9 @@ Operand call_native(Context& context, const ast::Function& function, const Argum
   for (const Operand& argument : arguments) values.push_back(scalar_as(context, argument, ir::Kind::Real));
   const bool is_random = native::find_random_function(name) != nullptr;
   if (!is_random && native::find_scalar_function(name) == nullptr) report_unknown(name);
-  const Value result = is_random ? context.emit(ir::Op::NativeRandom, ir::Kind::Real, values, context.native(name))
-                                 : context.make(ir::Op::NativeScalar, ir::Kind::Real, values, context.native(name));
+  const Value result = is_random
+                           ? context.emit(ir::Op::NativeRandom, ir::Kind::Real, values, context.native(name))
+                           : context.make(ir::Op::NativeScalar, ir::Kind::Real, values, context.native(name));
   return make_scalar(context, context.convert(result, kind_of(function.result)));
 }
 

@@ -46,7 +46,9 @@ std::size_t rank_of(const Type& type) {
 
 ir::Kind kind_of(const Type& type) { return type.base == BaseType::Int ? ir::Kind::Int : ir::Kind::Real; }
 
-Type slot_type(const Type& tuple, std::size_t slot) { return with_arrays(tuple.slots[slot], tuple.array_depth); }
+Type slot_type(const Type& tuple, std::size_t slot) {
+  return with_arrays(tuple.slots[slot], tuple.array_depth);
+}
 
 Type with_arrays(Type type, int count) {
   type.array_depth += count;
@@ -76,7 +78,9 @@ Operand make_view(Type type, Shape shape, Value buffer, std::function<Value(Indi
 }
 
 Operand make_dense(ir::Builder& builder, Type type, Shape shape, Value buffer) {
-  auto position = [&builder, base = type.base, shape](Indices indices) { return dense_position(builder, base, shape, indices); };
+  auto position = [&builder, base = type.base, shape](Indices indices) {
+    return dense_position(builder, base, shape, indices);
+  };
   Operand dense = make_view(std::move(type), std::move(shape), buffer, std::move(position));
   dense.is_dense = true;
   return dense;
@@ -89,17 +93,19 @@ Operand reindex(const Operand& source, Type type, Shape shape, const std::functi
     for (const Operand& slot : source.slots) {
       Shape slot_shape = shape;
       slot_shape.insert(slot_shape.end(), slot.shape.begin() + inner, slot.shape.end());
-      slots.push_back(reindex(slot, slot_type(type, slots.size()), slot_shape, [map, rank = shape.size()](Indices indices) {
-        Shape mapped = map(indices.first(rank));
-        mapped.insert(mapped.end(), indices.begin() + static_cast<std::ptrdiff_t>(rank), indices.end());
-        return mapped;
-      }));
+      slots.push_back(reindex(
+          slot, slot_type(type, slots.size()), slot_shape, [map, rank = shape.size()](Indices indices) {
+            Shape mapped = map(indices.first(rank));
+            mapped.insert(mapped.end(), indices.begin() + static_cast<std::ptrdiff_t>(rank), indices.end());
+            return mapped;
+          }));
     }
     return make_tuple(std::move(type), std::move(slots));
   }
-  Operand result = make_computed(std::move(type), std::move(shape), [at = source.at, scalar = source.scalar, map](Indices indices) {
-    return scalar != ir::none ? scalar : (*at)(map(indices));
-  });
+  Operand result = make_computed(std::move(type), std::move(shape),
+                                 [at = source.at, scalar = source.scalar, map](Indices indices) {
+                                   return scalar != ir::none ? scalar : (*at)(map(indices));
+                                 });
   result.buffer = source.buffer;
   result.reads = source.reads;
   result.is_costly = source.is_costly;
@@ -138,7 +144,8 @@ Value element(ir::Builder& builder, const Operand& operand, Indices indices) {
 }
 
 Operand settle(ir::Builder& builder, Operand operand) {
-  if (operand.type.is_scalar() && operand.scalar == ir::none) return make_scalar(builder, element(builder, operand, {}));
+  if (operand.type.is_scalar() && operand.scalar == ir::none)
+    return make_scalar(builder, element(builder, operand, {}));
   for (Operand& slot : operand.slots) slot = settle(builder, std::move(slot));
   return operand;
 }
@@ -159,7 +166,8 @@ Value scalar_as(ir::Builder& builder, const Operand& operand, ir::Kind kind) {
   return builder.convert(operand.scalar != ir::none ? operand.scalar : element(builder, operand, {}), kind);
 }
 
-void for_each_index(ir::Builder& builder, BaseType base, Indices shape, const std::function<void(Indices)>& body) {
+void for_each_index(ir::Builder& builder, BaseType base, Indices shape,
+                    const std::function<void(Indices)>& body) {
   const std::vector<std::size_t> order = storage_order(base, shape.size());
   Shape indices(shape.size());
   const std::function<void(std::size_t)> nest = [&](std::size_t depth) {
@@ -174,7 +182,8 @@ void for_each_index(ir::Builder& builder, BaseType base, Indices shape, const st
 
 void copy_elements(ir::Builder& builder, const Operand& target, const Operand& source) {
   if (target.is_tuple()) {
-    for (std::size_t slot = 0; slot < target.slots.size(); ++slot) copy_elements(builder, target.slots[slot], source.slots[slot]);
+    for (std::size_t slot = 0; slot < target.slots.size(); ++slot)
+      copy_elements(builder, target.slots[slot], source.slots[slot]);
     return;
   }
   for_each_index(builder, target.type.base, target.shape, [&](Indices indices) {

@@ -82,7 +82,8 @@ Operand promote(ir::Builder& builder, Operand operand, const Type& type);
 Value scalar_as(ir::Builder& builder, const Operand& operand, ir::Kind kind);
 
 /// Loops over all indices in the order of a dense buffer.
-void for_each_index(ir::Builder& builder, BaseType base, Indices shape, const std::function<void(Indices)>& body);
+void for_each_index(ir::Builder& builder, BaseType base, Indices shape,
+                    const std::function<void(Indices)>& body);
 /// Stores each element of `source` in `target`, which has the same shape and is not read by it.
 void copy_elements(ir::Builder& builder, const Operand& target, const Operand& source);
 

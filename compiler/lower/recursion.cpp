@@ -7,14 +7,17 @@ namespace jrjc::lower {
 namespace {
 
 std::size_t define(Unit& unit, const ast::Function& definition) {
-  if (const auto found = unit.recursive.find(&definition); found != unit.recursive.end()) return found->second;
-  const std::size_t index = unit.module.add_function(definition.name + "." + std::to_string(unit.module.functions.size()));
+  if (const auto found = unit.recursive.find(&definition); found != unit.recursive.end())
+    return found->second;
+  const std::size_t index =
+      unit.module.add_function(definition.name + "." + std::to_string(unit.module.functions.size()));
   unit.recursive[&definition] = index;
   Context context(unit, unit.module.functions[index]);
   context.statement = definition.location;
 
   std::optional<Slot> result;
-  if (definition.result.base != BaseType::Void) result = make_parameter_slot(context, definition.result, true);
+  if (definition.result.base != BaseType::Void)
+    result = make_parameter_slot(context, definition.result, true);
   context.function.outputs = context.function.parameters.size();
   Arguments arguments;
   arguments.reserve(definition.parameters.size());
@@ -23,15 +26,20 @@ std::size_t define(Unit& unit, const ast::Function& definition) {
   }
   const Operand value = inline_body(context, definition, std::move(arguments), std::nullopt);
   if (result) write_slot(context, *result, value);
-  if (context.reads_target) context.refuse(definition.location, "target() is not supported in a recursive function");
+  if (context.reads_target)
+    context.refuse(definition.location, "target() is not supported in a recursive function");
   return index;
 }
 
 }  // namespace
 
-Operand call_recursive(Context& context, const ast::Function& function, const Arguments& arguments, const CallInfo& call) {
-  if (context.target != ir::none && (function.name.ends_with("_lp") || function.name.ends_with("_jacobian"))) {
-    context.refuse(call.location, "a recursive function that adds to the target is not supported in a program that reads target()");
+Operand call_recursive(Context& context, const ast::Function& function, const Arguments& arguments,
+                       const CallInfo& call) {
+  if (context.target != ir::none &&
+      (function.name.ends_with("_lp") || function.name.ends_with("_jacobian"))) {
+    context.refuse(
+        call.location,
+        "a recursive function that adds to the target is not supported in a program that reads target()");
   }
   const std::size_t index = define(context.unit, function);
   std::vector<Value> buffers;

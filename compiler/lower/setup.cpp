@@ -44,20 +44,24 @@ class SetupLowering {
     });
     const std::size_t read_count = data.size();
     for (const Declared& declared : lower_top_level(c_, tree.transformed_data, {})) data.push_back(declared);
-    for (const Declared& declared : std::span(data).subspan(read_count)) validate(c_, declared, c_.frame->variables.at(declared.name));
+    for (const Declared& declared : std::span(data).subspan(read_count))
+      validate(c_, declared, c_.frame->variables.at(declared.name));
 
     Setup setup;
-    for (const Declared& declared : data) setup.data.push_back(share(declared, &c_.frame->variables.at(declared.name)));
+    for (const Declared& declared : data)
+      setup.data.push_back(share(declared, &c_.frame->variables.at(declared.name)));
     using Block = OutputVariable::Block;
-    for (const auto& [block, statements] : {std::pair(Block::Parameters, &tree.parameters),
-                                            std::pair(Block::TransformedParameters, &tree.transformed_parameters),
-                                            std::pair(Block::GeneratedQuantities, &tree.generated_quantities)}) {
+    for (const auto& [block, statements] :
+         {std::pair(Block::Parameters, &tree.parameters),
+          std::pair(Block::TransformedParameters, &tree.transformed_parameters),
+          std::pair(Block::GeneratedQuantities, &tree.generated_quantities)}) {
       for_each_declaration(*statements, [&](const Declared& declared) {
         const std::size_t first = lowered_.variables.size();
         list_outputs(declared, block);
         if (block == Block::Parameters) {
           check_parameter_sizes(c_, declared);
-          lowered_.variables[first].coordinate_count = export_scalar(coordinate_count(c_, declared), declared.name + ".coordinates");
+          lowered_.variables[first].coordinate_count =
+              export_scalar(coordinate_count(c_, declared), declared.name + ".coordinates");
         }
         setup.outputs.emplace(declared.name, share(declared, nullptr));
       });
@@ -66,21 +70,25 @@ class SetupLowering {
   }
 
  private:
-  void for_each_declaration(const std::vector<ast::Statement>& statements, const std::function<void(const Declared&)>& visit) {
+  void for_each_declaration(const std::vector<ast::Statement>& statements,
+                            const std::function<void(const Declared&)>& visit) {
     for (const ast::Statement& statement : statements) {
       c_.statement = statement.location;
-      if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) visit(evaluate_sizes(c_, declaration->type, declaration->name));
+      if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node))
+        visit(evaluate_sizes(c_, declaration->type, declaration->name));
     }
   }
 
   void read(const Declared& declared) {
     const bool is_member = std::ranges::count(request_.member_variables, declared.name) != 0;
     if (is_member && (declared.type.base != BaseType::Int || declared.type.array_depth > 1)) {
-      c_.refuse(c_.statement, declared.name + " picks the member of a family, so it must be an int or an array[] int");
+      c_.refuse(c_.statement,
+                declared.name + " picks the member of a family, so it must be an int or an array[] int");
     }
     const Operand value = assemble(declared, [&](const Declared& leaf) {
       const std::int64_t input = add_input(c_, leaf, is_member ? ir::Stage::Member : ir::Stage::Data);
-      if (leaf.type == int_type && !is_member) return make_scalar(c_, c_.integer(request_.integer(c_.module.inputs.back())));
+      if (leaf.type == int_type && !is_member)
+        return make_scalar(c_, c_.integer(request_.integer(c_.module.inputs.back())));
       const Operand dense = allocate(c_, leaf.type, leaf.shape);
       read_input(c_, input, dense);
       Operand settled = settle(c_, dense);
@@ -105,14 +113,17 @@ class SetupLowering {
   }
 
   SharedScalar share_scalar(Value value, const std::string& name) {
-    if (c_.function.is_constant(value)) return {.kind = c_.kind_of(value), .constant = c_.function[value].payload};
+    if (c_.function.is_constant(value))
+      return {.kind = c_.kind_of(value), .constant = c_.function[value].payload};
     return {.kind = c_.kind_of(value), .global = export_scalar(value, name)};
   }
 
   SharedVariable share(const Declared& declared, const Operand* value) {
     SharedVariable shared{.declared = declared};
-    for (const Value size : declared.shape) shared.shape.push_back(share_scalar(size, declared.name + ".size"));
-    for (const Declared& slot : declared.slots) shared.slots.push_back(share(slot, value != nullptr ? &value->slots[shared.slots.size()] : nullptr));
+    for (const Value size : declared.shape)
+      shared.shape.push_back(share_scalar(size, declared.name + ".size"));
+    for (const Declared& slot : declared.slots)
+      shared.slots.push_back(share(slot, value != nullptr ? &value->slots[shared.slots.size()] : nullptr));
     if (value == nullptr || declared.is_tuple()) return shared;
     if (declared.type.is_scalar()) {
       shared.scalar = share_scalar(scalar_as(c_, *value, kind_of(declared.type)), declared.name);
@@ -136,7 +147,8 @@ class SetupLowering {
                             .type = type_name(*declared.written),
                             .is_constrained = declared.written->constraint != Constraint::None,
                             .location = c_.statement};
-    for (const Value size : declared.shape) variable.shape.push_back(export_scalar(size, declared.name + ".size"));
+    for (const Value size : declared.shape)
+      variable.shape.push_back(export_scalar(size, declared.name + ".size"));
     lowered_.variables.push_back(std::move(variable));
   }
 
@@ -149,7 +161,8 @@ class SetupLowering {
 Value import_scalar(Context& context, const SharedScalar& shared) {
   if (shared.constant) return context.function.constant(shared.kind, *shared.constant);
   Value& imported = context.imports[shared.global];
-  if (imported == ir::none) imported = context.make(ir::Op::Import, shared.kind, {}, static_cast<std::int64_t>(shared.global));
+  if (imported == ir::none)
+    imported = context.make(ir::Op::Import, shared.kind, {}, static_cast<std::int64_t>(shared.global));
   return imported;
 }
 
@@ -157,8 +170,9 @@ Operand import_value(Context& context, const SharedVariable& variable) {
   const Declared declared = import_sizes(context, variable);
   if (variable.scalar) return make_scalar(context, import_scalar(context, *variable.scalar));
   if (variable.buffer) {
-    const Value buffer = context.make(ir::Op::Global, ir::buffer_kind(kind_of(declared.type)), {element_count(context, declared.shape)},
-                                      static_cast<std::int64_t>(*variable.buffer));
+    const Value buffer =
+        context.make(ir::Op::Global, ir::buffer_kind(kind_of(declared.type)),
+                     {element_count(context, declared.shape)}, static_cast<std::int64_t>(*variable.buffer));
     return make_dense(context, declared.type, declared.shape, buffer);
   }
   std::vector<Operand> slots;
@@ -177,17 +191,21 @@ Setup lower_setup(Unit& unit, const LoweringRequest& request, LoweredProgram& lo
 
 Declared import_sizes(Context& context, const SharedVariable& variable) {
   Declared declared = variable.declared;
-  std::ranges::transform(variable.shape, declared.shape.begin(), [&](const SharedScalar& size) { return import_scalar(context, size); });
-  std::ranges::transform(variable.slots, declared.slots.begin(), [&](const SharedVariable& slot) { return import_sizes(context, slot); });
+  std::ranges::transform(variable.shape, declared.shape.begin(),
+                         [&](const SharedScalar& size) { return import_scalar(context, size); });
+  std::ranges::transform(variable.slots, declared.slots.begin(),
+                         [&](const SharedVariable& slot) { return import_sizes(context, slot); });
   return declared;
 }
 
 void import_data(Context& context, const Setup& setup) {
-  for (const SharedVariable& variable : setup.data) bind_variable(*context.frame, variable.declared.name, import_value(context, variable));
+  for (const SharedVariable& variable : setup.data)
+    bind_variable(*context.frame, variable.declared.name, import_value(context, variable));
 }
 
 std::int64_t add_input(Context& context, const Declared& declared, ir::Stage stage) {
-  context.module.inputs.push_back({declared.name, stage, declared.type.base == BaseType::Int, declared.type.base == BaseType::Matrix, context.statement});
+  context.module.inputs.push_back({declared.name, stage, declared.type.base == BaseType::Int,
+                                   declared.type.base == BaseType::Matrix, context.statement});
   return static_cast<std::int64_t>(context.module.inputs.size() - 1);
 }
 

@@ -23,7 +23,8 @@ Value count(Context& context, std::size_t value) { return context.integer(static
 
 Slot make_slot(Context& context, const Type& type) {
   return build_slot(type, [&](ir::Kind kind, std::size_t size) {
-    return size == 0 ? context.emit(ir::Op::AllocateResizable, ir::buffer_kind(kind), {}) : context.allocate(kind, count(context, size));
+    return size == 0 ? context.emit(ir::Op::AllocateResizable, ir::buffer_kind(kind), {})
+                     : context.allocate(kind, count(context, size));
   });
 }
 

@@ -1,5 +1,5 @@
-// The right-hand side of an ODE becomes an IR function of (result, time, state, arguments, constants), which a
-// native solver calls. The user's further arguments travel in the last two: reals that may depend on
+// The right-hand side of an ODE becomes an IR function of (result, time, state, arguments, constants), which
+// a native solver calls. The user's further arguments travel in the last two: reals that may depend on
 // parameters in `arguments`; sizes, integers and data in `constants`.
 
 #include <array>
@@ -22,9 +22,10 @@ class Packing {
   Operand place(const Type& type, const Shape& shape, bool is_constant, const std::array<Value, 2>& buffers) {
     Value& end = ends_[is_constant ? 1 : 0];
     const Value start = std::exchange(end, context_.add(end, element_count(context_, shape)));
-    return make_view(type, shape, buffers[is_constant ? 1 : 0], [&c = context_, base = type.base, shape, start](Indices indices) {
-      return c.add(start, dense_position(c, base, shape, indices));
-    });
+    return make_view(type, shape, buffers[is_constant ? 1 : 0],
+                     [&c = context_, base = type.base, shape, start](Indices indices) {
+                       return c.add(start, dense_position(c, base, shape, indices));
+                     });
   }
 
   [[nodiscard]] Value size(bool is_constant) const { return ends_[is_constant ? 1 : 0]; }
@@ -64,7 +65,8 @@ struct System {
 
 std::size_t define_callback(Context& caller, const System& system, const CallInfo& call) {
   ir::Module& module = caller.module;
-  const std::size_t index = module.add_function(system.derivative->name + "." + std::to_string(module.functions.size()));
+  const std::size_t index =
+      module.add_function(system.derivative->name + "." + std::to_string(module.functions.size()));
   Context c(caller.unit, module.functions[index]);
   c.statement = call.location;
   std::array<Value, 5> parameters{};
@@ -84,7 +86,8 @@ std::size_t define_callback(Context& caller, const System& system, const CallInf
   for (const Leaf& leaf : system.leaves) {
     const Shape shape(next, next + static_cast<std::ptrdiff_t>(leaf.operand.rank()));
     next += static_cast<std::ptrdiff_t>(shape.size());
-    unpacked.push_back(settle(c, packing.place(leaf.operand.type, shape, leaf.is_constant, {arguments, constants})));
+    unpacked.push_back(
+        settle(c, packing.place(leaf.operand.type, shape, leaf.is_constant, {arguments, constants})));
   }
 
   const Type& state_type = system.derivative->parameters[1].type;
@@ -102,15 +105,20 @@ std::size_t define_callback(Context& caller, const System& system, const CallInf
 std::array<Operand, 2> pack(Context& context, const System& system) {
   const Type vector{.base = BaseType::Vector};
   Packing measure(context, system.sizes.size());
-  for (const Leaf& leaf : system.leaves) measure.place(leaf.operand.type, leaf.operand.shape, leaf.is_constant, {});
-  std::array<Operand, 2> packed = {allocate(context, vector, {measure.size(false)}), allocate(context, vector, {measure.size(true)})};
+  for (const Leaf& leaf : system.leaves)
+    measure.place(leaf.operand.type, leaf.operand.shape, leaf.is_constant, {});
+  std::array<Operand, 2> packed = {allocate(context, vector, {measure.size(false)}),
+                                   allocate(context, vector, {measure.size(true)})};
   std::int64_t position = 0;
-  for (const Value size : system.sizes) context.store(packed[1].buffer, context.integer(position++), context.convert(size, ir::Kind::Real));
+  for (const Value size : system.sizes)
+    context.store(packed[1].buffer, context.integer(position++), context.convert(size, ir::Kind::Real));
   Packing packing(context, system.sizes.size());
   for (const auto& [operand, is_constant] : system.leaves) {
     Type type = operand.type;
     if (type.base == BaseType::Int) type.base = BaseType::Real;
-    copy_elements(context, packing.place(type, operand.shape, is_constant, {packed[0].buffer, packed[1].buffer}), operand);
+    copy_elements(context,
+                  packing.place(type, operand.shape, is_constant, {packed[0].buffer, packed[1].buffer}),
+                  operand);
   }
   return packed;
 }
@@ -124,13 +132,14 @@ Operand call_solver(Context& context, const ast::Call& call, const ast::Expressi
   for (const char* other : {"bdf", "adams", "ckrk"}) {
     if (call.name.find(other) != std::string::npos) method = other;
   }
-  // After the function, the initial state, the initial time and the times: the controls come before the further
-  // arguments in `ode_*_tol`, and after them in the old forms.
+  // After the function, the initial state, the initial time and the times: the controls come before the
+  // further arguments in `ode_*_tol`, and after them in the old forms.
   const std::size_t control_count = (is_old ? written.size() == 10 : call.name.ends_with("_tol")) ? 3 : 0;
   const auto extra = is_old ? written.subspan(4, 3) : written.subspan(4 + control_count);
   const auto controls = written.subspan(is_old ? 7 : 4, control_count);
 
-  System system{.derivative = std::get<ast::Name>(written[0].node).function, .state = lower(context, written[1])};
+  System system{.derivative = std::get<ast::Name>(written[0].node).function,
+                .state = lower(context, written[1])};
   const Operand start = lower(context, written[2]);
   const Operand times = lower(context, written[3]);
   for (const ast::Expression& argument : extra) {
@@ -138,7 +147,8 @@ Operand call_solver(Context& context, const ast::Call& call, const ast::Expressi
     add_leaves(system.extra.back(), argument.is_data, system.leaves);
   }
   system.sizes = system.state.shape;
-  for (const Leaf& leaf : system.leaves) system.sizes.insert(system.sizes.end(), leaf.operand.shape.begin(), leaf.operand.shape.end());
+  for (const Leaf& leaf : system.leaves)
+    system.sizes.insert(system.sizes.end(), leaf.operand.shape.begin(), leaf.operand.shape.end());
 
   // Stan's defaults for the relative and absolute tolerances and the most steps between two times.
   const bool is_multistep = method == "bdf" || method == "adams";
@@ -146,20 +156,25 @@ Operand call_solver(Context& context, const ast::Call& call, const ast::Expressi
   const Operand settings = allocate(context, {.base = BaseType::Vector}, {context.integer(3)});
   for (std::size_t position = 0; position < defaults.size(); ++position) {
     context.store(settings.buffer, context.integer(static_cast<std::int64_t>(position)),
-                  controls.empty() ? context.real(defaults.at(position)) : lower_scalar(context, controls[position], ir::Kind::Real));
+                  controls.empty() ? context.real(defaults.at(position))
+                                   : lower_scalar(context, controls[position], ir::Kind::Real));
   }
 
   const CallInfo info{expression.location, call.name, expression.type};
   const auto [arguments, constants] = pack(context, system);
   const Value states = system.state.shape[0];
-  const Shape sensitivity_shape = {context.multiply(states, times.shape[0]), context.add(states, arguments.shape[0])};
+  const Shape sensitivity_shape = {context.multiply(states, times.shape[0]),
+                                   context.add(states, arguments.shape[0])};
   check_extent(context, sensitivity_shape, info.location);
   Operand solution = allocate(context, expression.type, {times.shape[0], states});
   const Operand sensitivities = allocate(context, {.base = BaseType::Matrix}, sensitivity_shape);
-  const ir::Native native{.name = "ode_" + method, .outputs = 2, .callback = define_callback(context, system, info)};
+  const ir::Native native{
+      .name = "ode_" + method, .outputs = 2, .callback = define_callback(context, system, info)};
   Frame frame{.site = Site{.location = info.location, .name = info.name}};
   context.in_frame(frame, [&] {
-    call_native_block(context, native, {solution, sensitivities, system.state, start, times, arguments, constants, settings}, info);
+    call_native_block(context, native,
+                      {solution, sensitivities, system.state, start, times, arguments, constants, settings},
+                      info);
   });
   return solution;
 }

@@ -12,7 +12,8 @@ std::vector<Declared> lower_top_level(Context& context, std::span<const ast::Sta
                                       const std::function<Declared(const ast::Declaration&)>& sizes);
 
 /// A local variable. `following` is the rest of its scope.
-void lower_declaration(Context& context, const ast::Declaration& declaration, std::span<const ast::Statement> following);
+void lower_declaration(Context& context, const ast::Declaration& declaration,
+                       std::span<const ast::Statement> following);
 /// The same, for one whose sizes are known.
 void define_variable(Context& context, const Declared& declared, const ast::Declaration& declaration,
                      std::span<const ast::Statement> following);
@@ -25,6 +26,7 @@ void lower_tilde(Context& context, const ast::Tilde& tilde);
 
 void lower_message(Context& context, const ast::Message& message, const Location& location);
 /// Fails with the parts as its message unless `condition` holds.
-void lower_requirement(Context& context, Value condition, Role role, std::span<const ast::Expression> parts, const Location& location);
+void lower_requirement(Context& context, Value condition, Role role, std::span<const ast::Expression> parts,
+                       const Location& location);
 
 }  // namespace jrjc::lower

@@ -26,12 +26,13 @@ void check_extent(Context& context, Indices shape, const Location& location) {
   }
   std::vector<MessagePart> parts = {"the container"};
   append_shape(parts, {shape.begin(), shape.end()});
-  parts.emplace_back(", but no size may be negative, and the limit is " + std::to_string(ir::max_elements) + " elements");
+  parts.emplace_back(", but no size may be negative, and the limit is " + std::to_string(ir::max_elements) +
+                     " elements");
   context.check(context.both(fits, context.less(count, beyond)), Role::Fault, location, parts);
 }
 
-void check_same_shape(Context& context, const Operand& found, const Operand& expected, const Location& location,
-                      const std::string& what, const std::string& other) {
+void check_same_shape(Context& context, const Operand& found, const Operand& expected,
+                      const Location& location, const std::string& what, const std::string& other) {
   if (found.is_tuple()) {
     for (std::size_t slot = 0; slot < found.slots.size(); ++slot) {
       check_same_shape(context, found.slots[slot], expected.slots[slot], location, what, other);
@@ -54,7 +55,8 @@ void check_same_shape(Context& context, const Operand& found, const Operand& exp
 }
 
 Operand allocate(Context& context, const Type& type, const Shape& shape) {
-  const Value buffer = context.allocate(kind_of(type), element_count(context, shape), shape.empty() ? 0 : context.memory_message());
+  const Value buffer = context.allocate(kind_of(type), element_count(context, shape),
+                                        shape.empty() ? 0 : context.memory_message());
   Operand operand = make_dense(context, type, shape, buffer);
   operand.is_temporary = true;
   return operand;
@@ -80,7 +82,9 @@ Operand own_copy(Context& context, const Operand& operand) {
   return copy;
 }
 
-Operand densify(Context& context, const Operand& operand) { return operand.is_dense ? operand : own_copy(context, operand); }
+Operand densify(Context& context, const Operand& operand) {
+  return operand.is_dense ? operand : own_copy(context, operand);
+}
 
 Operand store_if_costly(Context& context, Operand operand) {
   for (Operand& slot : operand.slots) slot = store_if_costly(context, std::move(slot));
@@ -92,8 +96,9 @@ Operand collect(Context& context, const Type& element_type, const Shape& shape, 
   const Type type = with_arrays(element_type, static_cast<int>(shape.size()));
   if (element_type.is_scalar()) {
     Operand result = allocate(context, type, shape);
-    for_each_index(context, type.base, shape,
-                   [&](Indices indices) { copy_elements(context, part_of(result, indices), produce(indices)); });
+    for_each_index(context, type.base, shape, [&](Indices indices) {
+      copy_elements(context, part_of(result, indices), produce(indices));
+    });
     return result;
   }
   // The first element tells the shape of them all.
@@ -101,10 +106,11 @@ Operand collect(Context& context, const Type& element_type, const Shape& shape, 
   reshape_slot(context, slot, joined(shape, Shape(rank_of(element_type), context.integer(0))), false);
   for_each_index(context, BaseType::Real, shape, [&](Indices indices) {
     const Operand item = produce(indices);
-    context.branch(context.equal(dense_position(context, BaseType::Real, shape, indices), context.integer(0)), [&] {
-      check_extent(context, joined(shape, item.shape), location);
-      reshape_slot(context, slot, joined(shape, item.shape), true);
-    });
+    context.branch(context.equal(dense_position(context, BaseType::Real, shape, indices), context.integer(0)),
+                   [&] {
+                     check_extent(context, joined(shape, item.shape), location);
+                     reshape_slot(context, slot, joined(shape, item.shape), true);
+                   });
     const Operand target = part_of(read_slot(context, slot), indices);
     check_same_shape(context, item, target, location, "an element", "the first");
     copy_elements(context, target, item);

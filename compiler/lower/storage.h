@@ -11,8 +11,8 @@ void check_extent(Context& context, Indices shape, const Location& location);
 
 /// Faults unless the shapes agree, with "`what` has size 3, but `other` has size 4". Within an empty array,
 /// anything agrees.
-void check_same_shape(Context& context, const Operand& found, const Operand& expected, const Location& location,
-                      const std::string& what, const std::string& other);
+void check_same_shape(Context& context, const Operand& found, const Operand& expected,
+                      const Location& location, const std::string& what, const std::string& other);
 
 /// An uninitialised temporary, not a tuple.
 Operand allocate(Context& context, const Type& type, const Shape& shape);

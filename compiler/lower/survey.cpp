@@ -12,7 +12,8 @@ namespace {
 
 using ast::ExpressionVisitor;
 
-void visit_present(const ExpressionVisitor& visit, std::initializer_list<const ast::Box<ast::Expression>*> boxes) {
+void visit_present(const ExpressionVisitor& visit,
+                   std::initializer_list<const ast::Box<ast::Expression>*> boxes) {
   for (const auto* box : boxes) {
     if (*box) visit(**box);
   }
@@ -55,7 +56,8 @@ void for_each_expression(const ast::Statement& statement, const ExpressionVisito
              statement.node);
 }
 
-void for_each_child(const ast::Statement& statement, const std::function<void(const ast::Statement&)>& visit) {
+void for_each_child(const ast::Statement& statement,
+                    const std::function<void(const ast::Statement&)>& visit) {
   std::visit(Overloaded{
                  [&](const ast::Block& node) { std::ranges::for_each(node.statements, visit); },
                  [&](const ast::If& node) {
@@ -99,7 +101,8 @@ class Readings {
     constexpr int deepest_call = 6;
     if (function.origin == ast::Function::Origin::Intrinsic) {
       const std::string& name = function.name;
-      if (name == "rows" || name == "cols" || name == "size" || name == "num_elements" || name == "dims") return 0;
+      if (name == "rows" || name == "cols" || name == "size" || name == "num_elements" || name == "dims")
+        return 0;
       return name == "rep_array" ? many : 1;
     }
     if (!function.body) return 1;
@@ -124,9 +127,12 @@ class Readings {
 
   void visit(const ast::Expression& expression) {
     if (is_name(expression, name_)) return note(1);
-    if (const auto* indexed = std::get_if<ast::Indexed>(&expression.node); indexed != nullptr && is_name(*indexed->base, name_)) {
+    if (const auto* indexed = std::get_if<ast::Indexed>(&expression.node);
+        indexed != nullptr && is_name(*indexed->base, name_)) {
       const bool is_direct = indexed->subscripts.size() == loops_ && rank_of(expression.type) == 0 &&
-                             std::ranges::all_of(indexed->subscripts, [](const auto& index) { return is<ast::Name>(*index.lower); });
+                             std::ranges::all_of(indexed->subscripts, [](const auto& index) {
+                               return is<ast::Name>(*index.lower);
+                             });
       count_ += is_direct ? 1 : many;
     } else if (const auto* table = std::get_if<ast::Tabulation>(&expression.node)) {
       for_each_size(table->type, [&](const ast::Expression& size) { visit(size); });
@@ -134,7 +140,8 @@ class Readings {
       visit(*table->element);
       loops_ -= table->indices.size();
     } else if (const auto* call = std::get_if<ast::Call>(&expression.node)) {
-      const bool is_plain = call->callee.function != nullptr && call->callee.broadcast == ast::Broadcast::None;
+      const bool is_plain =
+          call->callee.function != nullptr && call->callee.broadcast == ast::Broadcast::None;
       for (std::size_t position = 0; position < call->arguments.size(); ++position) {
         if (is_plain && is_name(call->arguments[position], name_)) {
           note(of(*call->callee.function, position, depth_ + 1));
@@ -159,15 +166,18 @@ class Readings {
 
 bool assigns(std::span<const ast::Statement> statements, const std::string& name) {
   return std::ranges::any_of(statements, [&](const ast::Statement& statement) {
-    if (const auto* assignment = std::get_if<ast::Assignment>(&statement.node)) return designates(assignment->target, name);
+    if (const auto* assignment = std::get_if<ast::Assignment>(&statement.node))
+      return designates(assignment->target, name);
     bool found = false;
-    for_each_child(statement, [&](const ast::Statement& child) { found = found || assigns({&child, 1}, name); });
+    for_each_child(statement,
+                   [&](const ast::Statement& child) { found = found || assigns({&child, 1}, name); });
     return found;
   });
 }
 
 Exits exits_of(const ast::Statement& body) {
-  Exits exits{.breaks = is<ast::Break>(body), .continues = is<ast::Continue>(body), .returns = is<ast::Return>(body)};
+  Exits exits{
+      .breaks = is<ast::Break>(body), .continues = is<ast::Continue>(body), .returns = is<ast::Return>(body)};
   for_each_child(body, [&](const ast::Statement& child) {
     const Exits inner = exits_of(child);
     exits.breaks |= inner.breaks && !is_loop(body);
@@ -177,10 +187,13 @@ Exits exits_of(const ast::Statement& body) {
   return exits;
 }
 
-bool streams(const ast::Function& function, std::size_t parameter) { return Readings::of(function, parameter, 0) < Readings::many; }
+bool streams(const ast::Function& function, std::size_t parameter) {
+  return Readings::of(function, parameter, 0) < Readings::many;
+}
 
 bool computes(const ast::Expression& expression) {
-  bool found = expression.type.base != BaseType::Int && (is<ast::Call>(expression) || is<ast::Binary>(expression));
+  bool found =
+      expression.type.base != BaseType::Int && (is<ast::Call>(expression) || is<ast::Binary>(expression));
   for_each_child(expression, [&](const ast::Expression& child) { found = found || computes(child); });
   return found;
 }

@@ -11,7 +11,8 @@ void note_constant_globals(ir::Module& module, const ir::Function& function) {
     ir::Global& global = module.globals[ir::entry(instruction)];
     global.range = function[scalar].range;
     if (function.is_constant(scalar)) global.constant = function[scalar].payload;
-    if (const auto [first, is_new] = exported.try_emplace(scalar, ir::entry(instruction)); !is_new) global.same_as = first->second;
+    if (const auto [first, is_new] = exported.try_emplace(scalar, ir::entry(instruction)); !is_new)
+      global.same_as = first->second;
   }
 }
 

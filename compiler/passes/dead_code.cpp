@@ -17,7 +17,8 @@ void remove_dead_code(const ir::Module& module, ir::Function& function) {
       for (const Value inner : block) parent[inner] = value;
     }
     const Op op = instruction.op;
-    if ((op >= Op::Call && op != Op::HasInput && op != Op::HasStack) || op == Op::DefineGlobal) pending.push_back(value);
+    if ((op >= Op::Call && op != Op::HasInput && op != Op::HasStack) || op == Op::DefineGlobal)
+      pending.push_back(value);
     ir::for_each_use(module, function, instruction, [&](Value buffer, unsigned use) {
       if ((use & ir::Changes) == 0) return;
       const bool escapes = function[buffer].op == Op::Parameter || function[buffer].op == Op::DefineGlobal;
@@ -35,7 +36,9 @@ void remove_dead_code(const ir::Module& module, ir::Function& function) {
     pending.insert(pending.end(), function[value].operands.begin(), function[value].operands.end());
     pending.insert(pending.end(), writers[value].begin(), writers[value].end());
   }
-  ir::walk_blocks(function, function.body, [&](ir::Block& block) { std::erase_if(block, [&](Value value) { return !is_live[value]; }); });
+  ir::walk_blocks(function, function.body, [&](ir::Block& block) {
+    std::erase_if(block, [&](Value value) { return !is_live[value]; });
+  });
 }
 
 }  // namespace jrjc::passes

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "compiler/ir/effects.h"
 
@@ -65,7 +66,8 @@ class DeadStores {
       state.found.erase(value);
     } else {
       ir::for_each_use(module_, function_, instruction, [&](Value buffer, unsigned use) {
-        state.found[buffer] = {.all = use == ir::Overwrites && (op == Op::NativeBlock || op == Op::ReadInput)};
+        state.found[buffer] = {.all =
+                                   use == ir::Overwrites && (op == Op::NativeBlock || op == Op::ReadInput)};
       });
     }
     return true;
@@ -89,11 +91,15 @@ class DeadStores {
     Dead& dead = state.found.try_emplace(buffer, state.of(buffer)).first->second;
     constexpr std::int64_t most_listed = 64;
     const Value size = function_.size_of(buffer);
-    const std::int64_t count = size != ir::none ? function_.as_integer(size).value_or(most_listed + 1) : most_listed + 1;
+    const std::int64_t count =
+        size != ir::none ? function_.as_integer(size).value_or(most_listed + 1) : most_listed + 1;
     if (std::exchange(dead.all, false) && count <= most_listed) {
-      for (std::int64_t position = 0; position < count; ++position) dead.indices.insert(function_.integer(position));
+      for (std::int64_t position = 0; position < count; ++position)
+        dead.indices.insert(function_.integer(position));
     }
-    std::erase_if(dead.indices, [&](Value other) { return other == index || !function_.is_constant(other) || !function_.is_constant(index); });
+    std::erase_if(dead.indices, [&](Value other) {
+      return other == index || !function_.is_constant(other) || !function_.is_constant(index);
+    });
   }
 
   void visit_branch(ir::Instruction& branch, Liveness& state) {
@@ -121,7 +127,8 @@ class DeadStores {
     sweep(instruction.blocks[0], inside);
     const ir::Effects effects = ir::effects_of(module_, function_, loop);
     for (const auto& [buffer, use] : effects.uses) {
-      const bool is_scratch = state.of(buffer).all && inside.of(buffer).all && function_[buffer].op == Op::Allocate;
+      const bool is_scratch =
+          state.of(buffer).all && inside.of(buffer).all && function_[buffer].op == Op::Allocate;
       if (is_scratch && buffer != instruction.operands[0]) {
         make_local(instruction.blocks[0], buffer);
       } else if (use != ir::Overwrites) {
@@ -143,7 +150,8 @@ class DeadStores {
 
   void make_local(ir::Block& body, Value buffer) {
     const Value local = function_.add(function_[buffer]);
-    ir::walk(function_, body, [&](Value value) { std::ranges::replace(function_[value].operands, buffer, local); });
+    ir::walk(function_, body,
+             [&](Value value) { std::ranges::replace(function_[value].operands, buffer, local); });
     body.insert(body.begin(), local);
   }
 

@@ -22,7 +22,8 @@ class Fusion {
   void run(ir::Block& block) {
     for (std::size_t second = 0; second < block.size(); ++second) {
       if (function_[block[second]].op != Op::For) continue;
-      if (function_[block[second]].payload != 0 && ir::is_parallel(module_, function_, block[second])) function_[block[second]].payload = 0;
+      if (function_[block[second]].payload != 0 && ir::is_parallel(module_, function_, block[second]))
+        function_[block[second]].payload = 0;
       for (std::size_t first = second; first-- > 0 && second - first < farthest_producer;) {
         if (const auto fused = try_fusing(block, first, second)) first = second = *fused;
       }
@@ -35,13 +36,15 @@ class Fusion {
  private:
   const Effects& effects(Value value) {
     const auto found = effects_.find(value);
-    return found != effects_.end() ? found->second : effects_[value] = ir::effects_of(module_, function_, value);
+    return found != effects_.end() ? found->second
+                                   : effects_[value] = ir::effects_of(module_, function_, value);
   }
 
   bool can_share_iterations(Value producer, Value consumer) {
     const ir::Instruction& first = function_[producer];
     const ir::Instruction& second = function_[consumer];
-    if (first.op != Op::For || first.operands != second.operands || first.payload != second.payload) return false;
+    if (first.op != Op::For || first.operands != second.operands || first.payload != second.payload)
+      return false;
     const Effects& written = effects(producer);
     const Effects& read = effects(consumer);
     bool feeds = false;
@@ -66,7 +69,9 @@ class Fusion {
     ir::Block after;
     const auto follows_after = [&](Value value) {
       const Effects& own = effects(value);
-      return std::ranges::any_of(after, [&](Value other) { return own.conflicts_with(effects(other)) || std::ranges::binary_search(own.inputs, other); });
+      return std::ranges::any_of(after, [&](Value other) {
+        return own.conflicts_with(effects(other)) || std::ranges::binary_search(own.inputs, other);
+      });
     };
     for (std::size_t position = first + 1; position < second; ++position) {
       const Value value = block[position];
@@ -78,7 +83,8 @@ class Fusion {
     if (follows_after(consumer)) return std::nullopt;
 
     const ir::Block& tail = function_[consumer].blocks[0];
-    ir::walk(function_, tail, [&](Value value) { std::ranges::replace(function_[value].operands, consumer, producer); });
+    ir::walk(function_, tail,
+             [&](Value value) { std::ranges::replace(function_[value].operands, consumer, producer); });
     ir::Block& body = function_[producer].blocks[0];
     body.insert(body.end(), tail.begin(), tail.end());
     effects_.erase(producer);
@@ -98,6 +104,8 @@ class Fusion {
 
 }  // namespace
 
-void fuse_loops(const ir::Module& module, ir::Function& function) { Fusion(module, function).run(function.body); }
+void fuse_loops(const ir::Module& module, ir::Function& function) {
+  Fusion(module, function).run(function.body);
+}
 
 }  // namespace jrjc::passes

@@ -15,7 +15,11 @@ using ir::Value;
 class LoopHoisting {
  public:
   LoopHoisting(ir::Module& module, ir::Function& function, Value loop)
-      : module_(module), function_(function), loop_(loop), body_(function[loop].blocks[0]), whole_(ir::effects_of(module, function, loop)) {
+      : module_(module),
+        function_(function),
+        loop_(loop),
+        body_(function[loop].blocks[0]),
+        whole_(ir::effects_of(module, function, loop)) {
     for (const Value value : body_) effects_.push_back(ir::effects_of(module, function, value));
     varying_.insert(loop);
     for (const auto& [buffer, use] : whole_.uses) {
@@ -35,7 +39,8 @@ class LoopHoisting {
       const Value value = body_[position];
       if (varying_.contains(value)) continue;
       const ir::Effects& effects = effects_[position];
-      needs_iteration |= effects.faults || effects.rejects || effects.relies_on_checks || is_repeated_term(value);
+      needs_iteration |=
+          effects.faults || effects.rejects || effects.relies_on_checks || is_repeated_term(value);
       if (is_repeated_term(value)) {
         Value& term = function_[value].operands.back();
         term = builder.multiply(term, builder.convert(count, builder.kind_of(term)));
@@ -56,7 +61,8 @@ class LoopHoisting {
   [[nodiscard]] bool is_repeated_term(Value value) const {
     const ir::Instruction& instruction = function_[value];
     return function_[loop_].op == Op::For &&
-           (instruction.op == Op::AddTarget || (instruction.op == Op::Accumulate && whole_.use(instruction.operands[0]) == ir::Adds));
+           (instruction.op == Op::AddTarget ||
+            (instruction.op == Op::Accumulate && whole_.use(instruction.operands[0]) == ir::Adds));
   }
 
   /// Returns whether it found more that varies.
@@ -69,10 +75,14 @@ class LoopHoisting {
       const bool is_term = is_repeated_term(value);
       const bool stays =
           varying_.contains(value) || effects.ordered || (effects.adds_target && !is_term) ||
-          std::ranges::any_of(effects.inputs, [&](Value input) { return varying_.contains(input) && !(is_term && effects.use(input) != 0); }) ||
+          std::ranges::any_of(effects.inputs,
+                              [&](Value input) {
+                                return varying_.contains(input) && !(is_term && effects.use(input) != 0);
+                              }) ||
           // It must not pass what protects it, change which failure is met, or alter what has been read.
           (effects.relies_on_checks && staying.faults) || (effects.faults && staying.rejects) ||
-          ((effects.faults || effects.rejects) && staying.ordered) || (!is_term && effects.conflicts_with(staying));
+          ((effects.faults || effects.rejects) && staying.ordered) ||
+          (!is_term && effects.conflicts_with(staying));
       if (!stays) continue;
       varying_.insert(value);
       for (const auto& [buffer, use] : effects.uses) {
@@ -90,7 +100,8 @@ class LoopHoisting {
   /// A check of a varying index against a fixed size says nothing of an access that does not vary.
   [[nodiscard]] bool protects_only_varying(Value check) const {
     const ir::Instruction& condition = function_[function_[check].operands[0]];
-    return condition.op == Op::InRange && varying_.contains(condition.operands[0]) && !varying_.contains(condition.operands[1]);
+    return condition.op == Op::InRange && varying_.contains(condition.operands[0]) &&
+           !varying_.contains(condition.operands[1]);
   }
 
   ir::Module& module_;

@@ -73,8 +73,10 @@ void KnownMemory::join(const Changes& first, const Changes& second) {
     for (const Contents* side : {&a, &b}) {
       for (const auto& [index, value] : side->entries) {
         const bool agree = find(a, index) == find(b, index);
-        const bool is_listed = std::ranges::count(joined.entries, index, &std::pair<Value, Value>::first) != 0;
-        if (!is_listed && (agree || joined.rest != ir::none)) joined.entries.emplace_back(index, agree ? value : ir::none);
+        const bool is_listed =
+            std::ranges::count(joined.entries, index, &std::pair<Value, Value>::first) != 0;
+        if (!is_listed && (agree || joined.rest != ir::none))
+          joined.entries.emplace_back(index, agree ? value : ir::none);
       }
     }
     edit(buffer) = std::move(joined);

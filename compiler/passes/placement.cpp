@@ -36,7 +36,8 @@ std::size_t PlacingBuilder::depth_for(const ir::Instruction& instruction) const 
     // could not leave with it.
     for (std::size_t inner = scopes_.size() - 1; inner > depth; --inner) {
       const Scope& branch = scopes_[inner];
-      if (!branch.is_loop && (scopes_[depth].loops > 0 || scopes_[home_of(branch.owner).depth].loops == 0)) depth = inner;
+      if (!branch.is_loop && (scopes_[depth].loops > 0 || scopes_[home_of(branch.owner).depth].loops == 0))
+        depth = inner;
     }
   }
   while (depth + 1 < scopes_.size() && !scopes_[depth + 1].is_loop) ++depth;
@@ -50,7 +51,8 @@ Value PlacingBuilder::place(ir::Instruction instruction) {
     const ir::Instruction& made = function[other->second];
     if (!is_open(home_of(other->second))) {
       other = made_.erase(other);
-    } else if (made.op == instruction.op && made.payload == instruction.payload && made.operands == instruction.operands) {
+    } else if (made.op == instruction.op && made.payload == instruction.payload &&
+               made.operands == instruction.operands) {
       return other->second;
     } else {
       ++other;

@@ -37,7 +37,9 @@ class PlacingBuilder : public ir::Builder {
   };
 
   [[nodiscard]] Home home_of(ir::Value value) const { return value < homes_.size() ? homes_[value] : Home(); }
-  [[nodiscard]] bool is_open(Home home) const { return home.depth < scopes_.size() && scopes_[home.depth].serial == home.serial; }
+  [[nodiscard]] bool is_open(Home home) const {
+    return home.depth < scopes_.size() && scopes_[home.depth].serial == home.serial;
+  }
   void set_home(ir::Value value, std::size_t depth);
   [[nodiscard]] std::size_t depth_for(const ir::Instruction& instruction) const;
 

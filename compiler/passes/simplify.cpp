@@ -44,11 +44,15 @@ class Simplifier : PlacingBuilder {
   /// The stores of a branch that is becoming selections, by buffer and index.
   using Held = std::map<std::pair<Value, Value>, Value>;
 
-  Value mapped(Value value) { return old_.is_constant(value) ? function.constant(old_[value].kind, old_[value].payload) : mapped_[value]; }
+  Value mapped(Value value) {
+    return old_.is_constant(value) ? function.constant(old_[value].kind, old_[value].payload)
+                                   : mapped_[value];
+  }
 
   std::vector<Value> operands_of(const Instruction& instruction) {
     std::vector<Value> operands(instruction.operands.size());
-    std::ranges::transform(instruction.operands, operands.begin(), [&](Value operand) { return mapped(operand); });
+    std::ranges::transform(instruction.operands, operands.begin(),
+                           [&](Value operand) { return mapped(operand); });
     return operands;
   }
 
@@ -57,7 +61,8 @@ class Simplifier : PlacingBuilder {
   }
 
   Value copy(Value value, const Instruction& instruction, std::vector<Value> operands) {
-    if (ir::is_pure(instruction.op)) return make(instruction.op, instruction.kind, std::move(operands), instruction.payload);
+    if (ir::is_pure(instruction.op))
+      return make(instruction.op, instruction.kind, std::move(operands), instruction.payload);
     switch (instruction.op) {
       case Op::Load: return read(operands[0], operands[1]);
       case Op::Store: write(operands[0], operands[1], operands[2]); return ir::none;
@@ -65,7 +70,8 @@ class Simplifier : PlacingBuilder {
       case Op::For: copy_counted(value, operands[0]); return ir::none;
       case Op::If: copy_branch(instruction, operands[0]); return ir::none;
       case Op::Repeat:
-        append(function.add({.op = Op::Repeat, .operands = operands, .blocks = {loop_body(value, ir::none)}}));
+        append(
+            function.add({.op = Op::Repeat, .operands = operands, .blocks = {loop_body(value, ir::none)}}));
         return ir::none;
       case Op::AddTarget:
         if (function.as_real(operands[0]) == 0) return ir::none;
@@ -79,7 +85,8 @@ class Simplifier : PlacingBuilder {
     const Value result = emit(instruction.op, instruction.kind, std::move(operands), instruction.payload);
     const Instruction& made = function[result];
     ir::for_each_use(module, function, made, [&](Value buffer, unsigned use) {
-      if ((use & ir::Changes) != 0) memory_.note_fill(buffer, made.op == Op::Fill ? made.operands[1] : ir::none);
+      if ((use & ir::Changes) != 0)
+        memory_.note_fill(buffer, made.op == Op::Fill ? made.operands[1] : ir::none);
     });
     return result;
   }
@@ -88,7 +95,8 @@ class Simplifier : PlacingBuilder {
 
   [[nodiscard]] bool is_read_only(Value buffer) const {
     const auto inputs = function.parameters.begin() + static_cast<std::ptrdiff_t>(function.outputs);
-    return function[buffer].op == Op::Global || std::find(inputs, function.parameters.end(), buffer) != function.parameters.end();
+    return function[buffer].op == Op::Global ||
+           std::find(inputs, function.parameters.end(), buffer) != function.parameters.end();
   }
 
   Value read(Value buffer, Value index) {
@@ -104,7 +112,8 @@ class Simplifier : PlacingBuilder {
   }
 
   [[nodiscard]] bool is_load_of(Value value, Value buffer, Value index) const {
-    return function[value].op == Op::Load && function[value].operands[0] == buffer && function[value].operands[1] == index;
+    return function[value].op == Op::Load && function[value].operands[0] == buffer &&
+           function[value].operands[1] == index;
   }
 
   void write(Value buffer, Value index, Value value) {
@@ -129,13 +138,17 @@ class Simplifier : PlacingBuilder {
     const Instruction& step = function[after];
     if (after == before) return zero(step.kind);
     if (depth == deepest) return ir::none;
-    const auto within = [&](std::size_t position) { return increment(before, step.operands[position], depth + 1); };
+    const auto within = [&](std::size_t position) {
+      return increment(before, step.operands[position], depth + 1);
+    };
     if (step.op == Op::Add || step.op == Op::Subtract) {
       if (const Value first = within(0)) return make(step.op, {first, step.operands[1]});
-      if (const Value second = step.op == Op::Add ? within(1) : ir::none) return add(step.operands[0], second);
+      if (const Value second = step.op == Op::Add ? within(1) : ir::none)
+        return add(step.operands[0], second);
     } else if (step.op == Op::Select) {
       const Value first = within(1);
-      if (const Value second = first != ir::none ? within(2) : ir::none) return select(step.operands[0], first, second);
+      if (const Value second = first != ir::none ? within(2) : ir::none)
+        return select(step.operands[0], first, second);
     }
     return ir::none;
   }
@@ -158,7 +171,8 @@ class Simplifier : PlacingBuilder {
   ir::Block loop_body(Value loop, Value index) {
     ir::walk(old_, old_[loop].blocks[0], [&](Value value) {
       ir::for_each_use(module, old_, old_[value], [&](Value buffer, unsigned use) {
-        if ((use & ir::Changes) != 0 && mapped_[buffer] != ir::none) memory_.note_fill(mapped_[buffer], ir::none);
+        if ((use & ir::Changes) != 0 && mapped_[buffer] != ir::none)
+          memory_.note_fill(mapped_[buffer], ir::none);
       });
     });
     mapped_[loop] = index;
@@ -176,7 +190,8 @@ class Simplifier : PlacingBuilder {
       std::int64_t copies = 1;
       if (ir::is_loop(instruction.op)) copies = old_[instruction.operands[0]].range.high;
       if (copies > most_inner_copies) return too_large;
-      for (const ir::Block& inner : instruction.blocks) size += static_cast<std::size_t>(std::max<std::int64_t>(copies, 0)) * unrolled_size(inner);
+      for (const ir::Block& inner : instruction.blocks)
+        size += static_cast<std::size_t>(std::max<std::int64_t>(copies, 0)) * unrolled_size(inner);
     }
     return std::min(size, too_large);
   }
@@ -186,7 +201,8 @@ class Simplifier : PlacingBuilder {
     if (function[count].range.high <= 0) return;
     const std::int64_t copies = function.as_integer(count).value_or(too_large);
     if (copies == 1 || (copies <= (in_loop() ? most_inner_copies : most_outer_copies) &&
-                        static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <= most_unrolled_instructions)) {
+                        static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <=
+                            most_unrolled_instructions)) {
       for (std::int64_t copy_number = 0; copy_number < copies; ++copy_number) {
         mapped_[loop] = integer(instruction.payload != 0 ? copies - 1 - copy_number : copy_number);
         copy(instruction.blocks[0]);
@@ -209,10 +225,12 @@ class Simplifier : PlacingBuilder {
       for (const Value value : block) {
         const Instruction& step = old_[value];
         const bool is_access = step.op >= Op::Load && step.op <= Op::Accumulate;
-        const bool is_fixed = is_access && old_.is_constant(step.operands[1]) && old_.size_of(step.operands[0]) != ir::none &&
+        const bool is_fixed = is_access && old_.is_constant(step.operands[1]) &&
+                              old_.size_of(step.operands[0]) != ir::none &&
                               old_.is_constant(old_.size_of(step.operands[0]));
         const bool is_data = step.op == Op::Load && old_[step.operands[0]].op == Op::Global;
-        const bool is_cheap = is_access ? (is_fixed || is_data) && ir::is_in_bounds(old_, step) : ir::is_pure(step.op) && !ir::is_costly(step.op);
+        const bool is_cheap = is_access ? (is_fixed || is_data) && ir::is_in_bounds(old_, step)
+                                        : ir::is_pure(step.op) && !ir::is_costly(step.op);
         size += step.op == Op::If ? speculated_size(step) : is_cheap ? 1 : too_large;
         if (size > most_speculated_instructions) return too_large;
       }
@@ -232,7 +250,9 @@ class Simplifier : PlacingBuilder {
     all.insert(sides[1].begin(), sides[1].end());
     for (const auto& [place, unused] : all) {
       const auto [buffer, index] = place;
-      const auto on = [&, &key = place](const Held& side) { return side.contains(key) ? side.at(key) : read(key.first, key.second); };
+      const auto on = [&, &key = place](const Held& side) {
+        return side.contains(key) ? side.at(key) : read(key.first, key.second);
+      };
       const Value if_true = on(sides[0]);
       write(buffer, index, select(condition, if_true, on(sides[1])));
     }

@@ -24,8 +24,16 @@ constexpr double most_kept_elements = 1 << 24;
 class Splitter {
  public:
   Splitter(ir::Module& module, ir::Function& function, const std::vector<ir::Stage>& stages, ir::Stage stage)
-      : module_(module), late_(function), original_(function), early_(function), stages_(stages), stage_(stage),
-        layout_(module, original_), nests_(module, original_, layout_), stays_(function.size()), costs_(function.size(), -1) {}
+      : module_(module),
+        late_(function),
+        original_(function),
+        early_(function),
+        stages_(stages),
+        stage_(stage),
+        layout_(module, original_),
+        nests_(module, original_, layout_),
+        stays_(function.size()),
+        costs_(function.size(), -1) {}
 
   ir::Function run() {
     ir::walk(original_, original_.body, [&](Value value) {
@@ -35,7 +43,9 @@ class Splitter {
     });
     ir::walk(original_, original_.body, [&](Value value) {
       const Instruction& instruction = original_[value];
-      const bool is_constant_term = instruction.op == Op::AddTarget && original_.is_constant(instruction.operands[0]) && layout_.parent[value] == ir::none;
+      const bool is_constant_term = instruction.op == Op::AddTarget &&
+                                    original_.is_constant(instruction.operands[0]) &&
+                                    layout_.parent[value] == ir::none;
       if (!is_early(value) || is_constant_term) keep(value);
       if (instruction.op == Op::Export || instruction.op == Op::DefineGlobal) {
         module_.globals[ir::entry(instruction)].stage = stages_[value];
@@ -107,7 +117,9 @@ class Splitter {
            layout_.last_change[buffer] < layout_.position[loop != ir::none ? loop : user];
   }
 
-  std::int64_t new_global(const char* name) { return static_cast<std::int64_t>(module_.add_global(name, stage_)); }
+  std::int64_t new_global(const char* name) {
+    return static_cast<std::int64_t>(module_.add_global(name, stage_));
+  }
 
   /// A late value for an early one that is supplied some way.
   Value late_value(Value value) {
@@ -138,7 +150,8 @@ class Splitter {
     const Kind kind = original_[value].kind;
     const Kind stored = kind == Kind::Bool ? Kind::Int : kind;
     const Value root = outermost_loop(value);
-    const std::optional<std::vector<Value>> loops = root != ir::none ? array_loops(value, root) : std::nullopt;
+    const std::optional<std::vector<Value>> loops =
+        root != ir::none ? array_loops(value, root) : std::nullopt;
     if (root != ir::none && !loops) {
       keep(value);
       return supplied_[value] = value;
@@ -155,10 +168,12 @@ class Splitter {
     const ir::Rename same = [](Value other) { return other; };
     const ir::Rename renamed = [&](Value other) { return late_value(other); };
     ir::Builder early_start(module_, early_, early_insertions_.before(root));
-    const Value table = early_start.emit(Op::DefineGlobal, ir::buffer_kind(stored), {ir::nest_size(early_start, *loops, same)}, global);
+    const Value table = early_start.emit(Op::DefineGlobal, ir::buffer_kind(stored),
+                                         {ir::nest_size(early_start, *loops, same)}, global);
     early.store(table, ir::nest_position(early, *loops, same), early.convert(value, stored));
     ir::Builder late_start(module_, late_, late_insertions_.before(root));
-    const Value source = late_start.make(Op::Global, ir::buffer_kind(stored), {ir::nest_size(late_start, *loops, renamed)}, global);
+    const Value source = late_start.make(Op::Global, ir::buffer_kind(stored),
+                                         {ir::nest_size(late_start, *loops, renamed)}, global);
     return supplied_[value] = late.convert(late.load(source, ir::nest_position(late, *loops, renamed)), kind);
   }
 
@@ -167,7 +182,8 @@ class Splitter {
     auto loops = nests_.loops_around(value, root);
     if (!loops || cost_of(value) <= worth_keeping) return std::nullopt;
     std::set<Value> seen;
-    if (collect_sources(value, root, seen)) std::erase_if(*loops, [&](Value loop) { return !seen.contains(loop); });
+    if (collect_sources(value, root, seen))
+      std::erase_if(*loops, [&](Value loop) { return !seen.contains(loop); });
     double elements = 1;
     for (const Value loop : *loops) elements *= static_cast<double>(ir::likely_count(original_, loop));
     if (elements > most_kept_elements) return std::nullopt;
@@ -178,9 +194,12 @@ class Splitter {
   /// Adds what the value is computed from within `root`. Returns false if that includes memory that changes.
   bool collect_sources(Value value, Value root, std::set<Value>& seen) const {
     const Instruction& instruction = original_[value];
-    if (!layout_.is_within(value, root) || !seen.insert(value).second || instruction.op == Op::For) return true;
-    if (instruction.op == Op::Load ? !is_final(instruction.operands[0], value) : !ir::is_pure(instruction.op)) return false;
-    return std::ranges::all_of(instruction.operands, [&](Value operand) { return collect_sources(operand, root, seen); });
+    if (!layout_.is_within(value, root) || !seen.insert(value).second || instruction.op == Op::For)
+      return true;
+    if (instruction.op == Op::Load ? !is_final(instruction.operands[0], value) : !ir::is_pure(instruction.op))
+      return false;
+    return std::ranges::all_of(instruction.operands,
+                               [&](Value operand) { return collect_sources(operand, root, seen); });
   }
 
   /// The cost of computing an early value in each iteration.
@@ -188,8 +207,11 @@ class Splitter {
     if (costs_[value] >= 0) return costs_[value];
     const Instruction& instruction = original_[value];
     if (instruction.op == Op::For || outermost_loop(value) == ir::none) return costs_[value] = 0;
-    int cost = ir::is_costly(instruction.op) || !ir::is_pure(instruction.op) ? high_cost : instruction.kind == Kind::Int ? 0 : 1;
-    if (instruction.op == Op::Load && is_final(instruction.operands[0], value)) return costs_[value] = is_scattered(value) ? high_cost : load_cost;
+    int cost = ir::is_costly(instruction.op) || !ir::is_pure(instruction.op) ? high_cost
+               : instruction.kind == Kind::Int                               ? 0
+                                                                             : 1;
+    if (instruction.op == Op::Load && is_final(instruction.operands[0], value))
+      return costs_[value] = is_scattered(value) ? high_cost : load_cost;
     for (const Value operand : instruction.operands) cost += cost_of(operand);
     return costs_[value] = std::min(cost, high_cost);
   }
@@ -201,13 +223,17 @@ class Splitter {
     if (!loops) return false;
     nests_.order_for_access(*loops);
     const Value vectorised = loops->back();
-    const auto is_rival = [&](Value loop) { return loop != vectorised && 2 * ir::likely_count(original_, loop) > ir::likely_count(original_, vectorised); };
+    const auto is_rival = [&](Value loop) {
+      return loop != vectorised &&
+             2 * ir::likely_count(original_, loop) > ir::likely_count(original_, vectorised);
+    };
     if (std::ranges::any_of(*loops, is_rival)) return false;
-    return std::ranges::any_of(ir::linear_form(original_, original_[load].operands[1]).terms, [&](const auto& term) {
-      if (term.first == vectorised) return term.second != 1;
-      std::set<Value> seen;
-      return !collect_sources(term.first, root, seen) || seen.contains(vectorised);
-    });
+    return std::ranges::any_of(ir::linear_form(original_, original_[load].operands[1]).terms,
+                               [&](const auto& term) {
+                                 if (term.first == vectorised) return term.second != 1;
+                                 std::set<Value> seen;
+                                 return !collect_sources(term.first, root, seen) || seen.contains(vectorised);
+                               });
   }
 
   /// Drops the original instructions for which `goes` holds, once the insertions have their places.
@@ -225,7 +251,9 @@ class Splitter {
 
   /// The early terms of the target are summed once, and the sum is one term of the late function.
   void finish_early() {
-    filter(early_, early_insertions_, [&](Value value) { return !is_early(value) || (stays_[value] && original_[value].op == Op::AddTarget); });
+    filter(early_, early_insertions_, [&](Value value) {
+      return !is_early(value) || (stays_[value] && original_[value].op == Op::AddTarget);
+    });
     early_.parameters.clear();
     early_.outputs = 0;
     ir::Block start;
@@ -263,7 +291,8 @@ class Splitter {
 
 }  // namespace
 
-ir::Function split_off(ir::Module& module, ir::Function& function, const std::vector<ir::Stage>& stages, ir::Stage stage) {
+ir::Function split_off(ir::Module& module, ir::Function& function, const std::vector<ir::Stage>& stages,
+                       ir::Stage stage) {
   return Splitter(module, function, stages, stage).run();
 }
 

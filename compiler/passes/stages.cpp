@@ -49,7 +49,8 @@ class StageAnalysis {
     stages_[value] = std::max(stages_[value], stage);
   }
 
-  /// `protection` is the latest stage of the checks of sizes so far: an access that relies on them cannot be earlier.
+  /// `protection` is the latest stage of the checks of sizes so far: an access that relies on them cannot be
+  /// earlier.
   void visit(const ir::Block& block, Stage control, Stage protection) {
     Stage said = Stage::Data;
     for (const Value value : block) {
@@ -58,7 +59,8 @@ class StageAnalysis {
       Stage stage = std::max(control, own_stage(instruction));
       for (const Value operand : instruction.operands) stage = std::max(stage, stages_[operand]);
       const bool is_access = op >= Op::Load && op <= Op::Accumulate;
-      if (is_access ? !ir::is_in_bounds(function_, instruction) : op == Op::NativeBlock || op == Op::Call) stage = std::max(stage, protection);
+      if (is_access ? !ir::is_in_bounds(function_, instruction) : op == Op::NativeBlock || op == Op::Call)
+        stage = std::max(stage, protection);
       if (op == Op::Say) said = std::max(said, stage);
       if (op == Op::Check) stage = std::max(stage, said);
       raise(value, stage);
@@ -85,7 +87,8 @@ class StageAnalysis {
 
 }  // namespace
 
-std::vector<Stage> find_stages(const ir::Module& module, const ir::Function& function, Stage effects, Stage draws) {
+std::vector<Stage> find_stages(const ir::Module& module, const ir::Function& function, Stage effects,
+                               Stage draws) {
   return StageAnalysis(module, function, effects, draws).run();
 }
 

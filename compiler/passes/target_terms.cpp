@@ -19,19 +19,25 @@ using ir::Value;
 /// A value as a sum of constant multiples of terms.
 class SumTree {
  public:
-  SumTree(const ir::Function& function, const ir::Layout& layout, const std::vector<std::uint32_t>& uses, Value user)
+  SumTree(const ir::Function& function, const ir::Layout& layout, const std::vector<std::uint32_t>& uses,
+          Value user)
       : function_(function), layout_(layout), uses_(uses), user_(user) {}
 
-  void for_each_term(Value value, double factor, const std::function<void(Value, double)>& visit, int depth = 0) const {
+  void for_each_term(Value value, double factor, const std::function<void(Value, double)>& visit,
+                     int depth = 0) const {
     const Instruction& node = function_[value];
     if (!is_inner(value, depth)) return visit(value, factor);
-    const double scale = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(1) : node.op == Op::Negate ? -1 : 1;
+    const double scale = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(1)
+                         : node.op == Op::Negate ? -1
+                                                 : 1;
     for_each_term(node.operands[0], factor * scale, visit, depth + 1);
-    if (node.op == Op::Add || node.op == Op::Subtract) for_each_term(node.operands[1], node.op == Op::Add ? factor : -factor, visit, depth + 1);
+    if (node.op == Op::Add || node.op == Op::Subtract)
+      for_each_term(node.operands[1], node.op == Op::Add ? factor : -factor, visit, depth + 1);
   }
 
   /// The sum with the terms that are not chosen left out, or `none` if none is.
-  Value rebuild(ir::Builder& builder, Value value, const std::function<bool(Value)>& chosen, int depth = 0) const {
+  Value rebuild(ir::Builder& builder, Value value, const std::function<bool(Value)>& chosen,
+                int depth = 0) const {
     if (!is_inner(value, depth)) return chosen(value) ? value : ir::none;
     const Instruction& node = function_[value];
     const Value left = rebuild(builder, node.operands[0], chosen, depth + 1);
@@ -46,7 +52,9 @@ class SumTree {
   [[nodiscard]] bool is_inner(Value value, int depth) const {
     constexpr int deepest = 64;
     const Instruction& node = function_[value];
-    if (value >= uses_.size() || uses_[value] != 1 || depth > deepest || layout_.parent[value] != layout_.parent[user_]) return false;
+    if (value >= uses_.size() || uses_[value] != 1 || depth > deepest ||
+        layout_.parent[value] != layout_.parent[user_])
+      return false;
     const double factor = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(0) : 0;
     return node.op == Op::Add || node.op == Op::Subtract || node.op == Op::Negate || std::isnormal(factor);
   }
@@ -70,7 +78,8 @@ class Sinking {
   Sinking(ir::Module& module, ir::Function& function)
       : module_(module), function_(function), layout_(module, function), uses_(ir::count_uses(function)) {
     ir::walk(function, function.body, [&](Value value) {
-      ir::for_each_use(module, function, function[value], [&](Value buffer, unsigned /*use*/) { users_[buffer].push_back(value); });
+      ir::for_each_use(module, function, function[value],
+                       [&](Value buffer, unsigned /*use*/) { users_[buffer].push_back(value); });
     });
   }
 
@@ -87,13 +96,16 @@ class Sinking {
         for (const Value writer : users_[function_[term].operands[0]]) {
           if (writer == term) continue;
           ir::Builder builder(module_, function_, insertions_.before(writer));
-          function_[writer] = {.op = Op::AddTarget, .operands = {builder.multiply(function_[writer].operands.back(), builder.real(factor))}};
+          function_[writer] = {
+              .op = Op::AddTarget,
+              .operands = {builder.multiply(function_[writer].operands.back(), builder.real(factor))}};
         }
       });
       if (sunk.empty()) continue;
       changed = true;
       ir::Builder builder(module_, function_, insertions_.before(addition));
-      const Value rest = tree.rebuild(builder, sum, [&](Value term) { return std::ranges::count(sunk, term) == 0; });
+      const Value rest =
+          tree.rebuild(builder, sum, [&](Value term) { return std::ranges::count(sunk, term) == 0; });
       function_[addition].operands[0] = rest != ir::none ? rest : builder.real(0);
     }
     insertions_.apply(function_, function_.body);
@@ -101,31 +113,40 @@ class Sinking {
   }
 
  private:
-  [[nodiscard]] bool same_block(Value a, Value b) const { return layout_.parent[a] == layout_.parent[b] && layout_.side[a] == layout_.side[b]; }
+  [[nodiscard]] bool same_block(Value a, Value b) const {
+    return layout_.parent[a] == layout_.parent[b] && layout_.side[a] == layout_.side[b];
+  }
 
   /// Whether the two are on opposite sides of a branch.
   [[nodiscard]] bool are_exclusive(Value earlier, Value later) const {
     Value common = layout_.parent[later];
     while (common != ir::none && !layout_.is_within(earlier, common)) common = layout_.parent[common];
-    return common != ir::none && layout_.side[layout_.ancestor_below(earlier, common)] != layout_.side[layout_.ancestor_below(later, common)];
+    return common != ir::none && layout_.side[layout_.ancestor_below(earlier, common)] !=
+                                     layout_.side[layout_.ancestor_below(later, common)];
   }
 
-  /// Whether the term is the only reading of a cell, after all that is added to it, and no store discards anything.
+  /// Whether the term is the only reading of a cell, after all that is added to it, and no store discards
+  /// anything.
   bool is_gathered_sum(Value term, Value addition) {
     if (function_[term].op != Op::Load || uses_[term] != 1) return false;
     const Value cell = function_[term].operands[0];
-    if (function_[cell].op != Op::Allocate || function_.as_integer(function_.size_of(cell)) != 1) return false;
+    if (function_[cell].op != Op::Allocate || function_.as_integer(function_.size_of(cell)) != 1)
+      return false;
     const std::vector<Value>& users = users_[cell];
     constexpr std::size_t most_users = 200;
-    if (!same_block(cell, addition) || !same_block(term, addition) || users.back() != term || users.size() > most_users) return false;
+    if (!same_block(cell, addition) || !same_block(term, addition) || users.back() != term ||
+        users.size() > most_users)
+      return false;
     for (auto user = users.begin(); *user != term; ++user) {
       const Op op = function_[*user].op;
       if (op == Op::Accumulate) continue;
       if (op != Op::Store && op != Op::Fill) return false;
-      for (Value outer = layout_.parent[*user]; outer != layout_.parent[cell]; outer = layout_.parent[outer]) {
+      for (Value outer = layout_.parent[*user]; outer != layout_.parent[cell];
+           outer = layout_.parent[outer]) {
         if (ir::is_loop(function_[outer].op)) return false;
       }
-      if (!std::all_of(users.begin(), user, [&](Value earlier) { return are_exclusive(earlier, *user); })) return false;
+      if (!std::all_of(users.begin(), user, [&](Value earlier) { return are_exclusive(earlier, *user); }))
+        return false;
     }
     return true;
   }
@@ -166,7 +187,8 @@ void split_target(ir::Module& module, ir::Function& function) {
     if (groups.size() < 2) continue;
     ir::Builder builder(module, function, insertions.before(addition));
     for (const auto& group : groups) {
-      builder.emit(Op::AddTarget, Kind::Void, {tree.rebuild(builder, sum, [&](Value term) { return group_of(term) == group; })});
+      builder.emit(Op::AddTarget, Kind::Void,
+                   {tree.rebuild(builder, sum, [&](Value term) { return group_of(term) == group; })});
     }
     function[addition].operands[0] = builder.real(0);
   }
@@ -198,7 +220,8 @@ void drop_constant_partials(const ir::Module& module, ir::Function& function) {
     if (instruction.op != Op::WithPartials) return;
     std::vector<Value> kept = {instruction.operands[0]};
     for (std::size_t input = 1; input < instruction.operands.size(); input += 2) {
-      if (stages[instruction.operands[input]] == ir::Stage::Parameter) kept.insert(kept.end(), {instruction.operands[input], instruction.operands[input + 1]});
+      if (stages[instruction.operands[input]] == ir::Stage::Parameter)
+        kept.insert(kept.end(), {instruction.operands[input], instruction.operands[input + 1]});
     }
     instruction.operands = kept;
     if (kept.size() == 1 && stages[kept[0]] != ir::Stage::Parameter) make_plain(function, instruction);

@@ -8,8 +8,8 @@ namespace jrjc::passes {
 /// loop that then only adds to the target needs no tape.
 void sink_target(ir::Module& module, ir::Function& function);
 
-/// Splits each addition to the target by when and where its terms are known, so that each part can be hoisted or
-/// done at bind time. Terms known together keep their order, and so their cancellations.
+/// Splits each addition to the target by when and where its terms are known, so that each part can be hoisted
+/// or done at bind time. Terms known together keep their order, and so their cancellations.
 void split_target(ir::Module& module, ir::Function& function);
 
 /// Makes each addition to the target that has a message fail with it unless the term is finite.

@@ -23,7 +23,8 @@ using ir::Stage;
 
 class Pipeline {
  public:
-  Pipeline(StagedProgram& program, const PipelineOptions& options) : program_(program), module_(program.module), options_(options) {}
+  Pipeline(StagedProgram& program, const PipelineOptions& options)
+      : program_(program), module_(program.module), options_(options) {}
 
   void run() {
     const std::size_t lowered_count = module_.functions.size();
@@ -87,7 +88,8 @@ class Pipeline {
   }
 
   [[nodiscard]] bool has_members() const {
-    return std::ranges::any_of(module_.inputs, [](const ir::Input& input) { return input.stage == Stage::Member; });
+    return std::ranges::any_of(module_.inputs,
+                               [](const ir::Input& input) { return input.stage == Stage::Member; });
   }
 
   void prepare_setup(Function& setup) {
@@ -111,7 +113,8 @@ class Pipeline {
     tidy(density);
     if (early.body.empty()) return;
     const bool is_data = stage == Stage::Data;
-    (is_data ? program_.at_bind : program_.at_select).push_back(add(std::move(early), is_data ? "density.data" : "density.member"));
+    (is_data ? program_.at_bind : program_.at_select)
+        .push_back(add(std::move(early), is_data ? "density.data" : "density.member"));
   }
 
   void optimize_density(Function& density) {
@@ -128,7 +131,8 @@ class Pipeline {
     restructure_loops(density);
   }
 
-  /// Optimising a function takes some ten million cycles, which one that runs seldom or briefly would not repay.
+  /// Optimising a function takes some ten million cycles, which one that runs seldom or briefly would not
+  /// repay.
   void choose_units() {
     codegen::Unit hot;
     codegen::Unit cold{.is_hot = false};
@@ -136,7 +140,8 @@ class Pipeline {
       constexpr double break_even = 1e7;
       if (!index) return;
       double cost = 0;
-      for (const std::size_t part : codegen::functions_of(module_, {{*index}})) cost += codegen::plan_vectors(module_, module_.functions[part], 1).cost;
+      for (const std::size_t part : codegen::functions_of(module_, {{*index}}))
+        cost += codegen::plan_vectors(module_, module_.functions[part], 1).cost;
       (options_.optimize && cost * runs >= break_even ? hot : cold).entries.push_back(*index);
     };
     constexpr double constantly = 1e9;

@@ -22,7 +22,8 @@ struct StagedProgram : LoweredProgram {
   std::vector<codegen::Unit> units;
 };
 
-/// Optimises and differentiates a program that has a `Density`. That entry is dropped unless `value` is asked for.
+/// Optimises and differentiates a program that has a `Density`. That entry is dropped unless `value` is asked
+/// for.
 StagedProgram run_pipeline(LoweredProgram lowered, const PipelineOptions& options);
 
 }  // namespace jrjc

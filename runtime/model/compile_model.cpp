@@ -2,13 +2,14 @@
 
 #include "compiler/ir/print.h"
 #include "compiler/jit/digest.h"
-#include "runtime/model/compiled_model.h"
+#include "runtime/model/bound_model.h"
 #include "runtime/model/read_declared.h"
 
 namespace jrjc {
 namespace {
 
-StagedProgram translate(const CheckedProgram& program, const DataSource& data, const ModelOptions& options, jit::Digest& digest) {
+StagedProgram translate(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,
+                        jit::Digest& digest) {
   LoweringRequest request{.entries = {Entry::Density}, .member_variables = options.member_variables};
   if (options.draws) request.entries.push_back(Entry::Draw);
   if (options.unconstrain) request.entries.push_back(Entry::Unconstrain);
@@ -27,29 +28,34 @@ StagedProgram translate(const CheckedProgram& program, const DataSource& data, c
 std::vector<std::string> data_names(const CheckedProgram& program) {
   std::vector<std::string> names;
   for (const ast::Statement& statement : program.tree().data) {
-    if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) names.push_back(declaration->name);
+    if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node))
+      names.push_back(declaration->name);
   }
   return names;
 }
 
-std::shared_ptr<const Model> compile_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options) {
+std::shared_ptr<const Model> compile_model(const CheckedProgram& program, const DataSource& data,
+                                           const ModelOptions& options) {
   jit::Digest text;
   for (const auto& source : program.sources()) text.add(sha256(source->text));
   jit::Digest values;
   StagedProgram staged = translate(program, data, options, values);
-  return std::make_shared<CompiledModel>(std::move(staged), options, data, values, text.text());
+  return std::make_shared<BoundModel>(std::move(staged), options, data, values, text.text());
 }
 
-std::string emit_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options, CodeForm form) {
+std::string emit_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,
+                       CodeForm form) {
   jit::Digest unused;
   const StagedProgram staged = translate(program, data, options, unused);
   std::string text;
   for (const codegen::Unit& unit : staged.units) {
     if (form != CodeForm::Ir) {
-      text += codegen::generate(staged.module, unit, form == CodeForm::Llvm ? codegen::Output::Llvm : codegen::Output::Assembly);
+      text += codegen::generate(staged.module, unit,
+                                form == CodeForm::Llvm ? codegen::Output::Llvm : codegen::Output::Assembly);
       continue;
     }
-    for (const std::size_t function : codegen::functions_of(staged.module, unit)) text += ir::to_string(staged.module, staged.module.functions[function]);
+    for (const std::size_t function : codegen::functions_of(staged.module, unit))
+      text += ir::to_string(staged.module, staged.module.functions[function]);
   }
   return text;
 }

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "jrjc/error.h"
-#include "runtime/model/compiled_model.h"
+#include "runtime/model/bound_model.h"
 
 namespace jrjc {
 namespace {
@@ -19,14 +20,18 @@ class MemberSource : public DataSource {
 
   [[nodiscard]] bool contains(const std::string& name) const override { return member_.contains(name); }
 
-  void read(const std::string& name, std::span<const std::int64_t> /*shape*/, std::span<double> /*values*/) const override {
+  void read(const std::string& name, std::span<const std::int64_t> /*shape*/,
+            std::span<double> /*values*/) const override {
     throw InternalError(name + " is read as a real");
   }
 
-  void read(const std::string& name, std::span<const std::int64_t> /*shape*/, std::span<std::int64_t> values) const override {
+  void read(const std::string& name, std::span<const std::int64_t> /*shape*/,
+            std::span<std::int64_t> values) const override {
     const std::vector<std::int64_t>& given = member_.at(name);
     if (given.size() != values.size()) {
-      throw InputError(fmt::format("{} has {} elements for this member of the family, but is declared with {}", name, given.size(), values.size()));
+      throw InputError(
+          fmt::format("{} has {} elements for this member of the family, but is declared with {}", name,
+                      given.size(), values.size()));
     }
     std::ranges::copy(given, values.begin());
   }
@@ -37,9 +42,12 @@ class MemberSource : public DataSource {
 
 class CompiledEvaluator final : public Evaluator {
  public:
-  explicit CompiledEvaluator(std::shared_ptr<const CompiledModel> model)
-      : model_(std::move(model)), program_(model_->program()), machine_(program_.module, model_->options(), model_->globals()) {
-    for (std::size_t entry = 0; entry < entry_count; ++entry) entries_.at(entry) = model_->routine(program_.entries.at(entry));
+  explicit CompiledEvaluator(std::shared_ptr<const BoundModel> model)
+      : model_(std::move(model)),
+        program_(model_->program()),
+        machine_(program_.module, model_->options(), model_->globals()) {
+    for (std::size_t entry = 0; entry < entry_count; ++entry)
+      entries_.at(entry) = model_->routine(program_.entries.at(entry));
     for (const std::size_t function : program_.at_select) at_select_.push_back(model_->routine(function));
     for (const OutputVariable& variable : program_.variables) {
       variables_.push_back({.name = variable.name,
@@ -82,20 +90,26 @@ class CompiledEvaluator final : public Evaluator {
     if (!program_.entries[static_cast<std::size_t>(Entry::Gradient)]) return "the log density is not finite";
     spare_gradient_.resize(dimension_);
     log_density_gradient(point, spare_gradient_);
-    const auto bad = std::ranges::find_if_not(spare_gradient_, [](double partial) { return std::isfinite(partial); });
+    const auto bad =
+        std::ranges::find_if_not(spare_gradient_, [](double partial) { return std::isfinite(partial); });
     if (bad == spare_gradient_.end()) return "the log density is not finite";
     const Variable& variable = variables_[owner_of(static_cast<std::size_t>(bad - spare_gradient_.begin()))];
-    return fmt::format("{}: the derivative of the log density in {} is {}", variable.location, variable.name, *bad);
+    return fmt::format("{}: the derivative of the log density in {} is {}", variable.location, variable.name,
+                       *bad);
   }
 
   void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override {
-    for (const std::span<const double> each : {point, std::span<const double>(lower), std::span<const double>(upper)}) require_dimension(each);
+    for (const std::span<const double> each :
+         {point, std::span<const double>(lower), std::span<const double>(upper)})
+      require_dimension(each);
     std::ranges::fill(lower, -infinity);
     std::ranges::fill(upper, infinity);
     machine_.run(routine(Entry::Bounds), {lower.data(), upper.data(), point.data()});
   }
 
-  [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override { return program_.variables[owner_of(coordinate)].may_have_steps; }
+  [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override {
+    return program_.variables[owner_of(coordinate)].may_have_steps;
+  }
 
   bool write_draw(std::span<const double> point, Random* random, std::span<double> draw) override {
     require_dimension(point);
@@ -109,7 +123,8 @@ class CompiledEvaluator final : public Evaluator {
   void unconstrain(const DataSource& values, std::span<double> point) override {
     require_dimension(point);
     machine_.inputs = &values;
-    if (!machine_.run(routine(Entry::Unconstrain), {point.data()})) throw InputError(machine_.failure("error"));
+    if (!machine_.run(routine(Entry::Unconstrain), {point.data()}))
+      throw InputError(machine_.failure("error"));
   }
 
   bool select(const Member& member) override {
@@ -118,7 +133,8 @@ class CompiledEvaluator final : public Evaluator {
     machine_.inputs = &source;
     machine_.stream = &stream;
     dimension_ = unselected;
-    if (!std::ranges::all_of(at_select_, [&](Machine::Routine& step) { return machine_.run(step, {}); })) return false;
+    if (!std::ranges::all_of(at_select_, [&](Machine::Routine& step) { return machine_.run(step, {}); }))
+      return false;
     read_sizes();
     return true;
   }
@@ -129,20 +145,26 @@ class CompiledEvaluator final : public Evaluator {
 
   Machine::Routine& routine(Entry entry) {
     Machine::Routine& found = entries_[static_cast<std::size_t>(entry)];
-    if (found.code == nullptr) throw InternalError("the model was compiled without a function that is called");
+    if (found.code == nullptr)
+      throw InternalError("the model was compiled without a function that is called");
     return found;
   }
 
   void require_dimension(std::span<const double> point) const {
     if (point.size() == dimension_) return;
     if (dimension_ == unselected) throw InternalError("no member of the family is selected");
-    throw InputError(fmt::format("the point has {} coordinates, but the model has {}", point.size(), dimension_));
+    throw InputError(
+        fmt::format("the point has {} coordinates, but the model has {}", point.size(), dimension_));
   }
 
-  [[nodiscard]] double result(bool succeeded) const { return succeeded && !std::isnan(machine_.target()) ? machine_.target() : -infinity; }
+  [[nodiscard]] double result(bool succeeded) const {
+    return succeeded && !std::isnan(machine_.target()) ? machine_.target() : -infinity;
+  }
 
   [[nodiscard]] std::size_t owner_of(std::size_t coordinate) const {
-    const auto is_before = [&](const Variable& variable) { return variable.coordinate_offset + variable.coordinate_count <= coordinate; };
+    const auto is_before = [&](const Variable& variable) {
+      return variable.coordinate_offset + variable.coordinate_count <= coordinate;
+    };
     return static_cast<std::size_t>(std::ranges::partition_point(variables_, is_before) - variables_.begin());
   }
 
@@ -156,12 +178,13 @@ class CompiledEvaluator final : public Evaluator {
       variable.size = 1;
       for (const std::int64_t size : variable.shape) variable.size *= static_cast<std::size_t>(size);
       variable.offset = std::exchange(draw_size_, draw_size_ + variable.size);
-      variable.coordinate_count = declared.coordinate_count ? static_cast<std::size_t>(scalar(*declared.coordinate_count)) : 0;
+      variable.coordinate_count =
+          declared.coordinate_count ? static_cast<std::size_t>(scalar(*declared.coordinate_count)) : 0;
       variable.coordinate_offset = std::exchange(dimension_, dimension_ + variable.coordinate_count);
     }
   }
 
-  std::shared_ptr<const CompiledModel> model_;
+  std::shared_ptr<const BoundModel> model_;
   const StagedProgram& program_;
   Machine machine_;
   std::array<Machine::Routine, entry_count> entries_;
@@ -175,7 +198,7 @@ class CompiledEvaluator final : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const CompiledModel> model) {
+std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const BoundModel> model) {
   return std::make_unique<CompiledEvaluator>(std::move(model));
 }
 

@@ -4,8 +4,8 @@
 
 namespace jrjc {
 
-class CompiledModel;
+class BoundModel;
 
-std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const CompiledModel> model);
+std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const BoundModel> model);
 
 }  // namespace jrjc

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "compiler/jit/digest.h"
 #include "compiler/syntax/diagnostics.h"
@@ -32,7 +33,8 @@ void transpose_each(std::span<Element> values, std::size_t rows, std::size_t col
   for (; !values.empty(); values = values.subspan(by_rows.size())) {
     std::copy_n(values.begin(), by_rows.size(), by_rows.begin());
     for (std::size_t column = 0; column < columns; ++column) {
-      for (std::size_t row = 0; row < rows; ++row) values[column * rows + row] = by_rows[row * columns + column];
+      for (std::size_t row = 0; row < rows; ++row)
+        values[column * rows + row] = by_rows[row * columns + column];
     }
   }
 }
@@ -46,23 +48,27 @@ struct Machine::SolverCall {
   std::int64_t states;
   double* weights;
 
-  static bool value(void* self, double time, const double* state, const double* arguments, const double* constants, double* result) {
+  static bool value(void* self, double time, const double* state, const double* arguments,
+                    const double* constants, double* result) {
     const auto& solver = *static_cast<SolverCall*>(self);
     const std::array<const void*, 5> buffers = {result, &time, state, arguments, constants};
     return solver.proceed(solver.call.callback, 0, buffers.data());
   }
 
-  static bool pullback(void* self, double time, const double* state, const double* arguments, const double* constants, double* result,
-                       const double* weights, double* state_adjoints, double* argument_adjoints) {
+  static bool pullback(void* self, double time, const double* state, const double* arguments,
+                       const double* constants, double* result, const double* weights, double* state_adjoints,
+                       double* argument_adjoints) {
     const auto& solver = *static_cast<SolverCall*>(self);
     // The reverse sweep consumes the result's adjoints.
     std::copy_n(weights, solver.states, solver.weights);
-    const std::array<const void*, 8> buffers = {solver.weights, state_adjoints, argument_adjoints, result, &time, state, arguments, constants};
+    const std::array<const void*, 8> buffers = {solver.weights, state_adjoints, argument_adjoints, result,
+                                                &time,          state,          arguments,         constants};
     return solver.proceed(solver.call.pullback, 1, buffers.data());
   }
 
   bool proceed(abi::Function function, int frame, const void* const* buffers) const {
-    if (!context->interrupt->load(std::memory_order_relaxed)) return function(context, call.frames + frame, const_cast<void* const*>(buffers));
+    if (!context->interrupt->load(std::memory_order_relaxed))
+      return function(context, call.frames + frame, const_cast<void* const*>(buffers));
     context->message = abi::interrupted;
     return false;
   }
@@ -92,7 +98,8 @@ bool Machine::fail() {
   memory_.release(0);
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
   if (context_.message == abi::interrupted) throw Interrupted();
-  if (module_.messages[static_cast<std::size_t>(context_.message)].role == Role::Fault) throw InputError(failure("error"));
+  if (module_.messages[static_cast<std::size_t>(context_.message)].role == Role::Fault)
+    throw InputError(failure("error"));
   return false;
 }
 
@@ -104,7 +111,10 @@ std::string Machine::message_text() const {
     const std::int64_t bits = context_.values.at(position);
     const auto real = std::bit_cast<double>(bits);
     // Stan prints six digits. A failure shows all, since the last may be the one at fault.
-    text += message.is_integer[position] ? std::to_string(bits) : std::isnan(real) ? "nan" : is_printed ? fmt::format("{:g}", real) : fmt::format("{}", real);
+    text += message.is_integer[position] ? std::to_string(bits)
+            : std::isnan(real)           ? "nan"
+            : is_printed                 ? fmt::format("{:g}", real)
+                                         : fmt::format("{}", real);
     text += message.pieces[position + 1];
   }
   return text;
@@ -112,7 +122,8 @@ std::string Machine::message_text() const {
 
 std::string Machine::failure(std::string_view severity) const {
   const ir::Message& message = module_.messages[static_cast<std::size_t>(context_.message)];
-  const std::string text = (message.subject.empty() ? "" : message.subject + ": ") + failure_text_ + message_text();
+  const std::string text =
+      (message.subject.empty() ? "" : message.subject + ": ") + failure_text_ + message_text();
   return message.location.file ? located_message(message.location, severity, text) : text;
 }
 
@@ -148,10 +159,13 @@ void Machine::read(const ir::Input& input, std::span<const std::int64_t> shape, 
   const std::span<Element> elements(values, static_cast<std::size_t>(count));
   read_declared(*inputs, input, shape, elements);
   if (digest != nullptr) digest->add(input.name).add(bytes_of(shape)).add(bytes_of(elements));
-  if (input.has_matrices) transpose_each(elements, static_cast<std::size_t>(shape[shape.size() - 2]), static_cast<std::size_t>(shape.back()));
+  if (input.has_matrices)
+    transpose_each(elements, static_cast<std::size_t>(shape[shape.size() - 2]),
+                   static_cast<std::size_t>(shape.back()));
 }
 
-bool Machine::read_input(std::int64_t input, void* values, const std::int64_t* shape, std::int64_t rank) noexcept {
+bool Machine::read_input(std::int64_t input, void* values, const std::int64_t* shape,
+                         std::int64_t rank) noexcept {
   return shield([&] {
     const ir::Input& declared = module_.inputs[static_cast<std::size_t>(input)];
     const std::span sizes(shape, static_cast<std::size_t>(rank));

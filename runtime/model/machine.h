@@ -38,7 +38,9 @@ class Machine : abi::Host {
     context_.target = 0;
     context_.tape.length = 0;
     context_.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - recursion_bytes;
-    return routine.code(&context_, &routine.frame, const_cast<void* const*>(reinterpret_cast<const void* const*>(arguments.begin()))) || fail();
+    return routine.code(&context_, &routine.frame,
+                        const_cast<void* const*>(reinterpret_cast<const void* const*>(arguments.begin()))) ||
+           fail();
   }
 
   [[nodiscard]] double target() const { return context_.target; }
@@ -64,7 +66,8 @@ class Machine : abi::Host {
   bool make_frame(abi::Buffer& frame, std::int64_t count) noexcept override;
   bool say() noexcept override;
   bool has_input(std::int64_t input) noexcept override;
-  bool read_input(std::int64_t input, void* values, const std::int64_t* shape, std::int64_t rank) noexcept override;
+  bool read_input(std::int64_t input, void* values, const std::int64_t* shape,
+                  std::int64_t rank) noexcept override;
   Random* random() noexcept override { return stream; }
   bool call_native(const abi::NativeCall& call) noexcept override;
 

@@ -25,10 +25,12 @@ void WorkingMemory::Free::operator()(void* block) const { std::free(block); }
 
 bool WorkingMemory::grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept) {
   if (count < 0 || count > ir::max_elements) return false;
-  const std::int64_t wanted = std::max(count, std::min(buffer.capacity + buffer.capacity / 2, ir::max_elements));
+  const std::int64_t wanted =
+      std::max(count, std::min(buffer.capacity + buffer.capacity / 2, ir::max_elements));
   const std::int64_t capacity = (wanted / alignment + 1) * alignment;
   if (elements_ + capacity > most_elements()) return false;
-  std::unique_ptr<void, Free> block(std::aligned_alloc(alignment * element_bytes, static_cast<std::size_t>(capacity * element_bytes)));
+  std::unique_ptr<void, Free> block(
+      std::aligned_alloc(alignment * element_bytes, static_cast<std::size_t>(capacity * element_bytes)));
   if (!block) return false;
   void* data = block.get();
   blocks_.emplace(data, std::move(block));
@@ -41,7 +43,9 @@ bool WorkingMemory::grow(abi::Buffer& buffer, std::int64_t count, std::int64_t k
   return true;
 }
 
-void WorkingMemory::make_frame(abi::Buffer& frame, std::int64_t count) { frame.data = frames_.emplace_back(count).data(); }
+void WorkingMemory::make_frame(abi::Buffer& frame, std::int64_t count) {
+  frame.data = frames_.emplace_back(count).data();
+}
 
 double* WorkingMemory::take(std::int64_t count) {
   if (taken_ == scratch_.size()) scratch_.emplace_back();

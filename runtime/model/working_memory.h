@@ -9,11 +9,12 @@
 
 namespace jrjc {
 
-/// The memory of one thread's compiled code. Nothing is given back before the end, except a block that a larger
-/// one replaces.
+/// The memory of one thread's compiled code. Nothing is given back before the end, except a block that a
+/// larger one replaces.
 class WorkingMemory : public native::Scratch {
  public:
-  /// Returns false if the buffer would be past `ir::max_elements`, or the whole past half the machine's memory.
+  /// Returns false if the buffer would be past `ir::max_elements`, or the whole past half the machine's
+  /// memory.
   bool grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept);
   void make_frame(abi::Buffer& frame, std::int64_t count);
 

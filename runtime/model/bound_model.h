@@ -9,10 +9,11 @@
 namespace jrjc {
 
 /// A program's machine code, with the globals that binding its data left.
-class CompiledModel : public Model, public std::enable_shared_from_this<CompiledModel> {
+class BoundModel : public Model, public std::enable_shared_from_this<BoundModel> {
  public:
   /// `digest` has seen the data that were compiled in.
-  CompiledModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest, std::string program_fingerprint);
+  BoundModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+             std::string program_fingerprint);
 
   [[nodiscard]] std::unique_ptr<Evaluator> make_evaluator() const override;
   [[nodiscard]] std::string program_fingerprint() const override { return program_fingerprint_; }
