@@ -1,0 +1,133 @@
+//== Priors in pieces, and series
+parameters {
+  vector[N] a;  //> normalised
+  vector[N] b;  //> normalised
+  vector[N] c;  //> normalised
+  vector[N] d;  //> normalised
+  real e;  //> normalised
+  real<lower=0> precision;  //> normalised
+}
+transformed parameters { real<lower=0> sigma = inv_sqrt(precision); }
+model {
+  a[active] ~ normal(0, 1);
+  a[2] ~ cauchy(0, 1);
+  b[1] ~ normal(0, 1);
+  for (n in 2:N) b[n] ~ normal(e * b[n - 1], sigma);
+  c[1] ~ normal(0, 1);
+  c[2:] ~ normal(e + 0.5 * c[:(N - 1)], sigma);
+  for (n in 1:N) if (count[n] > 0) d[n] ~ normal(0, 1); else d[n] ~ logistic(0, 1);
+  if (on) e ~ normal(0, 1);
+  precision ~ gamma(1, 1);
+}
+//== Elements that a prior misses
+parameters {
+  vector[N] a;  //> refused | infinite | 1 of its elements
+  real b;  //> refused | infinite
+}
+model {
+  a[2:N] ~ normal(0, 1);
+  if (!on) b ~ normal(0, 1);
+}
+//== Products of densities that are not a joint density
+parameters {
+  real twice;  //> not decidable | more than one prior
+  real looped;  //> not decidable | more than one prior
+  real broadcast;  //> not decidable | once for each element
+  real hen;  //> not decidable | depend on each other
+  real egg;  //> not decidable | depend on each other
+  vector[N] centred;  //> not decidable | its own elements
+  vector[N] shifted;  //> not decidable | its own elements
+  real weighted;  //> not decidable
+  real scale;  //> normalised
+  real scaled;  //> not decidable | 'scale' is out of range
+}
+model {
+  twice ~ normal(0, 1);
+  twice ~ normal(1, 1);
+  for (n in 1:N) looped ~ normal(0, 1);
+  broadcast ~ normal(y, 1);
+  hen ~ normal(egg, 1);
+  egg ~ normal(hen, 1);
+  centred ~ normal(mean(centred), 1);
+  shifted[1] ~ normal(0, 1);
+  shifted[2:N] ~ normal(sum(shifted[1:(N - 1)]), 1);
+  target += 2 * normal_lpdf(weighted | 0, 1);
+  scale ~ normal(0, 1);
+  scaled ~ normal(0, scale);
+}
+//== What may be a prior is never taken for none
+functions {
+  real own_lpdf(real x) { return -x^2; }
+  void prior_lp(real x) { x ~ normal(0, 1); }
+  real checked(real x) { if (x < 0) reject("negative"); return x; }
+}
+parameters {
+  real<lower=0> logged;  //> not decidable
+  real by_hand;  //> not decidable
+  real custom;  //> not decidable
+  real hidden;  //> not decidable | the function called
+  real mirrored;  //> not decidable
+  real mixed;  //> not decidable
+  vector[2] each;  //> not decidable
+  real rejected;  //> not decidable | 'reject'
+  real confined;  //> not decidable | transformed parameter
+  real guarded;  //> not decidable | the function called
+  real unbounded;  //> not decidable | declare its bounds
+  real stepped;  //> not decidable
+  real stored;  //> not decidable
+}
+transformed parameters { real<upper=1> limit = confined; }
+model {
+  vector[2] terms;
+  log(logged) ~ normal(0, 1);
+  target += -one * abs(by_hand);
+  custom ~ own();
+  prior_lp(hidden);
+  0 ~ normal(mirrored, 1);
+  target += log_mix(0.5, normal_lpdf(mixed | 0, 1), normal_lpdf(mixed | 0, 9));
+  for (element in each) element ~ normal(0, 1);
+  rejected ~ normal(0, 1);
+  if (rejected > 1) reject("large");
+  confined ~ normal(0, 1);
+  guarded ~ normal(0, 1);
+  unbounded ~ normal(0, 1);
+  y ~ normal(checked(guarded), unbounded);
+  if (stepped > 0) target += -1;
+  terms[1] = normal_lpdf(y | stored, 1);
+  terms[2] = -stored^2;
+  target += terms;
+}
+//== Likelihoods in their many forms leave a missing prior provable
+functions {
+  real own_lpdf(vector y, real x) { return -dot_self(y - x); }
+  real part_lpmf(array[] int n, int start, int end, real x) { return poisson_log_lpmf(n | x); }
+}
+parameters {
+  real a;  //> refused | infinite
+  real b;  //> refused | infinite
+  simplex[3] weight;  //> refused | mass is 0.5
+  vector[3] mu;  //> refused | infinite
+  real change;  //> refused | infinite
+}
+model {
+  y ~ own(a);
+  target += reduce_sum(part_lupmf, count, 1, b);
+  for (n in 1:N) {
+    vector[3] term = log(weight);
+    for (k in 1:3) term[k] += normal_lpdf(y[n] | mu[k], 1);
+    target += log_sum_exp(term);
+    if (n < change) s[n] ~ normal(0, 1); else s[n] ~ normal(1, 1);
+  }
+}
+//== A variable that changes between a prior and its correction
+parameters {
+  real mu;  //> not decidable
+  real<lower=0> a;  //> not decidable
+}
+model {
+  vector[1] centre = [mu]';
+  mu ~ normal(0, 1);
+  a ~ normal(centre[1], 1);
+  centre[1] += 1;
+  target += -normal_lccdf(0 | centre[1], 1);
+}
