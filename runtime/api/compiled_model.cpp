@@ -6,7 +6,7 @@
 #include "runtime/data/data_set.h"
 #include "runtime/model/compile_model.h"
 #include "runtime/output/columns.h"
-#include "runtime/space/threads.h"
+#include "runtime/system/threads.h"
 
 namespace jrjc {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 
 #include "jrjc/error.h"
 #include "jrjc/version.h"
@@ -13,7 +14,8 @@ namespace {
 /// Paths as CLI11 fills them in. It would split a std::filesystem::path into its parts.
 struct Paths {
   std::vector<std::string> files, includes;
-  std::string points;
+  std::vector<std::string> named_targets;
+  std::string points, output, checkpoint, resume;
 };
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, const std::string& name,
@@ -75,6 +77,126 @@ void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   density.add_flag("--time", arguments.time, "Also measure the time that a gradient takes");
 }
 
+/// Whole numbers are decimal: CLI11 would read 010 as 8, and -1 as the largest seed.
+template <class Number, class Destination>
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Destination& destination,
+                        const std::string& help) {
+  const auto store = [&destination, flag](const std::string& text) {
+    Number number{};
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (error != std::errc() || stop != text.data() + text.size()) {
+      throw CLI::ValidationError(fmt::format("{} takes a {}number, not '{}'", flag,
+                                             std::is_integral_v<Number> ? "whole " : "", text));
+    }
+    destination = number;
+  };
+  return command.add_option_function<std::string>(flag, store, help)
+      ->type_name(std::is_integral_v<Number> ? "N" : "X");
+}
+
+void add_run_controls(CLI::App& command, Arguments& arguments) {
+  SampleOptions& options = arguments.sampling;
+  command.option_defaults()->group("The run");
+  add_number<int>(command, "--chains", options.chains, "Chains (4)");
+  add_number<int>(command, "--threads", options.threads, "Threads (the cores); draws never depend on it");
+  add_number<std::int64_t>(command, "--warmup", options.warmup, "Iterations of adaptation (1000)");
+  add_number<std::int64_t>(command, "--samples", options.samples, "Kept draws for each chain (1000)");
+  add_number<std::int64_t>(command, "--thin", options.thin, "Iterations for each kept draw (1)");
+  add_number<std::uint64_t>(command, "--seed", options.seed, "Seed (12345)");
+  add_number<int>(command, "--first-chain", options.first_chain,
+                  "The number of the first chain (1), to split a run");
+  add_repeatable(command, "--init", arguments.inits, "FILE.json|NAME=VALUE", "Constrained starting values");
+}
+
+void add_kernel_controls(CLI::App& command, SampleOptions& options) {
+  command.option_defaults()->group("Within a model");
+  command.add_option("--sampler", options.sampler, "auto (the default), nuts, rw, window or gibbs")
+      ->type_name("NAME");
+  add_number<double>(command, "--target-accept", options.target_accept,
+                     "nuts: the acceptance to adapt to (0.8)");
+  add_number<int>(command, "--max-depth", options.max_depth, "nuts: the deepest tree (10)");
+  add_number<double>(command, "--step-size", options.step_size, "nuts: the first step size (1)");
+  command
+      .add_option_function<std::string>(
+          "--metric", [&options](const std::string& name) { options.metric = name; },
+          "nuts: auto (the default), unit, diag, low-rank or dense")
+      ->type_name("NAME");
+  add_number<double>(command, "--within-scale", options.within_scale,
+                     "rw: the first scale (0.2); selects rw");
+  add_number<double>(command, "--within-target-accept", options.within_target_accept,
+                     "rw: the acceptance to adapt to (0.3); selects rw");
+  add_number<double>(command, "--width", options.width, "window: its reach to each side (learned)");
+
+  command.option_defaults()->group("Between models");
+  add_number<double>(command, "--target-jump-accept", options.target_jump_accept,
+                     "Declared moves accepted less often than this are tried less often (0.25)");
+  command.add_option("--adapt-move-weights", options.adapt_move_weights, "Whether that is done (true)")
+      ->type_name("true|false");
+}
+
+void add_summary_flags(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print the summary as JSON");
+  command.add_flag("--all", arguments.all, "Print every row of the summary");
+}
+
+void add_output_controls(CLI::App& command, Arguments& arguments, Paths& paths) {
+  command.option_defaults()->group("Output");
+  command.add_option("--output", paths.output, "Where the draws go")->type_name("FILE");
+  const auto set_format = [&arguments](const std::string& name) {
+    arguments.sampling.format = name == "tidy" ? DrawFormat::Tidy : DrawFormat::Stan;
+  };
+  command
+      .add_option_function<std::string>("--format", set_format, "tidy for a model space, stan for one model")
+      ->check(CLI::IsMember({"tidy", "stan"}));
+  command.add_option("--checkpoint", paths.checkpoint, "Keep the chains in PREFIX.chain-N.rjckpt")
+      ->type_name("PREFIX");
+  add_number<double>(command, "--checkpoint-every", arguments.sampling.checkpoint_seconds,
+                     "Seconds between checkpoints (10)");
+  command.add_option("--resume", paths.resume, "Continue saved chains, and write only new draws")
+      ->type_name("PREFIX");
+  add_summary_flags(command, arguments);
+  command.add_flag("--quiet", arguments.quiet, "Print no progress and no summary");
+}
+
+void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
+  command.add_option("TARGET", paths.files, "One Stan file, several to compare, or a manifest")
+      ->type_name("");
+  add_repeatable(command, "--model-space,--input", paths.named_targets, "FILE",
+                 "The target, as JDistlib names it")
+      ->group("");
+  add_compilation(command, arguments, paths);
+  add_run_controls(command, arguments);
+  add_kernel_controls(command, arguments.sampling);
+  add_output_controls(command, arguments, paths);
+}
+
+void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
+  add_sampling(
+      add_command(
+          app, arguments, Command::Sample, "sample", "Sample one model, or find which of several is probable",
+          "  jrjc sample model.stan --data data.json --output draws.csv\n"
+          "  jrjc sample poisson.stan geometric.stan --data counts.json\n"
+          "  jrjc sample space.rj.json --data data.json --output draws.csv --checkpoint state\n"
+          "  jrjc sample space.rj.json --data data.json --output more.csv --resume state --samples 1000"),
+      arguments, paths);
+  add_sampling(add_command(app, arguments, Command::Validate, "validate",
+                           "Make every check that precedes sampling, and list the priors",
+                           "  jrjc validate space.rj.json --data data.json"),
+               arguments, paths);
+  CLI::App& summary = add_command(app, arguments, Command::Summary, "summary",
+                                  "Summarise saved draws, joining segments and chains of one run",
+                                  "  jrjc summary draws.csv more.csv\n  jrjc summary draws_*.csv --json");
+  summary.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
+  add_summary_flags(summary, arguments);
+}
+
+/// JDistlib's `--run [--validate] ...` is another spelling of `sample` and `validate`.
+void respell_jdistlib(std::vector<std::string>& words) {
+  if (words.empty() || !words.front().starts_with("--") || std::erase(words, "--run") == 0) return;
+  const bool validating = std::erase(words, "--validate") > 0;
+  words.insert(words.begin(), validating ? "validate" : "sample");
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
@@ -84,9 +206,12 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
                "jrjc");
   app.set_version_flag("--version", fmt::format("jrjc {}", version()));
   app.require_subcommand(1);
+  add_sampling_commands(app, arguments, paths);
   add_model_commands(app, arguments, paths);
 
   try {
+    if (words.empty()) throw CLI::CallForHelp();
+    respell_jdistlib(words);
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::Success& request) {
@@ -96,8 +221,14 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     throw InputError(fmt::format("jrjc: {}\nRun with --help to see the commands and flags.", error.what()));
   }
   arguments.files.assign(paths.files.begin(), paths.files.end());
+  arguments.files.insert(arguments.files.end(), paths.named_targets.begin(), paths.named_targets.end());
+  if (arguments.files.empty())
+    throw InputError("jrjc: give one Stan file, several to compare, or a manifest");
   arguments.include_paths.assign(paths.includes.begin(), paths.includes.end());
   arguments.points = paths.points;
+  arguments.sampling.output = paths.output;
+  arguments.sampling.checkpoint = paths.checkpoint;
+  arguments.sampling.resume = paths.resume;
   return arguments;
 }
 

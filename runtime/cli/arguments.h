@@ -8,10 +8,11 @@
 
 #include "jrjc/compiled_model.h"
 #include "jrjc/data.h"
+#include "jrjc/sample.h"
 
 namespace jrjc::cli {
 
-enum class Command : std::uint8_t { Check, Compile, LogDensity };
+enum class Command : std::uint8_t { Check, Compile, LogDensity, Validate, Sample, Summary };
 
 /// A command line, understood but not yet acted on.
 struct Arguments {
@@ -25,6 +26,13 @@ struct Arguments {
   std::optional<Listing> emit;
   std::filesystem::path points;
   bool time = false;
+
+  /// Without `init`, `cache` and `optimize`.
+  SampleOptions sampling;
+  std::vector<std::string> inits;
+  bool json = false;
+  bool all = false;
+  bool quiet = false;
 };
 
 /// Returns nothing once it has printed the help or the version. Throws InputError for a bad command line.

@@ -12,6 +12,9 @@ ExitStatus dispatch(const Arguments& arguments) {
   switch (arguments.command) {
     case Command::Check: return run_check(arguments);
     case Command::Compile: return run_compile(arguments);
+    case Command::Validate: return run_validate(arguments);
+    case Command::Sample: return run_sample(arguments);
+    case Command::Summary: return run_summary(arguments);
     case Command::LogDensity: break;
   }
   return run_log_density(arguments);
@@ -26,7 +29,7 @@ ExitStatus run(int count, char** words) {
   try {
     const std::optional<Arguments> arguments = parse_arguments({words + 1, words + count});
     const ExitStatus status = arguments ? dispatch(*arguments) : ExitStatus::Done;
-    if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
+    flush_output();
     return status;
   } catch (const InputError& error) {
     return fail(ExitStatus::BadInput, "", error.what());
@@ -42,6 +45,11 @@ ExitStatus run(int count, char** words) {
 }
 
 }  // namespace
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
+}
+
 }  // namespace jrjc::cli
 
 int main(int count, char** words) { return static_cast<int>(jrjc::cli::run(count, words)); }

@@ -1,4 +1,4 @@
-#include "runtime/space/threads.h"
+#include "runtime/system/threads.h"
 
 #include <sched.h>
 #include <algorithm>

@@ -1,0 +1,16 @@
+data {
+  int<lower=1> N;
+  matrix[N, 3] X;  // dose, genotype, proxy_marker
+  vector[N] y;
+}
+parameters {
+  real alpha;
+  real genotype;
+  real proxy_marker;
+}
+model {
+  alpha ~ normal(0, 5);
+  genotype ~ normal(0, 2);
+  proxy_marker ~ normal(0, 2);
+  y ~ normal(alpha + genotype * X[:, 2] + proxy_marker * X[:, 3], 0.75);
+}

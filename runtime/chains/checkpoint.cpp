@@ -1,0 +1,205 @@
+#include "runtime/chains/checkpoint.h"
+
+#include <fmt/format.h>
+#include <zlib.h>
+#include <algorithm>
+#include <cstring>
+
+#include "jrjc/error.h"
+#include "runtime/system/file.h"
+
+namespace jrjc {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A file is this, the version, the state, and the CRC-32 of all that.
+constexpr std::string_view magic = "jrjc checkpoint\n";
+constexpr std::size_t word = sizeof(std::uint32_t);
+
+fs::path staged_checkpoint_path(const fs::path& prefix, int chain) {
+  return checkpoint_path(prefix, chain) += ".new";
+}
+
+Checkpoint read_checkpoint(const fs::path& path) {
+  return decode_checkpoint(read_whole_file(path), path.string());
+}
+
+std::optional<Checkpoint> read_if_sound(const fs::path& path) {
+  try {
+    return read_checkpoint(path);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+bool same_commit(const SegmentState& first, const SegmentState& second) {
+  return first.tag == second.tag && first.serial == second.serial;
+}
+
+void discard(const fs::path& path) {
+  std::error_code ignored;
+  fs::remove(path, ignored);
+}
+
+}  // namespace
+
+void SegmentState::transfer(Archive& archive) {
+  archive(run_id, seed, warmup, fingerprints, platform, first_chain, chains, tag, serial, format, outputs,
+          published);
+  archive.require(warmup >= 0 && warmup <= most_iterations && first_chain >= 1 &&
+                  first_chain <= highest_chain_number && chains >= 1 && chains <= most_chains &&
+                  format <= DrawFormat::Stan);
+  archive.require(!tag.empty() && tag.find_first_not_of("0123456789abcdef") == std::string::npos);
+}
+
+void ChainState::transfer(Archive& archive) {
+  archive(number, earlier_draws, draws, planned_draws, spool_bytes, spool_checksum, process);
+  archive.require(earlier_draws >= 0 && earlier_draws <= draws && draws <= planned_draws &&
+                  planned_draws <= 100 * most_iterations);
+}
+
+std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes) {
+  if (bytes.empty()) return earlier;
+  return static_cast<std::uint32_t>(
+      crc32_z(earlier, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+std::string encode_checkpoint(Checkpoint checkpoint) {
+  Archive content;
+  std::uint32_t version = checkpoint_format_version;
+  content(version, checkpoint.segment, checkpoint.chain);
+  Archive trailer;
+  std::uint32_t checksum = extend_checksum(extend_checksum(0, magic), content.bytes());
+  trailer(checksum);
+  return std::string(magic) + content.bytes() + trailer.bytes();
+}
+
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& origin) {
+  if (!bytes.starts_with(magic.substr(0, bytes.size())))
+    throw InputError(origin + ": not a checkpoint of jrjc");
+  std::uint32_t checksum = 0;
+  const bool long_enough = bytes.size() >= magic.size() + 2 * word;
+  if (long_enough) {
+    std::memcpy(&checksum, &bytes[bytes.size() - word], word);
+    bytes.remove_suffix(word);
+  }
+  if (!long_enough || checksum != extend_checksum(0, bytes)) {
+    throw InputError(origin +
+                     ": the checkpoint is damaged: it has been cut or altered, and fails its checksum");
+  }
+  try {
+    Archive content(bytes.substr(magic.size()));
+    std::uint32_t version = 0;
+    content(version);
+    if (version != checkpoint_format_version) {
+      throw InputError(fmt::format("the checkpoint is of format {}, and this jrjc reads format {}", version,
+                                   checkpoint_format_version));
+    }
+    Checkpoint checkpoint;
+    content(checkpoint.segment, checkpoint.chain);
+    content.require(content.exhausted());
+    return checkpoint;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", origin, error.what()));
+  }
+}
+
+fs::path checkpoint_path(const fs::path& prefix, int chain) {
+  return fmt::format("{}.chain-{}.rjckpt", prefix.string(), chain);
+}
+
+fs::path spool_path(const fs::path& prefix, int chain, const std::string& tag) {
+  return fmt::format("{}.chain-{}.{}.rjdraws", prefix.string(), chain, tag);
+}
+
+fs::path staged_draws_path(const fs::path& output, const std::string& tag) {
+  return fmt::format("{}.{}.tmp", output.string(), tag);
+}
+
+void commit_checkpoints(const fs::path& prefix, const SegmentState& segment,
+                        std::span<const ChainState> chains) {
+  try {
+    for (const ChainState& chain : chains) {
+      File file = File::create(staged_checkpoint_path(prefix, chain.number),
+                               checkpoint_path(prefix, chain.number).string());
+      file.append(encode_checkpoint({segment, chain}));
+      file.sync();
+    }
+    replace_file(staged_checkpoint_path(prefix, segment.first_chain),
+                 checkpoint_path(prefix, segment.first_chain));
+  } catch (const RunError&) {
+    for (const ChainState& chain : chains) discard(staged_checkpoint_path(prefix, chain.number));
+    throw;
+  }
+  for (const ChainState& chain : chains.subspan(1)) {
+    replace_file(staged_checkpoint_path(prefix, chain.number), checkpoint_path(prefix, chain.number));
+  }
+}
+
+void finish_commit(const fs::path& prefix, int first_chain) {
+  const std::optional<Checkpoint> leader = read_if_sound(checkpoint_path(prefix, first_chain));
+  if (!leader || leader->segment.first_chain != first_chain) return;
+  const SegmentState& segment = leader->segment;
+  for (int chain = first_chain + 1; chain < first_chain + segment.chains; ++chain) {
+    const std::optional<Checkpoint> staged = read_if_sound(staged_checkpoint_path(prefix, chain));
+    if (staged && same_commit(staged->segment, segment)) {
+      replace_file(staged_checkpoint_path(prefix, chain), checkpoint_path(prefix, chain));
+    }
+  }
+  if (!segment.published) return;
+  for (const std::string& output : segment.outputs) {
+    const fs::path staged = staged_draws_path(output, segment.tag);
+    if (std::error_code ignored; fs::exists(staged, ignored)) replace_file(staged, output);
+  }
+  for (int chain = first_chain; chain < first_chain + segment.chains; ++chain) {
+    discard(spool_path(prefix, chain, segment.tag));
+  }
+}
+
+void remove_spools(const fs::path& prefix, int chain, const std::string& kept_tag) {
+  const fs::path kept = fs::absolute(spool_path(prefix, chain, kept_tag));
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(kept.parent_path(), ignored)) {
+    const fs::path& path = entry.path();
+    if (path != kept && path.extension() == kept.extension() && path.stem().stem() == kept.stem().stem())
+      discard(path);
+  }
+}
+
+std::vector<Checkpoint> read_checkpoints(const fs::path& prefix, int first_chain, std::optional<int> chains) {
+  std::vector<Checkpoint> saved;
+  for (int number = first_chain; number < first_chain + chains.value_or(1); ++number) {
+    finish_commit(prefix, number);
+    const std::string path = checkpoint_path(prefix, number).string();
+    const Checkpoint& checkpoint = saved.emplace_back(read_checkpoint(path));
+    const SegmentState& segment = checkpoint.segment;
+    if (checkpoint.chain.number != number) {
+      throw InputError(
+          fmt::format("{}: this is the checkpoint of chain {}: the files have been swapped or renamed", path,
+                      checkpoint.chain.number));
+    }
+    if (segment.run_id != saved.front().segment.run_id) {
+      throw InputError(fmt::format("{}: not from the same run as {}", path,
+                                   checkpoint_path(prefix, first_chain).string()));
+    }
+    if (!chains) chains = segment.chains;
+    if (segment.first_chain < first_chain || segment.first_chain > number ||
+        segment.first_chain + segment.chains > first_chain + *chains) {
+      throw InputError(
+          fmt::format("{}: saved with --first-chain {} --chains {}; resume all of those chains together",
+                      path, segment.first_chain, segment.chains));
+    }
+    const auto in_step = [&](const Checkpoint& earlier) {
+      const bool claims_it = earlier.segment.first_chain + earlier.segment.chains > number;
+      return (!claims_it && earlier.chain.number < segment.first_chain) ||
+             same_commit(earlier.segment, segment);
+    };
+    if (!std::ranges::all_of(saved, in_step)) {
+      throw InputError(path + ": out of step: the other chains' checkpoints were saved at another time");
+    }
+  }
+  return saved;
+}
+
+}  // namespace jrjc

@@ -1,0 +1,102 @@
+#pragma once
+
+// Checkpoints, and how they stay in step with the draws whenever the process dies.
+//
+// A segment is one process's part of a run. Each chain appends its rows to a spool, and a checkpoint says how
+// much of the spool goes with its state. Everything is first written under a staged name and synchronised.
+// The rename of the first chain's checkpoint then commits the other chains' checkpoints and, at the end of a
+// segment, the files of draws. Whoever next opens the checkpoints finishes the renames that were left.
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/space/space.h"
+
+namespace jrjc {
+
+/// Raise it whenever anything that a `transfer` saves changes, and keep a fixture of the old one.
+inline constexpr std::uint32_t checkpoint_format_version = 1;
+
+/// Limits of a run, far above real use, which keep every count in range.
+inline constexpr int most_chains = 4096;
+inline constexpr int highest_chain_number = 1'000'000'000;
+inline constexpr std::int64_t most_iterations = 1'000'000'000'000;
+
+/// What the chains of a segment have in common.
+struct SegmentState {
+  std::string run_id;
+  std::uint64_t seed = 0;
+  std::int64_t warmup = 0;
+  std::vector<Fingerprint> fingerprints;
+  /// A digest of `platform_identity`.
+  std::string platform;
+
+  int first_chain = 1;
+  int chains = 1;
+  /// Unique to the segment, and part of the names of its spools and staged draws.
+  std::string tag;
+  /// Counts the segment's checkpoints.
+  std::int64_t serial = 0;
+
+  DrawFormat format = DrawFormat::Tidy;
+  /// The absolute paths of the files of draws.
+  std::vector<std::string> outputs;
+  /// Whether the segment has ended, and those files hold its draws.
+  bool published = false;
+
+  void transfer(Archive& archive);
+};
+
+/// A chain between two iterations.
+struct ChainState {
+  int number = 1;
+  /// The numbers of the last draw before this segment, of the last one made, and of the last one wanted.
+  std::int64_t earlier_draws = 0;
+  std::int64_t draws = 0;
+  std::int64_t planned_draws = 0;
+  /// Of the rows of this segment's draws.
+  std::uint64_t spool_bytes = 0;
+  std::uint32_t spool_checksum = 0;
+  /// The sampler and the random streams.
+  std::string process;
+
+  void transfer(Archive& archive);
+};
+
+struct Checkpoint {
+  SegmentState segment;
+  ChainState chain;
+};
+
+/// The CRC-32 of some bytes whose CRC-32 is `earlier`, followed by `bytes`.
+std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes);
+
+std::string encode_checkpoint(Checkpoint checkpoint);
+/// Throws InputError, starting with `origin`, if the bytes are cut, altered or of another version.
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& origin);
+
+std::filesystem::path checkpoint_path(const std::filesystem::path& prefix, int chain);
+std::filesystem::path spool_path(const std::filesystem::path& prefix, int chain, const std::string& tag);
+std::filesystem::path staged_draws_path(const std::filesystem::path& output, const std::string& tag);
+
+/// Replaces the checkpoints of all the segment's chains, or of none. Throws RunError.
+void commit_checkpoints(const std::filesystem::path& prefix, const SegmentState& segment,
+                        std::span<const ChainState> chains);
+
+/// Finishes what a dead process left of the commit that `first_chain` leads, if there is such a checkpoint.
+void finish_commit(const std::filesystem::path& prefix, int first_chain);
+
+/// Removes the spools of chain `chain` but that of `kept_tag`. No checkpoint may need them any more.
+void remove_spools(const std::filesystem::path& prefix, int chain, const std::string& kept_tag);
+
+/// Reads `chains` checkpoints, or as many as were written together with the first. Throws InputError if one
+/// is missing, damaged, swapped, out of step or from another run.
+std::vector<Checkpoint> read_checkpoints(const std::filesystem::path& prefix, int first_chain,
+                                         std::optional<int> chains);
+
+}  // namespace jrjc

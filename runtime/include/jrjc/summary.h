@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jrjc/draw.h"
+
+namespace jrjc {
+
+/// What a figure is where the draws do not define it. A warning then gives the reason.
+inline constexpr double not_defined = std::numeric_limits<double>::quiet_NaN();
+
+enum class SpaceKind : std::uint8_t { Single, Listed, Subset, Count };
+
+/// A Monte Carlo estimate with its standard error.
+struct Estimate {
+  double value = not_defined;
+  double mcse = not_defined;
+};
+
+/// The share of the draws at which something holds.
+struct Frequency {
+  std::int64_t visits = 0;
+  double probability = not_defined;
+  double mcse = not_defined;
+  double ess = not_defined;
+  double rhat = not_defined;
+  std::size_t chains_visiting = 0;
+};
+
+struct ModelSummary {
+  std::int64_t id = 0;
+  std::string name;
+  double prior = not_defined;
+  Frequency posterior;
+  /// The log marginal likelihood by bridge sampling, without the model's prior.
+  Estimate log_evidence;
+  /// Against `RunSummary::reference_model`.
+  Estimate log_bayes_factor;
+  /// The posterior probability that the evidences imply: a second opinion on `posterior`.
+  Estimate evidence_probability;
+};
+
+struct InclusionSummary {
+  std::string candidate;
+  Frequency inclusion;
+};
+
+/// How often a kept draw in the model with the id `from` was followed by one in `to`.
+struct TransitionCount {
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+  std::int64_t count = 0;
+};
+
+/// Since warm-up ended. An invalid proposal is one that lay outside the destination's support.
+struct MoveCounts {
+  std::string name;
+  std::int64_t attempts = 0;
+  std::int64_t accepts = 0;
+  std::int64_t invalid = 0;
+};
+
+/// One scalar, over the draws of every model that has it.
+struct QuantitySummary {
+  static constexpr std::array<double, 5> probabilities{0.025, 0.05, 0.5, 0.95, 0.975};
+
+  std::string name;
+  ValueKind kind = ValueKind::Parameter;
+  std::int64_t draws = 0;
+  double mean = not_defined;
+  double sd = not_defined;
+  double mcse = not_defined;
+  std::array<double, probabilities.size()> quantiles{};
+  double rhat = not_defined;
+  double ess_bulk = not_defined;
+  double ess_tail = not_defined;
+  /// Above 1, the quantiles, R-hat and ESS come from every `stride`-th draw, and the ESS is a lower bound.
+  std::int64_t stride = 1;
+
+  /// The share of all draws that have it.
+  double presence = 1;
+  /// Over all draws, with 0 where it is absent.
+  Estimate averaged_mean;
+  double averaged_sd = not_defined;
+};
+
+struct Warning {
+  std::string text;
+  /// Whether it casts doubt on the results.
+  bool serious = false;
+};
+
+struct RunSummary {
+  SpaceKind kind = SpaceKind::Single;
+  std::size_t chains = 0;
+  /// In all chains together.
+  std::int64_t draws = 0;
+
+  /// Most visited first. Every listed model is here; of a family, the most visited members are.
+  std::vector<ModelSummary> models;
+  std::size_t models_visited = 0;
+  /// The model with the highest evidence, if evidences are known.
+  std::string reference_model;
+  /// Whether all log evidences lack one and the same constant, which Bayes factors do not depend on.
+  bool evidence_up_to_constant = false;
+  std::vector<InclusionSummary> inclusion;
+  /// Among `models`.
+  std::vector<TransitionCount> transitions;
+  std::vector<MoveCounts> moves;
+  std::int64_t model_changes = 0;
+  /// Between the two most visited models.
+  std::int64_t round_trips = 0;
+
+  std::vector<QuantitySummary> quantities;
+  QuantitySummary log_joint;
+
+  /// Of the kernels within models, since warm-up ended.
+  std::int64_t kernel_steps = 0;
+  std::int64_t evaluations = 0;
+  std::int64_t divergences = 0;
+  std::int64_t max_depth_hits = 0;
+
+  std::vector<Warning> warnings;
+
+  /// Whether no warning is serious.
+  [[nodiscard]] bool reliable() const;
+};
+
+/// Summarises tidy or Stan CSV files that hold segments and chains of one run, in any order. Throws
+/// InputError for files that are damaged, overlap, leave a gap, or come from different runs.
+RunSummary summarize_files(std::span<const std::filesystem::path> paths);
+
+/// One sentence on whether to trust the results.
+std::string verdict(const RunSummary& summary);
+/// For a terminal. Tables are cut after `rows` rows.
+std::string to_text(const RunSummary& summary, std::size_t rows = 30);
+/// On one line, as in the `# diagnostics=` comment of tidy draws.
+std::string to_json(const RunSummary& summary);
+
+}  // namespace jrjc

@@ -1,0 +1,78 @@
+#include "runtime/output/csv_lines.h"
+
+#include <csv.h>
+#include <fmt/format.h>
+#include <charconv>
+
+#include "jrjc/error.h"
+#include "runtime/output/names.h"
+
+namespace jrjc {
+namespace {
+
+template <class Number>
+Number number_in_cell(const std::string& cell, std::string_view what) {
+  Number value{};
+  const char* end = cell.data() + cell.size();
+  const auto [stop, error] = std::from_chars(cell.data() + (cell.starts_with('+') ? 1 : 0), end, value);
+  if (error != std::errc() || stop != end) {
+    throw InputError(fmt::format("'{}' is not {}", printable(cell.substr(0, 40)), what));
+  }
+  return value;
+}
+
+}  // namespace
+
+bool for_each_line(const File& file, std::uint64_t limit,
+                   const std::function<bool(std::string_view, std::int64_t)>& consume) {
+  std::string unfinished;
+  std::int64_t number = 0;
+  const auto pass_on = [&](std::string_view line) {
+    if (++number == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    return consume(line, number);
+  };
+  const bool to_the_end = file.read_while(limit, [&](std::string_view piece) {
+    for (std::size_t end = piece.find('\n'); end != std::string_view::npos; end = piece.find('\n')) {
+      if (!pass_on(unfinished.empty() ? piece.substr(0, end) : unfinished.append(piece, 0, end)))
+        return false;
+      unfinished.clear();
+      piece.remove_prefix(end + 1);
+    }
+    unfinished += piece;
+    return true;
+  });
+  if (!to_the_end || unfinished.empty()) return true;
+  pass_on(unfinished);
+  return false;
+}
+
+CellSplitter::CellSplitter()
+    : parser_(new csv_parser(), [](csv_parser* parser) {
+        csv_free(parser);
+        delete parser;
+      }) {
+  csv_init(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
+}
+
+std::span<const std::string> CellSplitter::split(std::string_view line) {
+  const auto on_cell = [](void* text, std::size_t size, void* splitter) {
+    auto& self = *static_cast<CellSplitter*>(splitter);
+    if (self.count_ == self.cells_.size()) self.cells_.emplace_back();
+    self.cells_[self.count_++] = std::string_view(static_cast<const char*>(text), size);
+  };
+  count_ = 0;
+  if (csv_parse(parser_.get(), line.data(), line.size(), on_cell, nullptr, this) != line.size() ||
+      csv_fini(parser_.get(), on_cell, nullptr, this) != 0) {
+    throw InputError("the quotes of this row do not match");
+  }
+  return {cells_.data(), count_};
+}
+
+double real_in_cell(const std::string& cell) { return number_in_cell<double>(cell, "a number"); }
+
+std::int64_t integer_in_cell(const std::string& cell) {
+  return number_in_cell<std::int64_t>(cell, "a whole number");
+}
+
+}  // namespace jrjc

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jrjc/draw.h"
+#include "runtime/kernels/state.h"
+#include "runtime/output/record.h"
+#include "runtime/output/tally.h"
+
+namespace jrjc {
+
+// Both classes throw InputError for a bad row. The caller knows its file and line.
+
+/// Gathers the rows of tidy CSV into draws.
+class TidyRows {
+ public:
+  /// `tally_for` is asked once for each draw where it goes.
+  explicit TidyRows(std::function<ChainTally&(std::int64_t chain, std::int64_t draw)> tally_for)
+      : tally_for_(std::move(tally_for)) {}
+
+  void add(std::span<const std::string> cells);
+  /// Ends the last draw.
+  void finish();
+
+ private:
+  std::function<ChainTally&(std::int64_t, std::int64_t)> tally_for_;
+  ChainTally* tally_ = nullptr;
+  std::int64_t chain_ = 0;
+  std::int64_t draw_ = 0;
+  DrawLayout layout_;
+  std::vector<double> values_;
+  double log_joint_ = 0;
+};
+
+/// Reads the rows of one chain's Stan CSV.
+class StanRows {
+ public:
+  /// Columns take their kinds from `space`, or are all called parameters where it does not know them.
+  StanRows(std::span<const std::string> header, const SpaceRecord& space, ChainTally& tally);
+
+  /// Returns what the row says about the sampler's step, but for `reached_max_depth`.
+  StepInfo add(std::span<const std::string> cells);
+
+ private:
+  ChainTally* tally_;
+  std::vector<std::string> sampler_columns_;
+  std::vector<double> values_;
+};
+
+}  // namespace jrjc

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jrjc/summary.h"
+#include "runtime/diagnostics/sampler_health.h"
+#include "runtime/kernels/kernel.h"
+
+namespace jrjc {
+
+/// The version of both formats of draws, which their `# run=` comment states.
+inline constexpr int draws_format_version = 1;
+
+struct ModelRecord {
+  std::int64_t id = 0;
+  std::string name;
+  double prior = 1;
+  /// Those of the space's candidates that it has.
+  std::vector<std::size_t> candidates;
+};
+
+struct SpaceRecord {
+  SpaceKind kind = SpaceKind::Single;
+  /// Every model, or none where they are too many to list.
+  std::vector<ModelRecord> models;
+  /// What some models have and others lack. A subset's name is its candidates joined by `+`.
+  std::vector<std::string> candidates;
+  /// Of a single model: how many of its columns are of each ValueKind, which Stan's format does not say.
+  std::vector<std::size_t> columns_by_kind;
+  bool evidence_up_to_constant = false;
+  /// What was already known before sampling.
+  std::vector<Warning> warnings;
+};
+
+struct EvidenceRecord {
+  std::string model;
+  Estimate log_evidence;
+};
+
+/// What a chain knows beyond its draws. Totals run from the end of warm-up to the last draw.
+struct ChainRecord {
+  int number = 1;
+  /// The draws that go with this record.
+  std::int64_t first_draw = 1;
+  std::int64_t draws = 0;
+  /// The number of the last draw that was asked for.
+  std::int64_t planned_draw = 0;
+
+  std::vector<MoveCounts> moves;
+  SamplerHealth health;
+  std::vector<EvidenceRecord> evidence;
+  std::vector<Warning> warnings;
+
+  /// Only for the comments of Stan's format. The `# run=` comment leaves them out.
+  Tuning tuning;
+  std::int64_t warm_up_evaluations = 0;
+  double warm_up_seconds = 0;
+  double sampling_seconds = 0;
+};
+
+/// What a file of draws says about its run, so that the summary can be made again from files alone.
+struct RunRecord {
+  /// The same for all segments and chains of one run. Empty for draws that another program wrote.
+  std::string id;
+  std::uint64_t seed = 0;
+  std::int64_t warmup = 0;
+  std::int64_t thin = 1;
+  SpaceRecord space;
+  std::vector<ChainRecord> chains;
+};
+
+/// On one line.
+std::string to_json(const RunRecord& record);
+/// Throws InputError, starting with `origin`, if `json` is not what `to_json` writes.
+RunRecord parse_run_record(std::string_view json, const std::string& origin);
+
+}  // namespace jrjc

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace jrjc {
+
+/// An open file, unbuffered. Every failure names it.
+class File {
+ public:
+  /// Throws InputError.
+  static File open(const std::filesystem::path& path);
+  /// Creates or empties `path`, which messages call `name`. Throws RunError, as the functions below do.
+  static File create(const std::filesystem::path& path, std::string name);
+  /// A file in `folder` that has no entry there, and so goes with the process however that ends.
+  static File scratch(const std::filesystem::path& folder, std::string name);
+
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+  ~File();
+
+  void append(std::string_view bytes);
+  /// Returns once what was appended would survive a loss of power.
+  void sync() const;
+  /// Passes the first `limit` bytes, or all if there are fewer, to `consume` in pieces. Each piece but the
+  /// last is a multiple of eight bytes long.
+  void read(std::uint64_t limit, const std::function<void(std::string_view)>& consume) const;
+  /// The same, until `consume` returns false. Returns whether it never did.
+  bool read_while(std::uint64_t limit, const std::function<bool(std::string_view)>& consume) const;
+
+  /// The number of bytes appended.
+  [[nodiscard]] std::uint64_t appended() const { return appended_; }
+
+ private:
+  File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+  int descriptor_;
+  std::string name_;
+  std::uint64_t appended_ = 0;
+};
+
+/// Throws InputError.
+std::string read_whole_file(const std::filesystem::path& path);
+
+/// Renames `from` to `to` in one durable step. Throws RunError.
+void replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Whether `path` is a device or a pipe, which is written in place and never replaced.
+bool is_stream(const std::filesystem::path& path);
+
+/// Makes the folders above `path`, and returns it absolute, with links resolved. Throws InputError if no
+/// file could be written there.
+std::filesystem::path prepare_to_write(const std::filesystem::path& path);
+
+}  // namespace jrjc
