@@ -285,7 +285,7 @@ Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>&
   return contest.winner();
 }
 
-Conditional condition(const Mixture& mixture, std::span<const std::size_t> coordinates) {
+ConditionalNormal condition(const Mixture& mixture, std::span<const std::size_t> coordinates) {
   const std::vector<std::size_t>& order = mixture.order();
   std::vector<Index> places(order.size());
   for (Index place = 0; const std::size_t coordinate : order) places[coordinate] = place++;
@@ -304,7 +304,7 @@ Conditional condition(const Mixture& mixture, std::span<const std::size_t> coord
   sequence.insert(sequence.end(), wanted.begin(), wanted.end());
 
   const Ellipsoid margins = margins_of(mixture);
-  Conditional result;
+  ConditionalNormal result;
   for (const Index place : places) result.centre.push_back(margins.mean(place));
   Ellipsoid residual{1, margins.mean(wanted), margins.factor(wanted, Eigen::all)};
   // With the wanted coordinates last, the factor's last rows are their regression and its residual.

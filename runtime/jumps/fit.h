@@ -37,7 +37,7 @@ Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>&
 
 /// An approximate distribution of some coordinates given all the others: `residual + slopes (point -
 /// centre)`.
-struct Conditional {
+struct ConditionalNormal {
   std::vector<double> centre;
   /// A row for each of those coordinates, with zeros in their own columns. Empty if all are zero.
   std::vector<double> slopes;
@@ -45,7 +45,7 @@ struct Conditional {
 };
 
 /// From the Gaussian that has the mean and covariance of `mixture`.
-Conditional condition(const Mixture& mixture, std::span<const std::size_t> coordinates);
+ConditionalNormal condition(const Mixture& mixture, std::span<const std::size_t> coordinates);
 
 /// Of a square matrix. Minus infinity if it is singular.
 double log_abs_determinant(std::span<const double> matrix, std::size_t size);

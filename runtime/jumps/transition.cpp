@@ -56,7 +56,7 @@ class Births {
 
   Exchange::End end_;
   double log_constant_ = 0;
-  Conditional conditional_;
+  ConditionalNormal conditional_;
   std::vector<double> values_;
 };
 

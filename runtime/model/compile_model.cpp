@@ -2,7 +2,7 @@
 
 #include "compiler/ir/print.h"
 #include "compiler/jit/digest.h"
-#include "runtime/model/bound_model.h"
+#include "runtime/model/jit_model.h"
 #include "runtime/model/read_declared.h"
 
 namespace jrjc {
@@ -40,7 +40,7 @@ std::shared_ptr<const Model> compile_model(const CheckedProgram& program, const 
   for (const auto& source : program.sources()) text.add(sha256(source->text));
   jit::Digest values;
   StagedProgram staged = translate(program, data, options, values);
-  return std::make_shared<BoundModel>(std::move(staged), options, data, values, text.text());
+  return std::make_shared<JitModel>(std::move(staged), options, data, values, text.text());
 }
 
 std::string emit_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,

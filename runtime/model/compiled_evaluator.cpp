@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "jrjc/error.h"
-#include "runtime/model/bound_model.h"
+#include "runtime/model/jit_model.h"
 
 namespace jrjc {
 namespace {
@@ -42,7 +42,7 @@ class MemberSource : public DataSource {
 
 class CompiledEvaluator final : public Evaluator {
  public:
-  explicit CompiledEvaluator(std::shared_ptr<const BoundModel> model)
+  explicit CompiledEvaluator(std::shared_ptr<const JitModel> model)
       : model_(std::move(model)),
         program_(model_->program()),
         machine_(program_.module, model_->options(), model_->globals()) {
@@ -184,7 +184,7 @@ class CompiledEvaluator final : public Evaluator {
     }
   }
 
-  std::shared_ptr<const BoundModel> model_;
+  std::shared_ptr<const JitModel> model_;
   const StagedProgram& program_;
   Machine machine_;
   std::array<Machine::Routine, entry_count> entries_;
@@ -198,7 +198,7 @@ class CompiledEvaluator final : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const BoundModel> model) {
+std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const JitModel> model) {
   return std::make_unique<CompiledEvaluator>(std::move(model));
 }
 

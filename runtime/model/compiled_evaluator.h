@@ -4,8 +4,8 @@
 
 namespace jrjc {
 
-class BoundModel;
+class JitModel;
 
-std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const BoundModel> model);
+std::unique_ptr<Evaluator> make_compiled_evaluator(std::shared_ptr<const JitModel> model);
 
 }  // namespace jrjc

@@ -13,9 +13,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-Mixture two_ellipses() {
-  return {{1, 0}, {{3, {1, -2}, {0.5, 1}, {0.8}}, {1, {-1, 2}, {1, 0.4}, {}}}};
-}
+Mixture two_ellipses() { return {{1, 0}, {{3, {1, -2}, {0.5, 1}, {0.8}}, {1, {-1, 2}, {1, 0.4}, {}}}}; }
 
 PosteriorSample sample_of(Mixture mixture, std::size_t count) {
   Random random(1, 1);
@@ -31,7 +29,8 @@ PosteriorSample sample_of(Mixture mixture, std::size_t count) {
 TEST_CASE("every term enters the acceptance ratio with its sign") {
   Random random(1, 1);
   const JumpDecision decision =
-      decide_jump({-1, -0.2}, {-5, -0.03}, {.log_forward = -0.004, .log_reverse = -0.0005, .log_jacobian = 0.00006}, random);
+      decide_jump({-1, -0.2}, {-5, -0.03},
+                  {.log_forward = -0.004, .log_reverse = -0.0005, .log_jacobian = 0.00006}, random);
   CHECK(std::log(decision.probability) == doctest::Approx(-4 + 0.17 + 0.0035 + 0.00006).epsilon(1e-12));
   CHECK_FALSE(decision.invalid);
   for (const double log_joint : {-infinity, std::nan("")}) {
@@ -54,7 +53,8 @@ TEST_CASE("a mixture integrates to one, and whitens its draws") {
   Mixture mixture = two_ellipses();
   double mass = 0;
   for (int i = -150; i <= 150; ++i) {
-    for (int j = -150; j <= 150; ++j) mass += 0.01 * std::exp(mixture.log_density(std::vector{0.1 * i, 0.1 * j}));
+    for (int j = -150; j <= 150; ++j)
+      mass += 0.01 * std::exp(mixture.log_density(std::vector{0.1 * i, 0.1 * j}));
   }
   CHECK(mass == doctest::Approx(1).epsilon(1e-4));
 
@@ -107,7 +107,8 @@ TEST_CASE("gradients make the fit of a Gaussian exact from few draws") {
 
 TEST_CASE("a conditional is the regression on the other coordinates") {
   // point[1] = 5 + 2 z, and point[0] = -1 + 3 z + 0.5 z'.
-  const Conditional conditional = condition(Mixture({1, 0}, {{1, {5, -1}, {2, 0.5}, {3}}}), std::vector<std::size_t>{0});
+  const ConditionalNormal conditional =
+      condition(Mixture({1, 0}, {{1, {5, -1}, {2, 0.5}, {3}}}), std::vector<std::size_t>{0});
   CHECK(conditional.slopes.at(0) == 0);
   CHECK(conditional.slopes.at(1) == doctest::Approx(1.5));
   CHECK(conditional.centre.at(1) == doctest::Approx(5));

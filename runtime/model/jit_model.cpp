@@ -1,4 +1,4 @@
-#include "runtime/model/bound_model.h"
+#include "runtime/model/jit_model.h"
 
 #include "compiler/jit/digest.h"
 #include "compiler/jit/load.h"
@@ -7,8 +7,8 @@
 
 namespace jrjc {
 
-BoundModel::BoundModel(StagedProgram program, ModelOptions options, const DataSource& data,
-                       jit::Digest& digest, std::string program_fingerprint)
+JitModel::JitModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+                   std::string program_fingerprint)
     : program_(std::move(program)),
       options_(std::move(options)),
       code_(jit::load(program_.module, program_.units, options_.cache)),
@@ -35,15 +35,15 @@ BoundModel::BoundModel(StagedProgram program, ModelOptions options, const DataSo
   data_fingerprint_ = digest.text();
 }
 
-std::unique_ptr<Evaluator> BoundModel::make_evaluator() const {
+std::unique_ptr<Evaluator> JitModel::make_evaluator() const {
   return make_compiled_evaluator(shared_from_this());
 }
 
-Machine::Routine BoundModel::routine(std::optional<std::size_t> function) const {
+Machine::Routine JitModel::routine(std::optional<std::size_t> function) const {
   return {.code = function ? functions_[*function] : nullptr};
 }
 
-Machine::Routine BoundModel::explanation() const {
+Machine::Routine JitModel::explanation() const {
   std::call_once(explanation_compiled_, [&] {
     explanation_code_ =
         jit::load(program_.module, {{.entries = {program_.explanation}, .is_hot = false}}, options_.cache);
@@ -52,6 +52,6 @@ Machine::Routine BoundModel::explanation() const {
 }
 
 // No chain has this number.
-Random BoundModel::setup_stream() const { return {options_.seed, ~std::uint64_t{0}}; }
+Random JitModel::setup_stream() const { return {options_.seed, ~std::uint64_t{0}}; }
 
 }  // namespace jrjc

@@ -9,11 +9,11 @@
 namespace jrjc {
 
 /// A program's machine code, with the globals that binding its data left.
-class BoundModel : public Model, public std::enable_shared_from_this<BoundModel> {
+class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
  public:
   /// `digest` has seen the data that were compiled in.
-  BoundModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
-             std::string program_fingerprint);
+  JitModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+           std::string program_fingerprint);
 
   [[nodiscard]] std::unique_ptr<Evaluator> make_evaluator() const override;
   [[nodiscard]] std::string program_fingerprint() const override { return program_fingerprint_; }
