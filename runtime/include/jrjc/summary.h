@@ -50,6 +50,14 @@ struct ModelSummary {
 struct InclusionSummary {
   std::string candidate;
   Frequency inclusion;
+  double prior = not_defined;
+};
+
+/// The members of a family that have one size.
+struct SizeSummary {
+  std::int64_t size = 0;
+  double prior = not_defined;
+  Frequency posterior;
 };
 
 /// How often a kept draw in the model with the id `from` was followed by one in `to`.
@@ -111,6 +119,8 @@ struct RunSummary {
   /// Whether all log evidences lack one and the same constant, which Bayes factors do not depend on.
   bool evidence_up_to_constant = false;
   std::vector<InclusionSummary> inclusion;
+  /// Of a subset family, ascending: those that were visited or have a prior probability worth showing.
+  std::vector<SizeSummary> sizes;
   /// Among `models`.
   std::vector<TransitionCount> transitions;
   std::vector<MoveCounts> moves;
