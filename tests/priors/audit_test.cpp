@@ -95,7 +95,7 @@ PriorReport audit_pair(const std::string& first, const std::string& second) {
 }  // namespace
 
 TEST_CASE("each parameter gets the verdict written beside it") {
-  for (const auto& path : testing::files_in("tests/runtime/priors/spaces")) {
+  for (const auto& path : testing::files_in("tests/priors/spaces")) {
     const std::vector<testing::Section> sections = testing::read_sections(path);
     for (auto first = sections.begin(); first != sections.end();) {
       const auto next = std::find_if(first + 1, sections.end(), [](const auto& each) { return each.heading.starts_with("//=="); });
