@@ -3,7 +3,7 @@ find_package(RapidJSON REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 jrjc_layer(data HIDES ${CSV_LIBRARY})
-jrjc_layer(model USES jrjc_native jrjc_check HIDES jrjc_pipeline jrjc_jit)
+jrjc_layer(model USES jrjc_native jrjc_check HIDES jrjc_pipeline jrjc_jit jrjc_system)
 jrjc_layer(kernels USES jrjc_native HIDES Eigen3::Eigen)
 jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)
 # `#pragma omp simd` lets the sums of a marked loop be reordered. It needs no OpenMP runtime.

@@ -1,6 +1,7 @@
 #include "runtime/chains/chain.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 #include <chrono>
 
 #include "jrjc/error.h"
@@ -16,6 +17,8 @@ using Clock = std::chrono::steady_clock;
 /// A slice ends after this long, or once it holds this many values. Its length changes no draw.
 constexpr std::chrono::milliseconds slice_duration(25);
 constexpr std::size_t slice_values = 1 << 14;
+/// A sampler with much to save gets slices this many times longer than saving it takes.
+constexpr int work_per_saving = 20;
 
 }  // namespace
 
@@ -28,19 +31,23 @@ Chain::Chain(const Space& space, const ChainSettings& settings, ChainState state
       spool_(std::move(spool)),
       tally_(settings.chains, space.record.kind != SpaceKind::Single),
       state_(std::move(state)) {
-  if (!state_.process.empty()) {
-    Archive saved(state_.process);
-    transfer(saved);
-    saved.require(saved.exhausted() && iterations_ >= 0);
+  random_.seek(state_.sampling_position);
+  generating_random_.seek(state_.generating_position);
+  iterations_ = state_.iterations;
+  first_failed_draw_ = state_.first_failed_draw;
+  if (!state_.sampler.empty()) {
+    Archive saved(state_.sampler);
+    sampler_->transfer(saved);
+    saved.require(saved.exhausted());
   }
   end_slice();
 }
 
-void Chain::transfer(Archive& archive) {
-  archive(*sampler_, random_, generating_random_, iterations_, first_failed_draw_);
-}
-
 void Chain::recover_draws(const std::filesystem::path& old_spool) {
+  if (std::error_code ignored; !std::filesystem::exists(old_spool, ignored)) {
+    throw InputError(old_spool.string() +
+                     ": this file is missing; it holds the draws that go with the checkpoint");
+  }
   const File source = File::open(old_spool);
   std::uint32_t checksum = 0;
   source.read(state_.spool_bytes, [&](std::string_view rows) {
@@ -78,9 +85,12 @@ bool Chain::run_slice() {
     return settings_->cancel != nullptr && settings_->cancel->load(std::memory_order_relaxed);
   };
   const Clock::time_point start = Clock::now();
+  const Clock::time_point end =
+      start + std::max<Clock::duration>(slice_duration, work_per_saving * saving_time_);
+  const std::size_t most_values = std::max(slice_values, state_.sampler.size() / sizeof(double));
   bool warming = was_warming_up;
   while (warming == was_warming_up && (warming || has_work()) && !cancelled() &&
-         values_.size() + kept_.size() < slice_values && Clock::now() - start < slice_duration) {
+         values_.size() + kept_.size() < most_values && Clock::now() < end) {
     if (warming) {
       sampler_->warm_up(random_);
       warming = warming_up();
@@ -88,6 +98,8 @@ bool Chain::run_slice() {
       keep_draw(step);
     }
   }
+  const std::scoped_lock lock(ending_mutex_);
+  if (closed_) throw Interrupted();
   pass_on_draws();
   (was_warming_up ? warm_up_seconds_ : sampling_seconds_) +=
       std::chrono::duration<double>(Clock::now() - start).count();
@@ -130,6 +142,7 @@ void Chain::pass_on_draws() {
 }
 
 void Chain::end_slice() {
+  const Clock::time_point start = Clock::now();
   report_ = {};
   if (!warming_up()) sampler_->report(report_);
   if (!first_failed_draw_.empty()) {
@@ -140,12 +153,17 @@ void Chain::end_slice() {
          true});
   }
   Archive archive;
-  if (settings_->resumable) transfer(archive);
+  if (settings_->resumable) sampler_->transfer(archive);
+  saving_time_ = Clock::now() - start;
   const std::uint32_t checksum = settings_->resumable ? extend_checksum(state_.spool_checksum, rows_) : 0;
 
   const std::scoped_lock lock(mutex_);
   warm_up_progress_ = sampler_->warm_up_progress();
-  state_.process = archive.bytes();
+  state_.sampling_position = random_.position();
+  state_.generating_position = generating_random_.position();
+  state_.iterations = iterations_;
+  state_.first_failed_draw = first_failed_draw_;
+  state_.sampler = archive.bytes();
   state_.draws += static_cast<std::int64_t>(kept_.size());
   state_.spool_bytes += rows_.size();
   if (!rows_.empty()) state_.spool_checksum = checksum;
@@ -165,6 +183,11 @@ ChainState Chain::durable_state() const {
   lock.unlock();
   if (spool_ && state.spool_bytes > 0) spool_->sync();
   return state;
+}
+
+void Chain::close() {
+  const std::scoped_lock lock(ending_mutex_);
+  closed_ = true;
 }
 
 ChainRecord Chain::record() const {

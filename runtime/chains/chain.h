@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -31,7 +32,7 @@ struct ChainSettings {
 /// draws and the state after them become visible together, so one that is interrupted leaves no trace.
 class Chain {
  public:
-  /// `state.process` is empty for a new chain. Rows are appended to `spool`, if there is one.
+  /// Rows are appended to `spool`, if there is one.
   Chain(const Space& space, const ChainSettings& settings, ChainState state, std::optional<File> spool);
 
   /// Takes over the draws of `state` from the spool of a segment that died. Throws InputError if it is
@@ -41,11 +42,13 @@ class Chain {
   /// Returns whether there is more to do. After it has thrown, it must not be called again.
   bool run_slice();
 
-  // These two may be called from another thread while a slice runs.
+  // These three may be called from another thread while a slice runs.
 
   [[nodiscard]] ChainProgress progress() const;
   /// As the last slice left it. The spool is durable as far as it says.
   [[nodiscard]] ChainState durable_state() const;
+  /// Discards the slice under way, if any, and all later ones. The functions below may then be called.
+  void close();
 
   [[nodiscard]] ChainRecord record() const;
   [[nodiscard]] const ChainTally& tally() const { return tally_; }
@@ -60,7 +63,6 @@ class Chain {
     StepInfo step;
   };
 
-  void transfer(Archive& archive);
   void keep_draw(const StepInfo& step);
   void pass_on_draws();
   void end_slice();
@@ -87,6 +89,13 @@ class Chain {
   std::optional<File> spool_;
   ChainTally tally_;
   ChainRecord report_;
+
+  /// How long it took to save the sampler after the last slice.
+  std::chrono::steady_clock::duration saving_time_{};
+
+  /// Held while a slice is made visible. Guards the next.
+  std::mutex ending_mutex_;
+  bool closed_ = false;
 
   /// Guards the next two.
   mutable std::mutex mutex_;

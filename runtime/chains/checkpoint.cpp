@@ -21,16 +21,16 @@ fs::path staged_checkpoint_path(const fs::path& prefix, int chain) {
   return checkpoint_path(prefix, chain) += ".new";
 }
 
-Checkpoint read_checkpoint(const fs::path& path) {
-  return decode_checkpoint(read_whole_file(path), path.string());
+fs::path real_folder_of(const fs::path& path) {
+  return fs::weakly_canonical(fs::absolute(path).parent_path());
 }
 
-std::optional<Checkpoint> read_if_sound(const fs::path& path) {
-  try {
-    return read_checkpoint(path);
-  } catch (const InputError&) {
-    return std::nullopt;
+Checkpoint read_checkpoint(const fs::path& path) {
+  Checkpoint checkpoint = decode_checkpoint(read_whole_file(path), path.string());
+  for (std::string& output : checkpoint.segment.outputs) {
+    output = (real_folder_of(path) / output).lexically_normal().string();
   }
+  return checkpoint;
 }
 
 bool same_commit(const SegmentState& first, const SegmentState& second) {
@@ -45,8 +45,8 @@ void discard(const fs::path& path) {
 }  // namespace
 
 void SegmentState::transfer(Archive& archive) {
-  archive(run_id, seed, warmup, fingerprints, platform, first_chain, chains, tag, serial, format, outputs,
-          published);
+  archive(run_id, seed, warmup, fingerprints, platform, revision, first_chain, chains, tag, serial, format,
+          outputs, published);
   archive.require(warmup >= 0 && warmup <= most_iterations && first_chain >= 1 &&
                   first_chain <= highest_chain_number && chains >= 1 && chains <= most_chains &&
                   format <= DrawFormat::Stan);
@@ -54,9 +54,10 @@ void SegmentState::transfer(Archive& archive) {
 }
 
 void ChainState::transfer(Archive& archive) {
-  archive(number, earlier_draws, draws, planned_draws, spool_bytes, spool_checksum, process);
+  archive(number, earlier_draws, draws, planned_draws, spool_bytes, spool_checksum, sampling_position,
+          generating_position, iterations, first_failed_draw, sampler);
   archive.require(earlier_draws >= 0 && earlier_draws <= draws && draws <= planned_draws &&
-                  planned_draws <= 100 * most_iterations);
+                  planned_draws <= 100 * most_iterations && iterations >= 0 && iterations <= most_iterations);
 }
 
 std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes) {
@@ -117,8 +118,20 @@ fs::path staged_draws_path(const fs::path& output, const std::string& tag) {
   return fmt::format("{}.{}.tmp", output.string(), tag);
 }
 
-void commit_checkpoints(const fs::path& prefix, const SegmentState& segment,
-                        std::span<const ChainState> chains) {
+std::optional<Checkpoint> peek_checkpoint(const fs::path& path) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return std::nullopt;
+  try {
+    return read_checkpoint(path);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void commit_checkpoints(const fs::path& prefix, SegmentState segment, std::span<const ChainState> chains) {
+  const fs::path leader = checkpoint_path(prefix, segment.first_chain);
+  for (std::string& output : segment.outputs) {
+    output = fs::path(output).lexically_proximate(real_folder_of(leader)).string();
+  }
   try {
     for (const ChainState& chain : chains) {
       File file = File::create(staged_checkpoint_path(prefix, chain.number),
@@ -126,23 +139,31 @@ void commit_checkpoints(const fs::path& prefix, const SegmentState& segment,
       file.append(encode_checkpoint({segment, chain}));
       file.sync();
     }
-    replace_file(staged_checkpoint_path(prefix, segment.first_chain),
-                 checkpoint_path(prefix, segment.first_chain));
+    sync_entry(leader);
+    replace_file(staged_checkpoint_path(prefix, segment.first_chain), leader);
   } catch (const RunError&) {
     for (const ChainState& chain : chains) discard(staged_checkpoint_path(prefix, chain.number));
     throw;
   }
-  for (const ChainState& chain : chains.subspan(1)) {
-    replace_file(staged_checkpoint_path(prefix, chain.number), checkpoint_path(prefix, chain.number));
+}
+
+void rename_checkpoints(const fs::path& prefix, const SegmentState& segment) {
+  for (int chain = segment.first_chain + 1; chain < segment.first_chain + segment.chains; ++chain) {
+    replace_file(staged_checkpoint_path(prefix, chain), checkpoint_path(prefix, chain));
   }
 }
 
 void finish_commit(const fs::path& prefix, int first_chain) {
-  const std::optional<Checkpoint> leader = read_if_sound(checkpoint_path(prefix, first_chain));
-  if (!leader || leader->segment.first_chain != first_chain) return;
+  const std::optional<Checkpoint> leader = peek_checkpoint(checkpoint_path(prefix, first_chain));
+  if (!leader) return;
   const SegmentState& segment = leader->segment;
+  if (is_locked(spool_path(prefix, first_chain, segment.tag))) {
+    throw InputError(checkpoint_path(prefix, first_chain).string() +
+                     ": another jrjc is still running with these checkpoints; stop it or wait for it");
+  }
+  if (segment.first_chain != first_chain) return;
   for (int chain = first_chain + 1; chain < first_chain + segment.chains; ++chain) {
-    const std::optional<Checkpoint> staged = read_if_sound(staged_checkpoint_path(prefix, chain));
+    const std::optional<Checkpoint> staged = peek_checkpoint(staged_checkpoint_path(prefix, chain));
     if (staged && same_commit(staged->segment, segment)) {
       replace_file(staged_checkpoint_path(prefix, chain), checkpoint_path(prefix, chain));
     }

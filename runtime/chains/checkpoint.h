@@ -19,8 +19,13 @@
 
 namespace jrjc {
 
-/// Raise it whenever anything that a `transfer` saves changes, and keep a fixture of the old one.
+/// Of SegmentState, ChainState, the fingerprints and the rows of a spool. Every later jrjc must read each
+/// version that has been released; tests/fixtures holds files of each.
 inline constexpr std::uint32_t checkpoint_format_version = 1;
+
+/// Of the bytes in ChainState::sampler. Raise it, and run `./dev fixtures`, whenever what a sampler saves or
+/// the value of a log density changes. A chain of another revision keeps its draws and warms up again.
+inline constexpr std::uint32_t sampler_revision = 1;
 
 /// Limits of a run, far above real use, which keep every count in range.
 inline constexpr int most_chains = 4096;
@@ -35,6 +40,7 @@ struct SegmentState {
   std::vector<Fingerprint> fingerprints;
   /// A digest of `platform_identity`.
   std::string platform;
+  std::uint32_t revision = sampler_revision;
 
   int first_chain = 1;
   int chains = 1;
@@ -44,7 +50,7 @@ struct SegmentState {
   std::int64_t serial = 0;
 
   DrawFormat format = DrawFormat::Tidy;
-  /// The absolute paths of the files of draws.
+  /// The absolute paths of the files of draws. A checkpoint's file holds them relative to its folder.
   std::vector<std::string> outputs;
   /// Whether the segment has ended, and those files hold its draws.
   bool published = false;
@@ -62,8 +68,15 @@ struct ChainState {
   /// Of the rows of this segment's draws.
   std::uint64_t spool_bytes = 0;
   std::uint32_t spool_checksum = 0;
-  /// The sampler and the random streams.
-  std::string process;
+  /// The positions of the sampler's random stream and that of generated quantities.
+  std::uint64_t sampling_position = 0;
+  std::uint64_t generating_position = 0;
+  /// Since the last kept draw.
+  std::int64_t iterations = 0;
+  /// Why generated quantities were first rejected, if they have been.
+  std::string first_failed_draw;
+  /// What Sampler::transfer saved. Empty if warm-up is yet to start.
+  std::string sampler;
 
   void transfer(Archive& archive);
 };
@@ -71,6 +84,11 @@ struct ChainState {
 struct Checkpoint {
   SegmentState segment;
   ChainState chain;
+
+  /// Whether its spool holds draws that no file of draws does.
+  [[nodiscard]] bool has_unwritten_draws() const {
+    return !segment.published && chain.draws > chain.earlier_draws;
+  }
 };
 
 /// The CRC-32 of some bytes whose CRC-32 is `earlier`, followed by `bytes`.
@@ -84,11 +102,17 @@ std::filesystem::path checkpoint_path(const std::filesystem::path& prefix, int c
 std::filesystem::path spool_path(const std::filesystem::path& prefix, int chain, const std::string& tag);
 std::filesystem::path staged_draws_path(const std::filesystem::path& output, const std::string& tag);
 
-/// Replaces the checkpoints of all the segment's chains, or of none. Throws RunError.
-void commit_checkpoints(const std::filesystem::path& prefix, const SegmentState& segment,
+/// Nothing if the file is missing or not a sound checkpoint.
+std::optional<Checkpoint> peek_checkpoint(const std::filesystem::path& path);
+
+/// Stages the checkpoints of all the segment's chains, and commits them. Throws RunError if it has not.
+void commit_checkpoints(const std::filesystem::path& prefix, SegmentState segment,
                         std::span<const ChainState> chains);
+/// Gives the committed checkpoints after the first their names. Throws RunError.
+void rename_checkpoints(const std::filesystem::path& prefix, const SegmentState& segment);
 
 /// Finishes what a dead process left of the commit that `first_chain` leads, if there is such a checkpoint.
+/// Throws InputError if that process is alive.
 void finish_commit(const std::filesystem::path& prefix, int first_chain);
 
 /// Removes the spools of chain `chain` but that of `kept_tag`. No checkpoint may need them any more.

@@ -86,15 +86,12 @@ void require_same_run(const SegmentState& saved, const SegmentState& now, const 
   }
 }
 
-bool has_unwritten_draws(const Checkpoint& saved) {
-  return !saved.segment.published && saved.chain.draws > saved.chain.earlier_draws;
-}
-
 ChainState resumed_chain(const Checkpoint& saved, const SampleOptions& options, const SegmentState& segment) {
   const std::string path = checkpoint_path(options.resume, saved.chain.number).string();
   require_same_run(saved.segment, segment, path);
   ChainState chain = saved.chain;
-  if (!has_unwritten_draws(saved)) {
+  if (saved.segment.revision != sampler_revision) chain.sampler.clear();
+  if (!saved.has_unwritten_draws()) {
     chain.earlier_draws = chain.draws;
     chain.spool_bytes = 0;
     chain.spool_checksum = 0;
@@ -137,6 +134,36 @@ void refuse_earlier_draws(const fs::path& output, const Plan& plan) {
   }
 }
 
+/// A scheduler that starts a killed job again gives it the same command line.
+void refuse_unwritten_draws(const SampleOptions& options, int chain) {
+  finish_commit(options.checkpoint, chain);
+  const fs::path path = checkpoint_path(options.checkpoint, chain);
+  if (!options.resume.empty() && same_file(path, checkpoint_path(options.resume, chain))) return;
+  const std::optional<Checkpoint> old = peek_checkpoint(path);
+  if (!old || !old->has_unwritten_draws() || old->segment.outputs.empty()) return;
+  const fs::path spool = spool_path(options.checkpoint, chain, old->segment.tag);
+  if (std::error_code ignored; !fs::exists(spool, ignored)) return;
+  throw InputError(fmt::format(
+      "{0}: an earlier run died here before it wrote its draws. Add --resume {1} to continue it, or choose "
+      "another --checkpoint, or give it up by removing {1}.chain-*",
+      path.string(), options.checkpoint.string()));
+}
+
+void note_discontinuity(const Plan& plan) {
+  const auto any = [&](auto differs) {
+    return std::ranges::any_of(plan.saved, differs, &Checkpoint::segment);
+  };
+  if (any([](const SegmentState& saved) { return saved.revision != sampler_revision; })) {
+    plan.space.note(
+        "note: the checkpoints are from a jrjc whose samplers differ. The chains keep their draws, warm up "
+        "again and continue as valid ones, but not bit for bit as they would have there.");
+  } else if (any([&](const SegmentState& saved) { return saved.platform != plan.segment.platform; })) {
+    plan.space.note(
+        "note: the checkpoints are from another processor or build of jrjc. The chains continue as valid "
+        "ones, but not bit for bit as they would have there.");
+  }
+}
+
 std::vector<std::string> prepare_outputs(const SampleOptions& options, const SegmentState& segment) {
   if (options.output.empty()) return {};
   if (segment.format == DrawFormat::Tidy || is_stream(options.output))
@@ -162,6 +189,7 @@ void check_destinations(const Space& space, const SampleOptions& options,
       refuse_inputs(
           checkpoints.emplace_back(prepare_to_write(checkpoint_path(options.checkpoint, chain.number))),
           inputs);
+      refuse_unwritten_draws(options, chain.number);
     }
     if (!options.resume.empty()) checkpoints.push_back(checkpoint_path(options.resume, chain.number));
   }
@@ -238,12 +266,7 @@ void complete_plan(const Space& space, const SampleOptions& options, std::span<c
     return;
   }
   check_destinations(space, options, data_files, plan);
-  if (std::ranges::any_of(
-          plan.saved, [&](const Checkpoint& saved) { return saved.segment.platform != segment.platform; })) {
-    plan.space.note(
-        "note: the checkpoints are from another processor or build of jrjc. The chains continue as valid "
-        "ones, but not bit for bit as they would have there.");
-  }
+  note_discontinuity(plan);
 }
 
 }  // namespace jrjc

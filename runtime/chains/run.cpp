@@ -8,6 +8,7 @@
 #include "runtime/chains/schedule.h"
 #include "runtime/output/summarize.h"
 #include "runtime/output/write_draws.h"
+#include "runtime/system/memory.h"
 
 namespace jrjc {
 namespace {
@@ -17,6 +18,8 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds progress_interval(0.1);
+/// How long a cancelled run waits for its chains.
+constexpr Seconds patience(1);
 
 /// Files that are removed unless a checkpoint has come to rely on them.
 class Uncommitted {
@@ -54,15 +57,21 @@ class Segment {
   }
 
   SampleResult run() {
-    if (saves()) finish_commit(options_->checkpoint, state_.first_chain);
     for (std::size_t i = 0; i < plan_->chains.size(); ++i) add_chain(i);
+    report_progress();
     save();
     remove_old_files();
 
-    SampleResult result{.interrupted = !run_chains(chains_, plan_->space.threads, [&] { supervise(); })};
-    report_progress();
+    const bool finished = run_chains(chains_, plan_->space.threads, [&] { supervise(); });
+    return result_without_waiting_ ? *result_without_waiting_ : conclude(!finished);
+  }
+
+ private:
+  SampleResult conclude(bool interrupted) {
+    SampleResult result{.interrupted = interrupted};
     // Summarising and writing take a while after a long run, and may be what fails.
-    if (result.interrupted || Clock::now() - last_saved_ > Seconds(1)) save();
+    save();
+    report_progress();
 
     RunRecord record{state_.run_id, state_.seed, state_.warmup, options_->thin, space_->record};
     std::vector<const ChainTally*> tallies;
@@ -77,15 +86,16 @@ class Segment {
     return result;
   }
 
- private:
   [[nodiscard]] bool saves() const { return !options_->checkpoint.empty(); }
 
   std::optional<File> open_spool(int chain) {
     if (saves()) {
       const fs::path& path = uncommitted_.add(spool_path(options_->checkpoint, chain, state_.tag));
-      return File::create(path, state_.outputs.empty()
-                                    ? path.string()
-                                    : fmt::format("{} (for {})", path.string(), options_->output.string()));
+      File spool = File::create(path, state_.outputs.empty() ? path.string()
+                                                             : fmt::format("{} (for {})", path.string(),
+                                                                           options_->output.string()));
+      spool.lock();
+      return spool;
     }
     if (state_.outputs.empty()) return std::nullopt;
     const fs::path output = state_.outputs.front();
@@ -102,6 +112,7 @@ class Segment {
       throw InputError(
           fmt::format("{}: {}", checkpoint_path(options_->resume, state.number).string(), error.what()));
     }
+    require_spare_memory();
     if (state.draws == state.earlier_draws) return;
     chains_.back().recover_draws(spool_path(options_->resume, state.number, plan_->saved[i].segment.tag));
   }
@@ -113,6 +124,7 @@ class Segment {
     ++state_.serial;
     commit_checkpoints(options_->checkpoint, state_, states);
     uncommitted_.keep();
+    rename_checkpoints(options_->checkpoint, state_);
     last_saved_ = Clock::now();
   }
 
@@ -138,6 +150,15 @@ class Segment {
   }
 
   void supervise() {
+    if (result_without_waiting_) return;
+    if (callbacks_->cancel == nullptr || !*callbacks_->cancel) last_uncancelled_ = Clock::now();
+    if (Clock::now() - last_uncancelled_ > patience) {
+      for (Chain& chain : chains_) chain.close();
+      result_without_waiting_ = conclude(true);
+      if (callbacks_->on_stuck) callbacks_->on_stuck(*result_without_waiting_);
+      return;
+    }
+    require_spare_memory();
     if (Clock::now() - last_reported_ >= progress_interval) report_progress();
     if (Clock::now() - last_saved_ >= Seconds(options_->checkpoint_seconds)) save();
   }
@@ -164,6 +185,7 @@ class Segment {
         }
       }
       file.sync();
+      if (saves()) sync_entry(output);
     }
     state_.published = true;
     save();
@@ -186,6 +208,8 @@ class Segment {
   std::deque<Chain> chains_;
   Clock::time_point last_saved_ = Clock::now();
   Clock::time_point last_reported_;
+  Clock::time_point last_uncancelled_ = Clock::now();
+  std::optional<SampleResult> result_without_waiting_;
 };
 
 }  // namespace

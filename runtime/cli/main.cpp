@@ -4,6 +4,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/cli/commands.h"
+#include "runtime/cli/signals.h"
 
 namespace jrjc::cli {
 namespace {
@@ -26,6 +27,7 @@ ExitStatus fail(ExitStatus status, const char* heading, const char* message) {
 }
 
 ExitStatus run(int count, char** words) {
+  handle_signals();
   try {
     const std::optional<Arguments> arguments = parse_arguments({words + 1, words + count});
     const ExitStatus status = arguments ? dispatch(*arguments) : ExitStatus::Done;

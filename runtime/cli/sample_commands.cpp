@@ -1,30 +1,13 @@
 #include <fmt/format.h>
-#include <atomic>
-#include <csignal>
+#include <cstdlib>
 #include <limits>
 
 #include "runtime/cli/commands.h"
 #include "runtime/cli/progress.h"
+#include "runtime/cli/signals.h"
 
 namespace jrjc::cli {
 namespace {
-
-/// A signal handler can reach nothing but static storage.
-std::atomic<bool>& stop_requested() {
-  static constinit std::atomic<bool> requested = false;
-  return requested;
-}
-
-/// Ctrl-C and SIGTERM ask the run to stop. A full disk, a limit on file size and a closed pipe become failed
-/// writes, which are reported.
-void handle_signals() {
-  struct sigaction action = {};
-  action.sa_handler = [](int /*signal*/) { stop_requested() = true; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-  action.sa_handler = SIG_IGN;
-  for (const int signal : {SIGXFSZ, SIGPIPE}) sigaction(signal, &action, nullptr);
-}
 
 SampleOptions sample_options(const Arguments& arguments) {
   SampleOptions options = arguments.sampling;
@@ -48,19 +31,6 @@ void print_summary(const RunSummary& summary, const Arguments& arguments) {
   }
 }
 
-SampleResult sample_with_progress(const Arguments& arguments) {
-  const Target target = Target::from_files(arguments.files, arguments.include_paths);
-  const Data data = read_data(arguments);
-  const SampleOptions options = sample_options(arguments);
-  ProgressDisplay display;
-  Callbacks callbacks = printing_to(display);
-  if (!arguments.quiet)
-    callbacks.on_progress = [&](std::span<const ChainProgress> chains) { display.update(chains); };
-  callbacks.cancel = &stop_requested();
-  handle_signals();
-  return sample(target, data, options, callbacks);
-}
-
 void say_what_was_written(const SampleResult& result, const SampleOptions& options) {
   const std::filesystem::path& output = options.output;
   if (result.draw_files.size() > 1) {
@@ -73,10 +43,35 @@ void say_what_was_written(const SampleResult& result, const SampleOptions& optio
     fmt::print(stderr, "The draws were not saved: --output FILE does that.\n");
   }
   if (!result.interrupted) return;
-  const std::string advice = fmt::format(" Continue with --resume {}{}.", options.checkpoint.string(),
-                                         result.draw_files.empty() ? "" : " and a new --output");
+  const std::string advice =
+      fmt::format(" Continue with --resume {0} --checkpoint {0}{1}.", options.checkpoint.string(),
+                  result.draw_files.empty() ? "" : " and a new --output");
   fmt::print(stderr, "Interrupted{}.{}\n", result.summary ? "" : " before the first draw",
              options.checkpoint.empty() ? "" : advice);
+}
+
+ExitStatus conclude(const SampleResult& result, const Arguments& arguments) {
+  if (result.summary && !arguments.quiet) print_summary(*result.summary, arguments);
+  flush_output();
+  if (!arguments.quiet) say_what_was_written(result, arguments.sampling);
+  return result.interrupted ? ExitStatus::Interrupted : ExitStatus::Done;
+}
+
+SampleResult sample_with_progress(const Arguments& arguments) {
+  const Target target = Target::from_files(arguments.files, arguments.include_paths);
+  const Data data = read_data(arguments);
+  const SampleOptions options = sample_options(arguments);
+  ProgressDisplay display;
+  Callbacks callbacks = printing_to(display);
+  callbacks.on_progress = [&](std::span<const ChainProgress> chains) {
+    defer_signals();
+    if (!arguments.quiet) display.update(chains);
+  };
+  callbacks.cancel = &stop_requested();
+  callbacks.on_stuck = [&](const SampleResult& result) {
+    std::_Exit(static_cast<int>(conclude(result, arguments)));
+  };
+  return sample(target, data, options, callbacks);
 }
 
 }  // namespace
@@ -91,11 +86,7 @@ ExitStatus run_validate(const Arguments& arguments) {
 }
 
 ExitStatus run_sample(const Arguments& arguments) {
-  const SampleResult result = sample_with_progress(arguments);
-  if (result.summary && !arguments.quiet) print_summary(*result.summary, arguments);
-  flush_output();
-  if (!arguments.quiet) say_what_was_written(result, arguments.sampling);
-  return result.interrupted ? ExitStatus::Interrupted : ExitStatus::Done;
+  return conclude(sample_with_progress(arguments), arguments);
 }
 
 ExitStatus run_summary(const Arguments& arguments) {

@@ -92,6 +92,8 @@ bool Machine::shield(const Action& action) noexcept {
   }
 }
 
+void Machine::interrupt() { throw Interrupted(); }
+
 bool Machine::fail() {
   failure_text_.swap(line_);
   line_.clear();

@@ -35,6 +35,7 @@ class Machine : abi::Host {
 
   /// Returns false if the program rejects. Throws InputError if it faults.
   bool run(Routine& routine, std::initializer_list<const double*> arguments) {
+    if (context_.interrupt->load(std::memory_order_relaxed)) interrupt();
     context_.target = 0;
     context_.tape.length = 0;
     context_.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - recursion_bytes;
@@ -54,6 +55,7 @@ class Machine : abi::Host {
 
   struct SolverCall;
 
+  [[noreturn]] static void interrupt();
   bool fail();
   [[nodiscard]] std::string message_text() const;
   /// Holds back what `action` throws until the compiled code has returned.

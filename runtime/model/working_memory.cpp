@@ -1,11 +1,12 @@
 #include "runtime/model/working_memory.h"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <new>
+
+#include "runtime/system/memory.h"
 
 namespace jrjc {
 namespace {
@@ -14,29 +15,34 @@ constexpr std::int64_t element_bytes = 8;
 /// In elements: the widest vector that generated code keeps in memory.
 constexpr std::int64_t alignment = 32;
 
-std::int64_t most_elements() {
-  static const std::int64_t most = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / element_bytes;
-  return most;
-}
+/// All models and chains draw on the memory of one process.
+constinit std::atomic<std::int64_t> bytes_in_use = 0;
 
 }  // namespace
 
-void WorkingMemory::Free::operator()(void* block) const { std::free(block); }
+void WorkingMemory::Free::operator()(void* block) const {
+  std::free(block);
+  bytes_in_use -= bytes;
+}
 
 bool WorkingMemory::grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept) {
   if (count < 0 || count > ir::max_elements) return false;
   const std::int64_t wanted =
       std::max(count, std::min(buffer.capacity + buffer.capacity / 2, ir::max_elements));
   const std::int64_t capacity = (wanted / alignment + 1) * alignment;
-  if (elements_ + capacity > most_elements()) return false;
+  const std::int64_t bytes = capacity * element_bytes;
+  const bool fits = static_cast<std::uint64_t>(bytes_in_use += bytes) <= memory_limit() / 2;
   std::unique_ptr<void, Free> block(
-      std::aligned_alloc(alignment * element_bytes, static_cast<std::size_t>(capacity * element_bytes)));
-  if (!block) return false;
+      fits ? std::aligned_alloc(alignment * element_bytes, static_cast<std::size_t>(bytes)) : nullptr,
+      {bytes});
+  if (!block) {
+    bytes_in_use -= bytes;
+    return false;
+  }
   void* data = block.get();
   blocks_.emplace(data, std::move(block));
   if (kept > 0) std::memcpy(data, buffer.data, static_cast<std::size_t>(kept * element_bytes));
   blocks_.erase(buffer.data);
-  elements_ += capacity - buffer.capacity;
   buffer.data = data;
   // The padding must not let a count past the limit skip this function.
   buffer.capacity = std::min(capacity, ir::max_elements);

@@ -13,8 +13,12 @@ namespace jrjc {
 /// larger one replaces.
 class WorkingMemory : public native::Scratch {
  public:
-  /// Returns false if the buffer would be past `ir::max_elements`, or the whole past half the machine's
-  /// memory.
+  WorkingMemory() = default;
+  WorkingMemory(const WorkingMemory&) = delete;
+  WorkingMemory& operator=(const WorkingMemory&) = delete;
+
+  /// Returns false if the buffer would be past `ir::max_elements`, or the working memory of all threads
+  /// past half of `memory_limit`.
   bool grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept);
   void make_frame(abi::Buffer& frame, std::int64_t count);
 
@@ -25,11 +29,11 @@ class WorkingMemory : public native::Scratch {
 
  private:
   struct Free {
+    std::int64_t bytes;
     void operator()(void* block) const;
   };
 
   std::unordered_map<void*, std::unique_ptr<void, Free>> blocks_;
-  std::int64_t elements_ = 0;
   std::vector<std::vector<abi::Buffer>> frames_;
   std::vector<abi::Buffer> scratch_;
   std::size_t taken_ = 0;

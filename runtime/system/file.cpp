@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 #include <algorithm>
 #include <cerrno>
@@ -80,6 +81,8 @@ void File::sync() const {
   if (fdatasync(descriptor_) != 0 && errno != EINVAL) throw RunError(failure(name_, "write"));
 }
 
+void File::lock() const { flock(descriptor_, LOCK_EX | LOCK_NB); }
+
 void File::read(std::uint64_t limit, const std::function<void(std::string_view)>& consume) const {
   read_while(limit, [&](std::string_view piece) {
     consume(piece);
@@ -117,11 +120,22 @@ std::string read_whole_file(const std::filesystem::path& path) {
 
 void replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
   if (rename(from.c_str(), to.c_str()) != 0) throw RunError(failure(to.string(), "write"));
-  // The rename has happened, so a folder that cannot be synchronised is no reason to stop.
-  if (const int folder = ::open(folder_of(to).c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
+  sync_entry(to);
+}
+
+void sync_entry(const std::filesystem::path& path) {
+  if (const int folder = ::open(folder_of(path).c_str(), O_RDONLY | O_CLOEXEC); folder >= 0) {
     fsync(folder);
     close(folder);
   }
+}
+
+bool is_locked(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool locked = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(descriptor);
+  return locked;
 }
 
 bool is_stream(const std::filesystem::path& path) {

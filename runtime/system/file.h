@@ -31,6 +31,9 @@ class File {
   /// The same, until `consume` returns false. Returns whether it never did.
   bool read_while(std::uint64_t limit, const std::function<bool(std::string_view)>& consume) const;
 
+  /// Marks the file as in use until it is closed, where its file system has locks.
+  void lock() const;
+
   /// The number of bytes appended.
   [[nodiscard]] std::uint64_t appended() const { return appended_; }
 
@@ -47,6 +50,12 @@ std::string read_whole_file(const std::filesystem::path& path);
 
 /// Renames `from` to `to` in one durable step. Throws RunError.
 void replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+/// Makes the entry of `path` in its folder durable, where the file system can.
+void sync_entry(const std::filesystem::path& path);
+
+/// Whether `path` exists and some open File has locked it.
+bool is_locked(const std::filesystem::path& path);
 
 /// Whether `path` is a device or a pipe, which is written in place and never replaced.
 bool is_stream(const std::filesystem::path& path);

@@ -70,11 +70,13 @@ struct ChainProgress {
   std::int64_t planned_draws = 0;
 };
 
+struct SampleResult;
+
 /// Any may be left empty. What one throws ends the run and reaches the caller.
 struct Callbacks {
   /// Each chain's draws come in order. They come from the sampling threads, one call at a time.
   std::function<void(const Draw&)> on_draw;
-  /// Several times a second, on the calling thread.
+  /// Once the chains exist and then several times a second, on the calling thread.
   std::function<void(std::span<const ChainProgress>)> on_progress;
   /// A line that a program prints, from any thread.
   std::function<void(std::string_view)> on_print;
@@ -82,6 +84,9 @@ struct Callbacks {
   std::function<void(std::string_view)> on_note;
   /// Set it, from any thread or a signal handler, to stop the run.
   const std::atomic<bool>* cancel = nullptr;
+  /// If a model is still busy a second after `cancel`, the files are written without waiting for it, and this
+  /// is called on the calling thread. `sample` returns only once the model does.
+  std::function<void(const SampleResult&)> on_stuck;
 };
 
 struct Validation {
