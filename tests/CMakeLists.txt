@@ -15,7 +15,13 @@ function(jrjc_test folder)
   target_link_libraries(${name} PRIVATE jrjc_test_main ${ARGN})
   add_test(NAME ${folder} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
+
+add_library(jrjc_test_programs STATIC support/programs.cpp)
+target_link_libraries(jrjc_test_programs PUBLIC jrjc_model jrjc_data)
+target_compile_options(jrjc_test_programs PRIVATE -O0)
+
 jrjc_test(compiler/check jrjc_check)
+jrjc_test(compiler/random jrjc_test_programs)
 jrjc_test(data jrjc_data)
 jrjc_test(diagnostics jrjc_diagnostics)
 jrjc_test(kernels jrjc_diagnostics)

@@ -8,7 +8,8 @@
 #include <cmath>
 #include <set>
 
-#include "tests/stdlib/programs.h"
+#include "tests/stdlib/signatures.h"
+#include "tests/support/programs.h"
 
 namespace jrjc::testing {
 namespace {

@@ -10,7 +10,8 @@
 #include <span>
 #include <sstream>
 
-#include "tests/stdlib/programs.h"
+#include "tests/stdlib/signatures.h"
+#include "tests/support/programs.h"
 
 namespace jrjc::testing {
 namespace {

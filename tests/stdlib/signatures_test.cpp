@@ -10,7 +10,8 @@
 
 #include "compiler/check/check.h"
 #include "runtime/data/data_set.h"
-#include "tests/stdlib/programs.h"
+#include "tests/stdlib/signatures.h"
+#include "tests/support/programs.h"
 
 namespace jrjc::testing {
 namespace {

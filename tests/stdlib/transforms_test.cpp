@@ -6,7 +6,8 @@
 #include <map>
 #include <numeric>
 
-#include "tests/stdlib/programs.h"
+#include "tests/stdlib/signatures.h"
+#include "tests/support/programs.h"
 
 namespace jrjc::testing {
 namespace {

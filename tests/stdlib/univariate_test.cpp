@@ -7,7 +7,8 @@
 #include <limits>
 #include <numbers>
 
-#include "tests/stdlib/programs.h"
+#include "tests/stdlib/signatures.h"
+#include "tests/support/programs.h"
 
 namespace jrjc::testing {
 namespace {
