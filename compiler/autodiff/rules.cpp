@@ -31,7 +31,10 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
     case Op::Abs:
       return b.select(b.less(input(0), zero), b.negate(adjoint),
                       b.select(b.equal(input(0), zero), zero, adjoint));
-    case Op::Sqrt: return times(b.make(Op::Divide, {b.real(0.5), primal(value)}));
+    // As in Stan, the derivative at zero is zero, since the root of what has underflowed must stay usable.
+    case Op::Sqrt:
+      return times(
+          b.select(b.equal(primal(value), zero), zero, b.make(Op::Divide, {b.real(0.5), primal(value)})));
     case Op::Exp: return times(primal(value));
     case Op::Expm1: return times(b.make(Op::Exp, {input(0)}));
     case Op::Log: return times(b.reciprocal(input(0)));
