@@ -91,7 +91,9 @@ bool MapTransition::select(const Member& from, const Member& to) {
     end.member["jrjc_to"] = slot_table(other.slots);
     end.point.resize(end.state.size() + other.state.size() + 1);
     end.gradient.resize(end.point.size());
-    if (!end.mapping->select(end.member)) return false;
+    // A mapping with discrete choices is selected in `apply`, once they have values.
+    if (std::ranges::none_of(end.slots, &Variable::is_integer) && !end.mapping->select(end.member))
+      return false;
   }
   return true;
 }
