@@ -2,6 +2,7 @@
 
 #include <csv.h>
 #include <fmt/format.h>
+#include <algorithm>
 #include <charconv>
 
 #include "jrjc/error.h"
@@ -11,7 +12,7 @@ namespace jrjc {
 namespace {
 
 template <class Number>
-Number number_in_cell(const std::string& cell, std::string_view what) {
+Number number_in_cell(std::string_view cell, std::string_view what) {
   Number value{};
   const char* end = cell.data() + cell.size();
   const auto [stop, error] = std::from_chars(cell.data() + (cell.starts_with('+') ? 1 : 0), end, value);
@@ -55,23 +56,35 @@ CellSplitter::CellSplitter()
   csv_init(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
 }
 
-std::span<const std::string> CellSplitter::split(std::string_view line) {
+std::span<const std::string_view> CellSplitter::split(std::string_view line) {
+  cells_.clear();
+  // Nearly every row has no quote, and libcsv would take most of the time of reading it.
+  if (line.find('"') == std::string_view::npos) {
+    for (std::size_t start = 0; start <= line.size();) {
+      const std::size_t end = std::min(line.find(',', start), line.size());
+      cells_.push_back(line.substr(start, end - start));
+      start = end + 1;
+    }
+    return cells_;
+  }
+
   const auto on_cell = [](void* text, std::size_t size, void* splitter) {
     auto& self = *static_cast<CellSplitter*>(splitter);
-    if (self.count_ == self.cells_.size()) self.cells_.emplace_back();
-    self.cells_[self.count_++] = std::string_view(static_cast<const char*>(text), size);
+    self.unquoted_ += std::string_view(static_cast<const char*>(text), size);
+    self.cells_.push_back(std::string_view(self.unquoted_).substr(self.unquoted_.size() - size));
   };
-  count_ = 0;
+  unquoted_.clear();
+  unquoted_.reserve(line.size());
   if (csv_parse(parser_.get(), line.data(), line.size(), on_cell, nullptr, this) != line.size() ||
       csv_fini(parser_.get(), on_cell, nullptr, this) != 0) {
     throw InputError("the quotes of this row do not match");
   }
-  return {cells_.data(), count_};
+  return cells_;
 }
 
-double real_in_cell(const std::string& cell) { return number_in_cell<double>(cell, "a number"); }
+double real_in_cell(std::string_view cell) { return number_in_cell<double>(cell, "a number"); }
 
-std::int64_t integer_in_cell(const std::string& cell) {
+std::int64_t integer_in_cell(std::string_view cell) {
   return number_in_cell<std::int64_t>(cell, "a whole number");
 }
 

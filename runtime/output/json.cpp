@@ -1,6 +1,7 @@
 // The two JSON comments of a file of draws: the run's record, and its summary.
 
 #include <fmt/format.h>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "jrjc/error.h"
@@ -88,6 +89,8 @@ void fields(Visitor& field, RunRecord& run) {
   field("space", run.space.kind);
   field("models", run.space.models);
   field("candidates", run.space.candidates);
+  field("sizePrior", run.space.size_prior);
+  field("inclusionPrior", run.space.inclusion_prior);
   field("columnsByKind", run.space.columns_by_kind);
   field("evidenceUpToConstant", run.space.evidence_up_to_constant);
   field("warnings", run.space.warnings);
@@ -156,12 +159,13 @@ struct Reader {
   }
 };
 
-Json with_frequency(Json object, const Frequency& frequency) {
+Json with_frequency(Json object, const Frequency& frequency, double prior) {
   object["visits"] = frequency.visits;
   object["probability"] = frequency.probability;
   object["ess"] = frequency.ess;
   object["rhat"] = frequency.rhat;
   object["mcse"] = frequency.mcse;
+  object["prior"] = prior;
   return object;
 }
 
@@ -177,7 +181,8 @@ Json write_quantity(const QuantitySummary& quantity) {
   object["rhat"] = quantity.rhat;
   object["essBulk"] = quantity.ess_bulk;
   object["essTail"] = quantity.ess_tail;
-  if (quantity.stride > 1) object["stride"] = quantity.stride;
+  object["stride"] = quantity.stride;
+  object["kind"] = to_string(quantity.kind);
   return object;
 }
 
@@ -185,10 +190,11 @@ void write_models(const RunSummary& summary, Json& json) {
   for (const char* key : {"models", "unvisitedModels"}) json[key] = Json::array();
   for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability"}) json[key] = Json::object();
   for (const ModelSummary& model : summary.models) {
-    Json entry = with_frequency({{"id", model.id}, {"name", model.name}}, model.posterior);
-    entry["prior"] = model.prior;
+    const Json entry = with_frequency({{"id", model.id}, {"name", model.name}}, model.posterior, model.prior);
     json[model.posterior.visits > 0 ? "models" : "unvisitedModels"].push_back(entry);
+    // Every listed model has an entry, if only a null one. A family has one where it can be trusted.
     if (summary.reference_model.empty()) continue;
+    if (summary.kind != SpaceKind::Listed && std::isnan(model.log_evidence.value)) continue;
     json["logEvidence"][model.name] = write_estimate(model.log_evidence);
     json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
     json["evidenceProbability"][model.name] = write_estimate(model.evidence_probability);
@@ -196,6 +202,7 @@ void write_models(const RunSummary& summary, Json& json) {
   json["referenceModel"] = summary.reference_model.empty() ? Json() : Json(summary.reference_model);
   json["evidenceUpToConstant"] = summary.evidence_up_to_constant;
   json["modelsVisited"] = summary.models_visited;
+  json["moreModelsVisited"] = summary.more_models_visited;
 }
 
 }  // namespace
@@ -235,11 +242,15 @@ RunRecord parse_run_record(std::string_view json, const std::string& origin) {
 std::string to_json(const RunSummary& summary) {
   Json json{{"schema", "jdistlib.rjmcmc-diagnostics/1"},
             {"verdict", {{"reliable", summary.reliable()}, {"message", verdict(summary)}}},
+            {"space", space_kinds.at(static_cast<std::size_t>(summary.kind))},
             {"chains", summary.chains},
             {"draws", summary.draws}};
   write_models(summary, json);
   json["inclusion"] = list(summary.inclusion, [](const InclusionSummary& entry) {
-    return with_frequency({{"candidate", entry.candidate}}, entry.inclusion);
+    return with_frequency({{"candidate", entry.candidate}}, entry.inclusion, entry.prior);
+  });
+  json["sizes"] = list(summary.sizes, [](const SizeSummary& entry) {
+    return with_frequency({{"size", entry.size}}, entry.posterior, entry.prior);
   });
   json["transitions"] = list(summary.transitions, [](const TransitionCount& entry) -> Json {
     return {{"from", entry.from}, {"to", entry.to}, {"count", entry.count}};
@@ -247,7 +258,6 @@ std::string to_json(const RunSummary& summary) {
   json["moves"] = list(summary.moves, [](MoveCounts move) { return Writer::write(move); });
   json["parameters"] = list(summary.quantities, [&](const QuantitySummary& quantity) {
     Json entry = write_quantity(quantity);
-    entry["kind"] = to_string(quantity.kind);
     if (summary.kind == SpaceKind::Single) return entry;
     entry["presence"] = quantity.presence;
     entry["averaged"] = {{"mean", quantity.averaged_mean.value},
@@ -255,6 +265,9 @@ std::string to_json(const RunSummary& summary) {
                          {"mcse", quantity.averaged_mean.mcse}};
     return entry;
   });
+  if (summary.kind == SpaceKind::Count) {
+    json["topModelParameters"] = list(summary.top_model_quantities, write_quantity);
+  }
   json["logJoint"] = write_quantity(summary.log_joint);
   json["modelChanges"] = summary.model_changes;
   json["roundTrips"] = summary.round_trips;

@@ -17,6 +17,12 @@ bool needs_apostrophe(std::string_view name) {
   return first != std::string_view::npos && (starts_formula(name[first]) || name[first] == '\'');
 }
 
+/// Controls, line separators, and the marks that reorder the text after them.
+bool is_control(unsigned code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
 }  // namespace
 
 bool is_plain_name(std::string_view name) { return !name.empty() && printable(name) == name; }
@@ -26,8 +32,7 @@ std::string printable(std::string_view text) {
   while (!text.empty()) {
     rapidjson::MemoryStream stream(text.data(), text.size());
     unsigned code = 0;
-    const bool shown =
-        rapidjson::UTF8<>::Decode(stream, &code) && code >= 0x20 && (code < 0x7f || code >= 0xa0);
+    const bool shown = rapidjson::UTF8<>::Decode(stream, &code) && !is_control(code);
     result += shown ? text.substr(0, stream.Tell()) : "?";
     text.remove_prefix(shown ? stream.Tell() : 1);
   }

@@ -57,7 +57,7 @@ void read_setting(std::string_view comment, Source& source) {
 }
 
 /// Calls `consume` with the cells of each row after the header.
-void for_each_row(const Source& source, const std::function<void(std::span<const std::string>)>& consume) {
+void for_each_row(const Source& source, const std::function<void(std::span<const std::string_view>)>& consume) {
   CellSplitter splitter;
   const bool ended = for_each_located_line(source.path, [&](std::string_view line, std::int64_t number) {
     if (number > source.header_line && !line.starts_with('#')) consume(splitter.split(line));
@@ -69,7 +69,7 @@ void for_each_row(const Source& source, const std::function<void(std::span<const
 /// Gives a tidy file that another program wrote the record that jrjc would have.
 void survey_tidy(Source& source) {
   std::map<std::int64_t, ChainRecord> chains;
-  for_each_row(source, [&](std::span<const std::string> cells) {
+  for_each_row(source, [&](std::span<const std::string_view> cells) {
     if (cells.size() < 2) throw InputError("this row has too few cells");
     const std::int64_t number = integer_in_cell(cells[0]);
     const std::int64_t draw = integer_in_cell(cells[1]);
@@ -85,6 +85,7 @@ void survey_tidy(Source& source) {
 }
 
 Source read_preamble(const std::filesystem::path& path) {
+  if (is_stream(path)) throw InputError(path.string() + ": draws are read twice, so give a file, not a pipe");
   Source source{path};
   std::string record;
   for_each_located_line(path, [&](std::string_view line, std::int64_t number) {
@@ -117,8 +118,14 @@ void require_one_run(const Source& first, const Source& other) {
     return found == source.settings.end() ? std::string() : found->second;
   };
   const bool alike = first.header == other.header && model_of(first) == model_of(other);
+  if (first.is_ours() && other.is_ours() && first.record.seed != other.record.seed) {
+    throw InputError(fmt::format(
+        "{}: not from the same run as {}: its seed is {}, not {}. The parts of one run share a --seed and "
+        "differ in --first-chain",
+        other.path.string(), first.path.string(), other.record.seed, first.record.seed));
+  }
   if (first.record.id != other.record.id || (!first.is_ours() && !alike)) {
-    throw InputError(fmt::format("{}: not from the same run as {}: the models, data, seed or settings differ",
+    throw InputError(fmt::format("{}: not from the same run as {}: the models, data or settings differ",
                                  other.path.string(), first.path.string()));
   }
 }
@@ -167,19 +174,19 @@ void read_tidy(const Source& source, SavedRun& run) {
     }
     return run.tallies[chain];
   });
-  for_each_row(source, [&](std::span<const std::string> cells) { rows.add(cells); });
+  for_each_row(source, [&](std::span<const std::string_view> cells) { rows.add(cells); });
   rows.finish();
 }
 
 void read_stan(const Source& source, SavedRun& run) {
   const std::size_t position = position_of_chain(run, source.record.chains[0].number);
   ChainRecord& chain = run.record.chains[position];
-  StanRows rows(source.header, run.record.space, run.tallies[position]);
+  StanRows rows(std::vector<std::string_view>(source.header.begin(), source.header.end()), run.record.space, run.tallies[position]);
   const std::int64_t thin = std::max<std::int64_t>(source.setting("thin", 1), 1);
   const std::int64_t max_depth = source.setting("max_depth", 10);
   std::int64_t warm_up_rows =
       source.setting("save_warmup", 0) != 0 ? (source.setting("num_warmup", 0) + thin - 1) / thin : 0;
-  for_each_row(source, [&](std::span<const std::string> cells) {
+  for_each_row(source, [&](std::span<const std::string_view> cells) {
     if (warm_up_rows-- > 0) return;
     StepInfo step = rows.add(cells);
     if (source.is_ours()) return;
@@ -229,6 +236,12 @@ SavedRun read_draws(std::span<const std::filesystem::path> paths) {
     require_one_run(sources.front(), source);
     if (source.is_ours()) continue;
     if (source.is_stan()) {
+      // Nothing inside such a file says that it is the same chain again.
+      for (const Source& earlier : std::span(sources).first(sources.size() - 1)) {
+        if (std::filesystem::equivalent(earlier.path, path)) {
+          throw InputError(path.string() + ": the same draws are given twice");
+        }
+      }
       source.record.chains.push_back({.number = static_cast<int>(sources.size())});
     } else {
       survey_tidy(source);
@@ -239,7 +252,7 @@ SavedRun read_draws(std::span<const std::filesystem::path> paths) {
   SavedRun run{sources.front().record};
   run.record.chains = join_chains(sources);
   for (std::size_t i = 0; i < run.record.chains.size(); ++i) {
-    run.tallies.emplace_back(run.record.chains.size(), run.record.space.kind != SpaceKind::Single);
+    run.tallies.emplace_back(run.record.chains.size());
   }
   for (const Source& source : sources) {
     (source.is_stan() ? read_stan : read_tidy)(source, run);

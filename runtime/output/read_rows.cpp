@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <utility>
 
 #include "jrjc/error.h"
 #include "runtime/output/csv_lines.h"
@@ -20,7 +21,7 @@ void set_layout(ChainTally& tally, const DrawLayout& layout) {
   if (!tally.set_layout(layout)) throw InputError("a draw has two values for one name");
 }
 
-ValueKind kind_in_cell(const std::string& cell) {
+ValueKind kind_in_cell(std::string_view cell) {
   for (const ValueKind kind : value_kinds) {
     if (cell == to_string(kind)) return kind;
   }
@@ -29,7 +30,7 @@ ValueKind kind_in_cell(const std::string& cell) {
 
 }  // namespace
 
-void TidyRows::add(std::span<const std::string> cells) {
+void TidyRows::add(std::span<const std::string_view> cells) {
   require_cells(cells.size(), 8);
   const std::int64_t chain = integer_in_cell(cells[0]);
   const std::int64_t draw = integer_in_cell(cells[1]);
@@ -38,25 +39,38 @@ void TidyRows::add(std::span<const std::string> cells) {
     tally_ = &tally_for_(chain, draw);
     chain_ = chain;
     draw_ = draw;
-    layout_.model_id = integer_in_cell(cells[2]);
-    layout_.model_name = name_in_cell(cells[3]);
     log_joint_ = real_in_cell(cells[7]);
+    layout_.model_id = integer_in_cell(cells[2]);
+    if (layout_.model_name != name_in_cell(cells[3])) {
+      layout_.model_name = name_in_cell(cells[3]);
+      laid_out_ = nullptr;
+    }
+  } else if (layout_.model_name != name_in_cell(cells[3])) {
+    throw InputError(fmt::format("draw {} of chain {} is in two models", draw, chain));
   }
   if (cells[4] == "model") return;
-  layout_.columns.push_back({std::string(name_in_cell(cells[5])), kind_in_cell(cells[4])});
+  const std::string_view name = name_in_cell(cells[5]);
+  const ValueKind kind = kind_in_cell(cells[4]);
+  if (values_.size() == layout_.columns.size() || layout_.columns[values_.size()].name != name) {
+    layout_.columns.resize(values_.size());
+    layout_.columns.push_back({std::string(name), kind});
+    laid_out_ = nullptr;
+  }
   values_.push_back(real_in_cell(cells[6]));
 }
 
 void TidyRows::finish() {
   if (tally_ == nullptr) return;
-  set_layout(*tally_, layout_);
+  if (laid_out_ != tally_ || layout_.columns.size() != values_.size()) {
+    layout_.columns.resize(values_.size());
+    set_layout(*tally_, layout_);
+  }
   tally_->add(values_, log_joint_);
-  tally_ = nullptr;
-  layout_.columns.clear();
+  laid_out_ = std::exchange(tally_, nullptr);
   values_.clear();
 }
 
-StanRows::StanRows(std::span<const std::string> header, const SpaceRecord& space, ChainTally& tally)
+StanRows::StanRows(std::span<const std::string_view> header, const SpaceRecord& space, ChainTally& tally)
     : tally_(&tally) {
   const auto first_value =
       std::ranges::find_if(header, [](const auto& name) { return !name.ends_with("__"); });
@@ -65,7 +79,7 @@ StanRows::StanRows(std::span<const std::string> header, const SpaceRecord& space
   DrawLayout layout{.model_name = space.models.empty() ? "model" : space.models[0].name};
   std::size_t kind = 0;
   std::size_t used = 0;
-  for (const std::string& name : std::span(first_value, header.end())) {
+  for (const std::string_view name : std::span(first_value, header.end())) {
     for (; kind + 1 < std::min(value_kinds.size(), space.columns_by_kind.size()) &&
            used == space.columns_by_kind[kind];
          ++kind) {
@@ -78,7 +92,7 @@ StanRows::StanRows(std::span<const std::string> header, const SpaceRecord& space
   set_layout(tally, layout);
 }
 
-StepInfo StanRows::add(std::span<const std::string> cells) {
+StepInfo StanRows::add(std::span<const std::string_view> cells) {
   require_cells(cells.size(), sampler_columns_.size() + values_.size());
   for (std::size_t i = 0; i < values_.size(); ++i)
     values_[i] = real_in_cell(cells[sampler_columns_.size() + i]);
@@ -86,7 +100,7 @@ StepInfo StanRows::add(std::span<const std::string> cells) {
 
   StepInfo step;
   for (std::size_t i = 1; i < sampler_columns_.size(); ++i) {
-    const std::string& column = sampler_columns_[i];
+    const std::string_view column = sampler_columns_[i];
     const auto count = [&] { return std::clamp<std::int64_t>(integer_in_cell(cells[i]), 0, 1 << 30); };
     if (column == "accept_stat__") step.acceptance = real_in_cell(cells[i]);
     if (column == "treedepth__") step.tree_depth = static_cast<int>(count());

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "jrjc/draw.h"
@@ -22,7 +23,7 @@ class TidyRows {
   explicit TidyRows(std::function<ChainTally&(std::int64_t chain, std::int64_t draw)> tally_for)
       : tally_for_(std::move(tally_for)) {}
 
-  void add(std::span<const std::string> cells);
+  void add(std::span<const std::string_view> cells);
   /// Ends the last draw.
   void finish();
 
@@ -31,7 +32,9 @@ class TidyRows {
   ChainTally* tally_ = nullptr;
   std::int64_t chain_ = 0;
   std::int64_t draw_ = 0;
+  /// Rows are compared with what the draw before had, which is usually the same.
   DrawLayout layout_;
+  const ChainTally* laid_out_ = nullptr;
   std::vector<double> values_;
   double log_joint_ = 0;
 };
@@ -40,10 +43,10 @@ class TidyRows {
 class StanRows {
  public:
   /// Columns take their kinds from `space`, or are all called parameters where it does not know them.
-  StanRows(std::span<const std::string> header, const SpaceRecord& space, ChainTally& tally);
+  StanRows(std::span<const std::string_view> header, const SpaceRecord& space, ChainTally& tally);
 
   /// Returns what the row says about the sampler's step, but for `reached_max_depth`.
-  StepInfo add(std::span<const std::string> cells);
+  StepInfo add(std::span<const std::string_view> cells);
 
  private:
   ChainTally* tally_;

@@ -5,6 +5,7 @@
 #include "jrjc/summary.h"
 #include "runtime/output/record.h"
 #include "runtime/output/tally.h"
+#include "runtime/system/threads.h"
 
 namespace jrjc {
 
@@ -12,12 +13,14 @@ namespace jrjc {
 using Tallies = std::span<const ChainTally* const>;
 
 /// The whole summary. At least one tally has a draw.
-RunSummary summarize_run(const RunRecord& record, Tallies tallies);
+RunSummary summarize_run(const RunRecord& record, Tallies tallies, std::size_t threads = available_cores());
 
 // Its parts, in the order in which they are filled in.
 
-/// `models`, `inclusion`, `transitions`, and the counts of changes and round trips.
-void summarize_visits(const SpaceRecord& space, Tallies tallies, RunSummary& summary);
+/// `models`, `inclusion`, `sizes`, `transitions`, and the counts of changes and round trips.
+void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t threads, RunSummary& summary);
+/// `quantities`, `top_model_quantities` and `log_joint`.
+void summarize_quantities(Tallies tallies, std::size_t threads, RunSummary& summary);
 /// The evidences and Bayes factors of `models`, and warnings where they are in doubt. Returns whether they
 /// confirm the visit counts.
 bool summarize_evidence(const RunRecord& record, RunSummary& summary);

@@ -43,28 +43,46 @@ Combined combine(std::span<const Estimate> estimates) {
           observed > claimed * limit(disagreement) && observed > square(0.05)};
 }
 
+/// A list has an evidence for every model. A family has one for some, which share what the visits give them.
+bool is_compared(const ModelSummary& model, const RunSummary& summary) {
+  return summary.kind == SpaceKind::Listed || !std::isnan(model.log_evidence.value);
+}
+
+double compared_share(const RunSummary& summary) {
+  std::int64_t visits = 0;
+  for (const ModelSummary& model : summary.models) {
+    if (is_compared(model, summary)) visits += model.posterior.visits;
+  }
+  return static_cast<double>(visits) / static_cast<double>(summary.draws);
+}
+
 void compare_models(RunSummary& summary, const ModelSummary& reference) {
   summary.reference_model = reference.name;
+  std::vector<ModelSummary*> compared;
   for (ModelSummary& model : summary.models) {
-    model.log_bayes_factor = {
-        model.log_evidence.value - reference.log_evidence.value,
-        &model == &reference ? 0 : std::hypot(model.log_evidence.mcse, reference.log_evidence.mcse)};
+    if (is_compared(model, summary)) compared.push_back(&model);
   }
 
   // One unknown evidence or prior makes the total, and so every probability, NaN.
   double total = 0;
-  double variance = 0;
-  for (const ModelSummary& model : summary.models)
-    total += model.prior * std::exp(model.log_bayes_factor.value);
-  for (ModelSummary& model : summary.models) {
-    model.evidence_probability.value = model.prior * std::exp(model.log_bayes_factor.value) / total;
-    variance += square(model.evidence_probability.value * model.log_evidence.mcse);
+  for (ModelSummary* model : compared) {
+    model->log_bayes_factor = {
+        model->log_evidence.value - reference.log_evidence.value,
+        model == &reference ? 0 : std::hypot(model->log_evidence.mcse, reference.log_evidence.mcse)};
+    total += model->prior * std::exp(model->log_bayes_factor.value);
   }
-  for (ModelSummary& model : summary.models) {
-    const double probability = model.evidence_probability.value;
-    const double others = std::max(0.0, variance - square(probability * model.log_evidence.mcse));
-    model.evidence_probability.mcse =
-        probability * std::sqrt(square((1 - probability) * model.log_evidence.mcse) + others);
+  double variance = 0;
+  for (ModelSummary* model : compared) {
+    model->evidence_probability.value = model->prior * std::exp(model->log_bayes_factor.value) / total;
+    variance += square(model->evidence_probability.value * model->log_evidence.mcse);
+  }
+  const double share = compared_share(summary);
+  for (ModelSummary* model : compared) {
+    const double probability = model->evidence_probability.value;
+    const double others = std::max(0.0, variance - square(probability * model->log_evidence.mcse));
+    model->evidence_probability = {
+        share * probability,
+        share * probability * std::sqrt(square((1 - probability) * model->log_evidence.mcse) + others)};
   }
 }
 
@@ -88,6 +106,7 @@ bool check_against_visits(RunSummary& summary) {
     return std::abs(model.posterior.probability - model.evidence_probability.value);
   };
   for (const ModelSummary& model : summary.models) {
+    if (!is_compared(model, summary)) continue;
     if (std::isnan(model.evidence_probability.value)) return false;
     if (contradicts_visits(model, summary.draws) && (worst == nullptr || gap(model) > gap(*worst)))
       worst = &model;
@@ -123,7 +142,7 @@ bool summarize_evidence(const RunRecord& record, RunSummary& summary) {
   if (reference != nullptr) compare_models(summary, *reference);
   summary.evidence_up_to_constant = record.space.evidence_up_to_constant;
 
-  bool trusted = reference != nullptr;
+  bool trusted = estimated.size() > 1 && compared_share(summary) > 0.99;
   for (const auto& [model, chains_disagree] : estimated) {
     if (!chains_disagree && model->log_evidence.mcse <= largest_trusted_error) continue;
     const std::string_view fault = !std::isfinite(model->log_evidence.value) ? "could not be estimated"

@@ -1,6 +1,10 @@
 #include <algorithm>
 #include <map>
 
+#include "runtime/diagnostics/indicator.h"
+#include "runtime/diagnostics/trace.h"
+#include "runtime/output/members.h"
+#include "runtime/output/rank_models.h"
 #include "runtime/output/summarize.h"
 
 namespace jrjc {
@@ -8,150 +12,127 @@ namespace {
 
 /// How many members of a family are reported when the record does not list them.
 constexpr std::size_t most_reported_members = 100;
+/// Of a size that was never visited.
+constexpr double least_reported_prior = 0.001;
 
-/// One indicator for each of several things, in each chain.
+/// One indicator for each of several numbered things, in each chain.
 class Indicators {
  public:
-  Indicators(std::size_t count, Tallies tallies)
-      : traces_(count * tallies.size(), IndicatorTrace(trace_capacity(tallies.size()))) {
+  explicit Indicators(Tallies tallies) {
     for (const ChainTally* tally : tallies) lengths_.push_back(tally->draws());
   }
 
-  void mark(std::size_t thing, std::size_t chain, std::int64_t draw) {
-    traces_[thing * lengths_.size() + chain].mark(draw);
+  void mark(std::size_t thing, std::size_t chain, const ChainTally::Stay& stay) {
+    if (thing >= traces_.size()) traces_.resize(thing + 1);
+    std::vector<IndicatorTrace>& chains = traces_[thing];
+    if (chains.empty()) chains.resize(lengths_.size(), IndicatorTrace(trace_capacity(lengths_.size())));
+    for (std::int64_t i = 0; i < stay.draws; ++i) chains[chain].mark(stay.first_draw + i);
   }
 
+  /// One more than the highest that was marked.
+  [[nodiscard]] std::size_t count() const { return traces_.size(); }
+
   [[nodiscard]] Frequency frequency(std::size_t thing) const {
-    std::vector<const IndicatorTrace*> chains(lengths_.size());
-    for (std::size_t chain = 0; chain < chains.size(); ++chain) {
-      chains[chain] = &traces_[thing * chains.size() + chain];
-    }
+    if (thing >= traces_.size() || traces_[thing].empty()) return {.probability = 0};
+    std::vector<const IndicatorTrace*> chains;
+    for (const IndicatorTrace& trace : traces_[thing]) chains.push_back(&trace);
     const IndicatorSummary summary = summarize(chains, lengths_);
     return {summary.visits, summary.probability, summary.mcse,
             summary.ess,    summary.rhat,        summary.chains_visiting};
   }
 
  private:
-  std::vector<IndicatorTrace> traces_;
+  std::vector<std::vector<IndicatorTrace>> traces_;
   std::vector<std::int64_t> lengths_;
 };
 
-struct RankedModel {
-  ModelRecord record;
-  std::int64_t visits = 0;
-};
-
-std::vector<std::size_t> candidates_in_name(std::string_view name,
-                                            const std::unordered_map<std::string_view, std::size_t>& known) {
-  std::vector<std::size_t> candidates;
-  for (std::size_t start = 0; start < name.size();) {
-    const std::size_t end = std::min(name.find('+', start), name.size());
-    if (const auto found = known.find(name.substr(start, end - start)); found != known.end()) {
-      candidates.push_back(found->second);
-    }
-    start = end + 1;
-  }
-  return candidates;
-}
-
-/// The listed and the visited models, most visited first.
-std::vector<RankedModel> rank_models(const SpaceRecord& space, Tallies tallies) {
-  std::unordered_map<std::string_view, std::size_t> candidates;
-  for (const std::string& candidate : space.candidates) candidates.emplace(candidate, candidates.size());
-
-  std::vector<RankedModel> models;
-  std::unordered_map<std::string_view, std::size_t> positions;
-  for (const ModelRecord& model : space.models) {
-    if (positions.emplace(model.name, models.size()).second) models.push_back({model});
-  }
-  for (const ChainTally* tally : tallies) {
-    for (const ChainTally::VisitedModel& model : tally->models()) {
-      const auto [position, is_new] = positions.try_emplace(model.name, models.size());
-      if (is_new)
-        models.push_back({{model.id, model.name, not_defined, candidates_in_name(model.name, candidates)}});
-      models[position->second].visits += model.visits;
-    }
-  }
-  std::ranges::stable_sort(models, std::greater(), &RankedModel::visits);
-  return models;
-}
-
-/// Counts changes, transitions and round trips along one chain, given each draw's model by its rank.
+/// Counts changes, transitions and round trips along one chain, given each stay's model by its rank.
 class Itinerary {
  public:
   using Transitions = std::map<std::pair<std::size_t, std::size_t>, std::int64_t>;
 
-  Itinerary(std::size_t reported, Transitions& transitions)
-      : reported_(reported), transitions_(&transitions) {}
+  /// The rank of a model that is not reported.
+  static constexpr std::size_t unranked = ~std::size_t{0};
 
-  void visit(std::size_t rank) {
-    if (previous_ != none && previous_ != rank) ++changes_;
-    if (previous_ < reported_ && rank < reported_) ++(*transitions_)[{previous_, rank}];
+  explicit Itinerary(Transitions& transitions) : transitions_(&transitions) {}
+
+  void visit(std::size_t rank, std::int64_t draws) {
+    ++stays_;
+    if (rank != unranked && previous_ != unranked) ++(*transitions_)[{previous_, rank}];
+    if (rank != unranked && draws > 1) (*transitions_)[{rank, rank}] += draws - 1;
     previous_ = rank;
     if (rank > 1) return;
-    if (last_of_top_two_ != none && last_of_top_two_ != rank) ++crossings_;
+    if (last_of_top_two_ != unranked && last_of_top_two_ != rank) ++crossings_;
     last_of_top_two_ = rank;
   }
 
-  [[nodiscard]] std::int64_t changes() const { return changes_; }
+  [[nodiscard]] std::int64_t changes() const { return stays_ - 1; }
   [[nodiscard]] std::int64_t round_trips() const { return crossings_ / 2; }
 
  private:
-  static constexpr std::size_t none = ~std::size_t{0};
-
-  std::size_t reported_;
   Transitions* transitions_;
-  std::size_t previous_ = none;
-  std::size_t last_of_top_two_ = none;
-  std::int64_t changes_ = 0;
+  std::size_t previous_ = unranked;
+  std::size_t last_of_top_two_ = unranked;
+  std::int64_t stays_ = 0;
   std::int64_t crossings_ = 0;
 };
 
+double entry_or_undefined(std::span<const double> values, std::size_t i) {
+  return i < values.size() ? values[i] : not_defined;
+}
+
+std::vector<SizeSummary> summarize_sizes(const Indicators& indicators, std::span<const double> prior) {
+  std::vector<SizeSummary> sizes;
+  for (std::size_t size = 0; size < std::max(indicators.count(), prior.size()); ++size) {
+    const SizeSummary entry{static_cast<std::int64_t>(size), entry_or_undefined(prior, size),
+                            indicators.frequency(size)};
+    if (entry.posterior.visits > 0 || entry.prior >= least_reported_prior) sizes.push_back(entry);
+  }
+  return sizes;
+}
+
 }  // namespace
 
-void summarize_visits(const SpaceRecord& space, Tallies tallies, RunSummary& summary) {
-  const std::vector<RankedModel> models = rank_models(space, tallies);
-  summary.models_visited = static_cast<std::size_t>(
-      std::ranges::count_if(models, [](const RankedModel& model) { return model.visits > 0; }));
+void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t threads, RunSummary& summary) {
+  std::vector<RankedModel> models = rank_models(space, tallies, summary);
   if (space.kind == SpaceKind::Single) {
     const Frequency always{.visits = summary.draws, .probability = 1, .chains_visiting = summary.chains};
     summary.models.push_back({models[0].record.id, models[0].record.name, 1, always});
     return;
   }
+  models.resize(std::min(models.size(), std::max(space.models.size(), most_reported_members)));
+  std::unordered_map<std::string_view, std::size_t> ranks;
+  for (const RankedModel& model : models) ranks.emplace(model.record.name, ranks.size());
 
-  std::unordered_map<std::string_view, std::size_t> rank_of_name;
-  for (const RankedModel& model : models) rank_of_name.emplace(model.record.name, rank_of_name.size());
-  const std::size_t reported = std::min(models.size(), std::max(space.models.size(), most_reported_members));
-  Indicators occupancy(reported, tallies);
-  Indicators inclusion(space.candidates.size(), tallies);
+  MembershipReader memberships(space);
+  Indicators occupancy(tallies);
+  Indicators inclusion(tallies);
+  Indicators sizes(tallies);
   Itinerary::Transitions transitions;
   for (std::size_t chain = 0; chain < tallies.size(); ++chain) {
-    std::vector<std::size_t> ranks;
-    for (const ChainTally::VisitedModel& model : tallies[chain]->models())
-      ranks.push_back(rank_of_name.at(model.name));
-    Itinerary itinerary(reported, transitions);
-    std::int64_t draw = 0;
-    tallies[chain]->replay_models([&](std::uint32_t model) {
-      const std::size_t rank = ranks[model];
-      itinerary.visit(rank);
-      if (rank < reported) occupancy.mark(rank, chain, draw);
-      for (const std::size_t candidate : models[rank].record.candidates)
-        inclusion.mark(candidate, chain, draw);
-      ++draw;
+    Itinerary itinerary(transitions);
+    tallies[chain]->replay_models([&](const ChainTally::Stay& stay) {
+      const auto rank = ranks.find(stay.model_name);
+      itinerary.visit(rank == ranks.end() ? Itinerary::unranked : rank->second, stay.draws);
+      if (rank != ranks.end()) occupancy.mark(rank->second, chain, stay);
+      const Membership& member = memberships.read(stay.model_name);
+      for (const std::size_t candidate : member.candidates) inclusion.mark(candidate, chain, stay);
+      if (space.kind == SpaceKind::Subset) sizes.mark(member.size, chain, stay);
     });
     summary.model_changes += itinerary.changes();
     summary.round_trips += itinerary.round_trips();
   }
 
-  for (std::size_t rank = 0; rank < reported; ++rank) {
+  for (std::size_t rank = 0; rank < models.size(); ++rank) {
     const ModelRecord& model = models[rank].record;
     summary.models.push_back({model.id, model.name, model.prior, occupancy.frequency(rank)});
   }
-  for (std::size_t candidate = 0; candidate < space.candidates.size(); ++candidate) {
-    summary.inclusion.push_back({space.candidates[candidate], inclusion.frequency(candidate)});
-  }
-  for (const auto& [ranks, count] : transitions) {
-    summary.transitions.push_back({models[ranks.first].record.id, models[ranks.second].record.id, count});
+  summary.inclusion.resize(space.candidates.size());
+  in_parallel(space.candidates.size(), threads,
+              [&](std::size_t i) { summary.inclusion[i] = {space.candidates[i], inclusion.frequency(i), entry_or_undefined(space.inclusion_prior, i)}; });
+  summary.sizes = summarize_sizes(sizes, space.size_prior);
+  for (const auto& [pair, count] : transitions) {
+    summary.transitions.push_back({models[pair.first].record.id, models[pair.second].record.id, count});
   }
 }
 

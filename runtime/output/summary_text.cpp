@@ -1,185 +1,131 @@
 #include <fmt/format.h>
 #include <algorithm>
-#include <cmath>
+#include <map>
 
 #include "jrjc/summary.h"
 #include "runtime/output/names.h"
+#include "runtime/output/tables.h"
 
 namespace jrjc {
 namespace {
 
-using Row = std::vector<std::string>;
+/// The parameters of a terminal's escape codes.
+constexpr std::string_view bold = "1", faint = "2", red = "1;31", green = "1;32";
 
+/// A longer name gets a line to itself, so that it does not push every number to the right.
+constexpr std::size_t widest_name = 48;
+
+/// In a terminal's columns, which fmt tells only through its padding.
 std::size_t width_of(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
+  return 2 * text.size() - fmt::formatted_size("{:{}}", text, text.size());
 }
 
-/// The first row is the heading. The first column is set to the left, the others to the right.
-std::string table(std::string_view title, std::vector<Row> rows, std::size_t most) {
-  if (rows.size() == 1) return "";
-  const std::size_t hidden = rows.size() - 1 - std::min(most, rows.size() - 1);
-  rows.resize(rows.size() - hidden);
-  std::vector<std::size_t> widths(rows[0].size());
-  for (Row& row : rows) {
-    row[0] = printable(row[0]);
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+class TextWriter {
+ public:
+  explicit TextWriter(const TextStyle& style) : style_(style) {}
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+  void heading(std::string_view title, std::string_view colour = bold) {
+    text_ += fmt::format("{}{}\n", text_.empty() ? "" : "\n", paint(printable(title), colour));
   }
-  std::string text = fmt::format("\n{}\n", printable(title));
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - width_of(row[i]), ' ');
-      text += "  " + (i == 0 ? row[i] + padding : padding + row[i]);
+
+  /// Lines after the first are indented by `indent`.
+  void paragraph(std::string_view lead, std::string_view sentences, std::size_t indent,
+                 std::string_view lead_colour = "") {
+    const std::string words = printable(sentences);
+    text_ += paint(lead, lead_colour);
+    std::size_t column = lead.size();
+    for (std::size_t start = 0; start < words.size();) {
+      const std::size_t end = std::min(words.find(' ', start + 1), words.size());
+      std::string_view word = std::string_view(words).substr(start, end - start);
+      if (style_.width > 0 && start > 0 && column + width_of(word) > style_.width) {
+        text_ += '\n' + std::string(column = indent, ' ');
+        word.remove_prefix(1);
+      }
+      text_ += word;
+      column += width_of(word);
+      start = end;
     }
-    text += '\n';
+    text_ += '\n';
   }
-  if (hidden > 0) text += fmt::format("  ... and {} more (--all shows them)\n", hidden);
-  return text;
-}
 
-std::string fixed(double value, int decimals) {
-  return std::isfinite(value) ? fmt::format("{:.{}f}", value, decimals) : "-";
-}
-
-std::string significant(double value, int digits) {
-  return std::isnan(value) ? "-" : fmt::format("{:.{}g}", value, digits);
-}
-
-/// With as many digits as it takes to show a hundredth of `scale`.
-std::string at_scale(double value, double scale) {
-  const double digits = std::log10(std::abs(value) / scale) + 3;
-  return significant(value, std::isfinite(digits) ? static_cast<int>(std::clamp(digits, 3.0, 12.0)) : 6);
-}
-
-Row frequency_row(const std::string& name, const Frequency& frequency) {
-  return {name, fixed(frequency.probability, 4), fixed(frequency.mcse, 4), fixed(frequency.ess, 0),
-          fixed(frequency.rhat, 3)};
-}
-
-std::string model_table(const RunSummary& summary, std::size_t most) {
-  std::vector<Row> rows{{"model", "probability", "MCSE", "ESS", "R-hat", "prior"}};
-  for (const ModelSummary& model : summary.models) {
-    rows.push_back(frequency_row(model.name, model.posterior));
-    rows.back().push_back(significant(model.prior, 3));
-  }
-  return table("Model probabilities, from the visits", rows, most);
-}
-
-/// Also where the factor itself is too small for a double.
-std::string bayes_factor(double logarithm) {
-  if (!(logarithm < -600)) return significant(std::exp(logarithm), 3);
-  return fmt::format("1e{:.0f}", logarithm / std::log(10));
-}
-
-std::string evidence_table(const RunSummary& summary, std::size_t most) {
-  std::vector<Row> rows{{"model", "log evidence", "MCSE", "Bayes factor", "error", "probability"}};
-  for (const ModelSummary& model : summary.models) {
-    if (std::isnan(model.log_evidence.value)) continue;
-    const bool is_reference = model.name == summary.reference_model;
-    rows.push_back({model.name, fixed(model.log_evidence.value, 3), fixed(model.log_evidence.mcse, 3),
-                    bayes_factor(model.log_bayes_factor.value),
-                    is_reference ? "" : fixed(100 * model.log_bayes_factor.mcse, 1) + "%",
-                    significant(model.evidence_probability.value, 4)});
-  }
-  std::string text = table(
-      fmt::format("Evidence, by bridge sampling, and Bayes factors against {}", summary.reference_model),
-      rows, most);
-  if (!text.empty() && summary.evidence_up_to_constant) {
-    text += "  The log evidences are known up to one shared constant, which the Bayes factors do not need.\n";
-  }
-  return text;
-}
-
-std::string inclusion_table(const RunSummary& summary, std::size_t most) {
-  std::vector<InclusionSummary> sorted = summary.inclusion;
-  std::ranges::stable_sort(sorted, std::greater(), [](const auto& entry) { return entry.inclusion.visits; });
-  std::vector<Row> rows{{"candidate", "probability", "MCSE", "ESS", "R-hat"}};
-  for (const InclusionSummary& entry : sorted)
-    rows.push_back(frequency_row(entry.candidate, entry.inclusion));
-  return table("Inclusion probabilities", rows, most);
-}
-
-Row quantity_row(const QuantitySummary& quantity) {
-  const auto shown = [&](double value) { return at_scale(value, quantity.sd); };
-  return {quantity.name,
-          shown(quantity.mean),
-          significant(quantity.mcse, 2),
-          significant(quantity.sd, 3),
-          shown(quantity.quantiles[1]),
-          shown(quantity.quantiles[2]),
-          shown(quantity.quantiles[3]),
-          fixed(quantity.ess_bulk, 0),
-          fixed(quantity.ess_tail, 0),
-          fixed(quantity.rhat, 3)};
-}
-
-std::string quantity_tables(const RunSummary& summary, std::size_t most) {
-  const Row heading{"name", "mean", "MCSE", "sd", "5%", "50%", "95%", "bulk ESS", "tail ESS", "R-hat"};
-  std::vector<Row> everywhere{heading};
-  std::vector<Row> given{heading};
-  std::vector<Row> averaged{{"name", "present", "mean", "MCSE", "sd"}};
-  std::vector<const QuantitySummary*> partial;
-  for (const QuantitySummary& quantity : summary.quantities) {
-    if (quantity.draws == summary.draws) {
-      everywhere.push_back(quantity_row(quantity));
-    } else {
-      partial.push_back(&quantity);
+  void table(SummaryTable table) {
+    if (table.rows.empty()) return;
+    heading(table.title);
+    table.rows.insert(table.rows.begin(), table.heading);
+    std::vector<std::size_t> widths(table.heading.size());
+    for (SummaryTable::Row& row : table.rows) {
+      row[0] = printable(row[0]);
+      if (width_of(row[0]) <= widest_name) widths[0] = std::max(widths[0], width_of(row[0]));
+      for (std::size_t i = 1; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
     }
+    for (const SummaryTable::Row& row : table.rows) {
+      std::string line = fmt::format("  {:{}}", row[0], widths[0]);
+      if (width_of(row[0]) > widest_name) line += '\n' + std::string(widths[0] + 2, ' ');
+      for (std::size_t i = 1; i < row.size(); ++i) line += fmt::format("  {:>{}}", row[i], widths[i]);
+      text_ += paint(line, &row == table.rows.data() ? faint : "") + '\n';
+    }
+    more(table.hidden);
+    if (!table.remark.empty()) paragraph("  ", table.remark, 2);
   }
-  if (partial.size() > most) std::ranges::stable_sort(partial, std::greater(), &QuantitySummary::draws);
-  for (const QuantitySummary* quantity : partial) {
-    given.push_back(quantity_row(*quantity));
-    // Zero is what leaving out a coefficient means. It is no value for a prediction that a model lacks.
-    if (quantity->kind != ValueKind::Parameter) continue;
-    averaged.push_back({quantity->name, fixed(quantity->presence, 4),
-                        at_scale(quantity->averaged_mean.value, quantity->averaged_sd),
-                        significant(quantity->averaged_mean.mcse, 2), significant(quantity->averaged_sd, 3)});
-  }
-  if (summary.kind == SpaceKind::Single) return table("Posterior", everywhere, most);
-  return table("In every visited model, averaged over models", everywhere, most) +
-         table("In some models, given presence", given, most) +
-         table("In some models, averaged over all with 0 for absence", averaged, most);
-}
 
-std::string jump_line(const RunSummary& summary) {
-  std::int64_t attempts = 0;
-  std::int64_t accepts = 0;
-  for (const MoveCounts& move : summary.moves) {
-    attempts += move.attempts;
-    accepts += move.accepts;
+  /// Of those on one topic only the first is shown, unless the style asks for every row.
+  void warnings(std::span<const Warning> all, bool serious) {
+    const bool whole = style_.rows == TextStyle::all_rows;
+    std::vector<const Warning*> shown;
+    std::map<std::string_view, std::size_t> on_topic;
+    for (const Warning& warning : all) {
+      if (warning.serious != serious) continue;
+      if (whole || warning.topic.empty() || on_topic[warning.topic]++ == 0) shown.push_back(&warning);
+    }
+    if (shown.empty()) return;
+    heading(serious ? "Warnings" : "Notes", serious ? red : bold);
+    const std::size_t count = std::min(shown.size(), style_.rows);
+    for (const Warning* warning : std::span(shown).first(count)) {
+      const std::size_t alike = on_topic[warning->topic];
+      paragraph("  - ", warning->text + (alike > 1 ? fmt::format(" ({} more like this: --all)", alike - 1) : ""), 4);
+    }
+    more(shown.size() - count);
   }
-  const std::string rate =
-      attempts == 0
-          ? ""
-          : fmt::format("; {:.1f}% of {} jumps accepted",
-                        100 * static_cast<double>(accepts) / static_cast<double>(attempts), attempts);
-  return fmt::format("\n{} model changes and {} round trips{}\n", summary.model_changes, summary.round_trips,
-                     rate);
-}
 
-std::string warning_list(const RunSummary& summary, bool serious, std::size_t most) {
-  std::string text;
-  std::size_t count = 0;
-  for (const Warning& warning : summary.warnings) {
-    if (warning.serious == serious && count++ < most)
-      text += fmt::format("  - {}\n", printable(warning.text));
+  void blank_line() { text_ += '\n'; }
+
+ private:
+  [[nodiscard]] std::string paint(std::string_view text, std::string_view colour) const {
+    return style_.colour && !colour.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
   }
-  if (count > most) text += fmt::format("  ... and {} more (--all shows them)\n", count - most);
-  return count == 0 ? "" : fmt::format("\n{}\n{}", serious ? "Warnings" : "Notes", text);
-}
+
+  void more(std::size_t hidden) {
+    if (hidden > 0) text_ += paint(fmt::format("  ... and {} more (--all shows them)", hidden), faint) + '\n';
+  }
+
+  TextStyle style_;
+  std::string text_;
+};
 
 }  // namespace
 
-std::string to_text(const RunSummary& summary, std::size_t rows) {
-  std::string text = fmt::format("{} draws from {} chain{}\n", summary.draws, summary.chains,
-                                 summary.chains == 1 ? "" : "s");
+std::string to_text(const RunSummary& summary, const TextStyle& style) {
+  TextWriter writer(style);
+  writer.heading(describe_draws(summary), "");
+  const bool subsets = summary.kind == SpaceKind::Subset;
+  if (subsets) writer.table(inclusion_table(summary, style.rows));
+  writer.table(size_table(summary, style.rows));
+  writer.table(model_table(summary, subsets ? style.rows - style.rows / 2 : style.rows));
+  writer.table(evidence_table(summary, style.rows));
+  if (!subsets) writer.table(inclusion_table(summary, style.rows));
+  for (SummaryTable& table : quantity_tables(summary, style.rows)) writer.table(std::move(table));
   if (summary.kind != SpaceKind::Single) {
-    text += model_table(summary, rows) + evidence_table(summary, rows) + inclusion_table(summary, rows);
+    if (style.rows == TextStyle::all_rows) writer.table(move_table(summary, style.rows));
+    writer.blank_line();
+    writer.paragraph("", describe_jumps(summary), 0);
   }
-  text += quantity_tables(summary, rows);
-  if (summary.kind != SpaceKind::Single) text += jump_line(summary);
-  text += warning_list(summary, false, rows / 5) + warning_list(summary, true, rows);
-  return text + fmt::format("\nVerdict: {}\n", printable(verdict(summary)));
+  writer.warnings(summary.warnings, false);
+  writer.warnings(summary.warnings, true);
+  writer.blank_line();
+  writer.paragraph("Verdict: ", verdict(summary), 2, summary.reliable() ? green : red);
+  return writer.text();
 }
 
 }  // namespace jrjc

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/output/figures.h"
 #include "runtime/output/summarize.h"
 
 namespace jrjc {
@@ -9,13 +10,6 @@ namespace {
 
 /// What holds less of the posterior than this has few draws by nature, and no conclusion rests on it.
 constexpr double rare = 0.02;
-
-/// `a, b, c and 4 more`.
-std::string enumerate(std::span<const std::string> names) {
-  constexpr std::size_t most = 5;
-  if (names.size() <= most) return fmt::format("{}", fmt::join(names, ", "));
-  return fmt::format("{} and {} more", fmt::join(names.first(most), ", "), names.size() - most);
-}
 
 void warn_of_run(const RunRecord& record, RunSummary& summary) {
   std::vector<Warning>& warnings = summary.warnings;
@@ -35,6 +29,12 @@ void warn_of_run(const RunRecord& record, RunSummary& summary) {
   for (std::string& text : sampler_warnings(health, summary.kind == SpaceKind::Single)) {
     warnings.push_back({std::move(text), true});
   }
+  const auto skips = [](const ChainRecord& chain, const ChainRecord& next) {
+    return next.number != chain.number + 1;
+  };
+  if (const auto gap = std::ranges::adjacent_find(record.chains, skips); gap != record.chains.end()) {
+    warnings.push_back({fmt::format("Chain {} is missing from these files.", gap->number + 1)});
+  }
   if (summary.chains > 1) return;
   warnings.push_back({summary.kind == SpaceKind::Single
                           ? "With one chain, R-hat only compares its two halves. Run four chains."
@@ -45,31 +45,36 @@ void warn_of_visits(bool confirmed, RunSummary& summary) {
   std::vector<Warning>& warnings = summary.warnings;
   for (const ModelSummary& model : summary.models) {
     const Frequency& posterior = model.posterior;
-    if (posterior.visits == 0 && confirmed) {
+    if (posterior.visits == 0 && confirmed && summary.kind == SpaceKind::Listed) {
       warnings.push_back(
           {fmt::format("Model {} was never visited. Its evidence gives it a probability of {:.2g}.",
-                       model.name, model.evidence_probability.value)});
+                       model.name, model.evidence_probability.value),
+           false, "unvisited"});
     } else if (posterior.visits == 0 && summary.kind == SpaceKind::Listed) {
       warnings.push_back(
           {fmt::format("Model {} was never visited, which does not prove it improbable.", model.name),
-           !(model.evidence_probability.value < 0.001)});
+           !(model.evidence_probability.value < 0.001), "unvisited"});
     } else if (posterior.visits > 0 && posterior.chains_visiting < summary.chains &&
                (summary.kind == SpaceKind::Listed || posterior.probability >= rare)) {
       warnings.push_back({fmt::format("Model {} was seen by only {} of the {} chains.", model.name,
                                       posterior.chains_visiting, summary.chains),
-                          posterior.probability >= rare});
+                          posterior.probability >= rare, "seen by some"});
     }
   }
   if (summary.round_trips == 0 && (summary.models.size() > 1 || summary.kind != SpaceKind::Listed)) {
+    // Among very many models, no particular one is often returned to.
+    const bool diffuse = summary.models_visited > 2 && summary.models[1].posterior.probability < rare &&
+                         summary.model_changes >= 100;
     warnings.push_back({summary.models_visited == 1
                             ? "There was no round trip: every draw is from the same model."
                             : "There was no round trip between the two most visited models.",
-                        !confirmed});
+                        !confirmed && !diffuse});
   }
   for (const MoveCounts& move : summary.moves) {
     if (100 * move.accepts >= move.attempts) continue;
     warnings.push_back({fmt::format("Move {} was accepted under 1% of the time: {} of {} attempts.",
-                                    move.name, move.accepts, move.attempts)});
+                                    move.name, move.accepts, move.attempts),
+                        false, "seldom accepted"});
   }
 }
 
@@ -99,11 +104,12 @@ class MixingReview {
 
   void report(std::vector<Warning>& warnings) const {
     for (std::string& text : mixing_warnings(weighty_)) warnings.push_back({std::move(text), true});
+    // What to do about it follows the colon, and nothing need be done.
     for (const std::string& text : mixing_warnings(slight_)) {
-      warnings.push_back({"Among what the posterior seldom holds: " + text});
+      warnings.push_back({text.substr(0, text.rfind(": ")) + ". Few draws bear on these, so that is expected."});
     }
     const auto list = [&](std::span<const std::string> names, std::string_view what, bool serious) {
-      if (!names.empty()) warnings.push_back({fmt::format("{}: {}.", what, enumerate(names)), serious});
+      if (!names.empty()) warnings.push_back({fmt::format("{}: {}.", what, enumeration(names)), serious});
     };
     list(unchanging_, "These indicators never changed, so they have no ESS, R-hat or MCSE", false);
     list(constant_, "These are constant, so they have no ESS or R-hat", false);
@@ -140,6 +146,9 @@ void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary) 
       review.add("inclusion of " + entry.candidate, entry.inclusion);
     }
   }
+  for (const SizeSummary& entry : summary.sizes) {
+    if (entry.posterior.visits > 0) review.add(fmt::format("size {}", entry.size), entry.posterior);
+  }
   for (const QuantitySummary& quantity : summary.quantities) review.add(quantity);
   review.report(summary.warnings);
 
@@ -155,15 +164,6 @@ void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary) 
     summary.warnings.push_back(
         {"No parameter ever moved. Try other starting values, or another --sampler.", true});
   }
-}
-
-std::string verdict(const RunSummary& summary) {
-  if (!summary.reliable()) return "Do not rely on these results until the warnings are dealt with.";
-  if (summary.kind == SpaceKind::Single || summary.models.size() < 2)
-    return "No sign of trouble in the chains.";
-  const ModelSummary& best = summary.models.front();
-  return fmt::format("No sign of trouble in the chains. The most probable model is {}, at {:.3f}.", best.name,
-                     best.posterior.probability);
 }
 
 }  // namespace jrjc

@@ -103,6 +103,8 @@ struct Warning {
   std::string text;
   /// Whether it casts doubt on the results.
   bool serious = false;
+  /// Shared by warnings that say the same of different models or moves, and otherwise empty.
+  std::string topic;
 };
 
 struct RunSummary {
@@ -114,6 +116,8 @@ struct RunSummary {
   /// Most visited first. Every listed model is here; of a family, the most visited members are.
   std::vector<ModelSummary> models;
   std::size_t models_visited = 0;
+  /// Whether counting stopped at `models_visited`.
+  bool more_models_visited = false;
   /// The model with the highest evidence, if evidences are known.
   std::string reference_model;
   /// Whether all log evidences lack one and the same constant, which Bayes factors do not depend on.
@@ -129,6 +133,8 @@ struct RunSummary {
   std::int64_t round_trips = 0;
 
   std::vector<QuantitySummary> quantities;
+  /// Of a count family, where `mu[2]` means something else at each size: over the draws of `models[0]`.
+  std::vector<QuantitySummary> top_model_quantities;
   QuantitySummary log_joint;
 
   /// Of the kernels within models, since warm-up ended.
@@ -149,8 +155,20 @@ RunSummary summarize_files(std::span<const std::filesystem::path> paths);
 
 /// One sentence on whether to trust the results.
 std::string verdict(const RunSummary& summary);
-/// For a terminal. Tables are cut after `rows` rows.
-std::string to_text(const RunSummary& summary, std::size_t rows = 30);
+
+struct TextStyle {
+  /// Also lists every warning and move.
+  static constexpr std::size_t all_rows = std::numeric_limits<std::size_t>::max();
+
+  /// Tables are cut after this many rows.
+  std::size_t rows = 20;
+  /// Sentences are wrapped to this many columns, unless it is 0.
+  std::size_t width = 0;
+  /// Whether to use a terminal's escape codes.
+  bool colour = false;
+};
+
+std::string to_text(const RunSummary& summary, const TextStyle& style = {});
 /// On one line, as in the `# diagnostics=` comment of tidy draws.
 std::string to_json(const RunSummary& summary);
 

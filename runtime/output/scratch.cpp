@@ -1,0 +1,40 @@
+#include "runtime/output/scratch.h"
+
+#include <fmt/format.h>
+
+namespace jrjc {
+
+std::uint64_t Scratch::append(std::string_view bytes) {
+  if (recent_.size() + bytes.size() > memory_) {
+    if (!file_) {
+      const std::filesystem::path folder = folder_.empty() ? std::filesystem::temp_directory_path() : folder_;
+      file_ = File::scratch(folder, fmt::format("a temporary file in {}", folder.string()));
+    }
+    file_->append(recent_);
+    recent_.clear();
+  }
+  recent_.reserve(memory_);
+  recent_ += bytes;
+  return on_disk() + recent_.size() - bytes.size();
+}
+
+std::string_view Scratch::read(std::uint64_t offset, std::size_t size, std::string& buffer) const {
+  if (offset >= on_disk()) return std::string_view(recent_).substr(offset - on_disk(), size);
+  buffer.resize(size);
+  file_->read_at(offset, buffer);
+  return buffer;
+}
+
+void ScratchSeries::flush(Scratch& scratch) {
+  chunks_.push_back({scratch.append(recent_), recent_.size()});
+  recent_.clear();
+}
+
+void ScratchSeries::replay(const Scratch& scratch,
+                           const std::function<void(std::string_view)>& consume) const {
+  std::string buffer;
+  for (const Chunk& chunk : chunks_) consume(scratch.read(chunk.offset, chunk.size, buffer));
+  consume(recent_);
+}
+
+}  // namespace jrjc
