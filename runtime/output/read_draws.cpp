@@ -48,6 +48,8 @@ bool for_each_located_line(const std::filesystem::path& path,
   });
 }
 
+bool is_header(std::string_view line) { return line == tidy_header || line.starts_with("lp__"); }
+
 void read_setting(std::string_view comment, Source& source) {
   const std::size_t equals = comment.find(" = ");
   if (equals == std::string_view::npos) return;
@@ -93,7 +95,7 @@ Source read_preamble(const std::filesystem::path& path) {
       record = line.substr(run_comment.size());
     } else if (line.starts_with('#')) {
       read_setting(line, source);
-    } else if (line == tidy_header || line.starts_with("lp__")) {
+    } else if (is_header(line)) {
       CellSplitter splitter;
       const auto cells = splitter.split(line);
       source.header.assign(cells.begin(), cells.end());
@@ -270,6 +272,16 @@ std::optional<RunRecord> peek_record(const std::filesystem::path& path) {
     return std::nullopt;
   }
   return std::nullopt;
+}
+
+bool holds_draws(const std::filesystem::path& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+  bool found = false;
+  for_each_located_line(path, [&](std::string_view line, std::int64_t /*number*/) {
+    found = is_header(line);
+    return line.starts_with('#');
+  });
+  return found;
 }
 
 std::vector<const ChainTally*> with_draws(std::span<const ChainTally> tallies) {

@@ -1,0 +1,161 @@
+#include "runtime/report/chart.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "runtime/output/figures.h"
+#include "runtime/report/html.h"
+
+namespace jrjc::report {
+namespace {
+
+constexpr int character_width = 14;
+constexpr int line_height = 36;
+
+struct Tick {
+  double value;
+  std::string label;
+};
+
+/// An axis with no extent, or too little for a double to divide, gets some.
+Axis widened(Axis axis) {
+  if (!(axis.low <= axis.high)) return {0, 1, false, false};
+  const double size = std::max(std::abs(axis.low), std::abs(axis.high));
+  if (axis.high - axis.low > std::max(size * 1e-13, 1e-290)) return axis;
+  const double margin = axis.whole || size < 1e-280 ? std::max(1.0, size * 1e-6) : size / 10;
+  return {axis.low - margin, axis.high + margin, axis.whole, axis.ticks};
+}
+
+std::string tick_label(double value, double step) {
+  const double place = std::floor(std::log10(step) + 1e-9);
+  if (value == 0) return "0";
+  if (place < -4 || place > 8) {
+    const double digits = std::floor(std::log10(std::abs(value)) + 1e-9) - place;
+    return fmt::format("{:.{}e}", value, static_cast<int>(digits));
+  }
+  return place >= 3 ? fmt::format("{:.0f}{}", value / (place >= 6 ? 1e6 : 1e3), place >= 6 ? 'M' : 'k')
+                    : with_decimals(value, std::max(0, -static_cast<int>(place)));
+}
+
+/// At round values, with at most `intervals` steps across the axis.
+std::vector<Tick> ticks_of(const Axis& axis, double intervals) {
+  if (!axis.ticks) return {};
+  const double least = std::max((axis.high - axis.low) / intervals, axis.whole ? 1.0 : 0.0);
+  const double unit = std::pow(10, std::floor(std::log10(least)));
+  const double step = unit * (least <= unit ? 1 : least <= 2 * unit ? 2 : least <= 5 * unit ? 5 : 10);
+  std::vector<Tick> ticks;
+  const auto last = static_cast<std::int64_t>(std::floor(axis.high / step + 1e-9));
+  for (auto i = static_cast<std::int64_t>(std::ceil(axis.low / step - 1e-9)); i <= last; ++i) {
+    const double value = static_cast<double>(i) * step;
+    ticks.push_back({value, tick_label(value, step)});
+  }
+  return ticks;
+}
+
+int widest_label(std::span<const Tick> ticks) {
+  std::size_t characters = 0;
+  for (const Tick& tick : ticks) characters = std::max(characters, tick.label.size());
+  return character_width * static_cast<int>(characters);
+}
+
+}  // namespace
+
+void Axis::include(double value) {
+  low = std::fmin(low, value);
+  high = std::fmax(high, value);
+}
+
+void Outline::step(char command, Spot to) {
+  const Spot by{to.x - at_.x, to.y - at_.y};
+  const char* lead = command == 'm' ? "m" : last_command_ == 'h' ? "l" : " ";
+  fmt::format_to(std::back_inserter(data_), "{}{}{}{}", lead, by.x, by.y < 0 ? "" : " ", by.y);
+  at_ = to;
+  last_command_ = command;
+}
+
+void Outline::move(Spot to) { step('m', to); }
+
+void Outline::line(Spot to) {
+  if (data_.empty() || to.x != at_.x || to.y != at_.y) step(data_.empty() ? 'm' : 'l', to);
+}
+
+void Outline::dot(Spot at) {
+  move(at);
+  data_ += "h0";
+  last_command_ = 'h';
+}
+
+void Outline::box(Spot corner, Spot opposite) {
+  move(corner);
+  line({opposite.x, corner.y});
+  line(opposite);
+  line({corner.x, opposite.y});
+}
+
+Chart::Chart(ChartSize size, Axis x, Axis y, std::string_view description)
+    : x_(widened(x)),
+      y_(widened(y)),
+      svg_(fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", size.width, size.height,
+                       escape(description))) {
+  const std::vector<Tick> y_ticks = ticks_of(y_, size.height / 46.0);
+  // Wide charts stand one above another, so their axes should start at the same place.
+  const int least_margin = size.width > narrow_chart.width ? 6 * character_width : character_width;
+  top_left_ = {std::max(least_margin, widest_label(y_ticks) + character_width), 8};
+  bottom_right_ = {size.width - 2 * character_width, size.height - line_height};
+  const int width = bottom_right_.x - top_left_.x;
+  const int label_width = widest_label(ticks_of(x_, 5)) + 2 * character_width;
+  const std::vector<Tick> x_ticks = ticks_of(x_, std::clamp(width / label_width, 2, 12));
+
+  Outline grid;
+  for (const Tick& tick : y_ticks) {
+    const Spot start = spot(x_.low, tick.value);
+    grid.move(start);
+    grid.line({bottom_right_.x, start.y});
+    write({start.x - 10, start.y + 8}, tick.label, "y");
+  }
+  grid.move({top_left_.x, bottom_right_.y});
+  grid.line(bottom_right_);
+  for (const Tick& tick : x_ticks) {
+    const Spot start = spot(tick.value, y_.low);
+    grid.move(start);
+    grid.line({start.x, start.y + 7});
+    write({start.x, start.y + 30}, tick.label);
+  }
+  draw(grid, "grid");
+}
+
+Spot Chart::spot(double x, double y) const {
+  const auto place = [](double value, const Axis& axis, int from, int to) {
+    const double share = std::fmin(std::fmax((value - axis.low) / (axis.high - axis.low), 0), 1);
+    return static_cast<int>(std::lround(from + share * (to - from)));
+  };
+  return {place(x, x_, top_left_.x, bottom_right_.x), place(y, y_, bottom_right_.y, top_left_.y)};
+}
+
+void Chart::draw(const Outline& outline, std::string_view classes) {
+  if (!outline.data().empty()) svg_ += fmt::format(R"(<path class="{}" d="{}"/>)", classes, outline.data());
+}
+
+void Chart::write(Spot at, std::string_view text, std::string_view classes) {
+  svg_ += fmt::format(R"(<text x="{}" y="{}"{}>{}</text>)", at.x, at.y,
+                      classes.empty() ? "" : fmt::format(R"( class="{}")", classes), escape(text));
+}
+
+std::string trace_chart(std::span<const std::vector<TracePoint>> chains, const Axis& draws, const Axis& values,
+                        bool joined, std::string_view description) {
+  Chart chart(wide_chart, draws, values, description);
+  for (std::size_t chain = 0; chain < chains.size(); ++chain) {
+    const bool as_line = joined && chains[chain].size() > 1;
+    Outline outline;
+    for (const TracePoint& point : chains[chain]) {
+      const Spot at = chart.spot(draws.low + static_cast<double>(point.draw + 1), point.value);
+      as_line ? outline.line(at) : outline.dot(at);
+    }
+    chart.draw(outline, fmt::format("{} c{}", as_line ? "trace" : "dots", chain));
+  }
+  return chart.svg();
+}
+
+}  // namespace jrjc::report

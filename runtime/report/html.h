@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "runtime/output/tables.h"
+
+namespace jrjc::report {
+
+/// The style sheet has a colour for this many chains, as the classes `c0`, `c1` and so on.
+inline constexpr std::size_t chain_colours = 8;
+
+std::string_view style_sheet();
+
+/// `text` as it is safe in an element or a quoted attribute. Everything from a user passes through here.
+std::string escape(std::string_view text);
+
+/// A remark on how to read what follows.
+std::string caption(std::string_view text);
+
+/// With a bar in each row that has one. Empty for a table with no rows.
+std::string to_html(const SummaryTable& table);
+
+/// A row of the page: a name with some figures under it, a wide plot and a narrow one. `name` is plain text.
+std::string card(std::string_view name, std::string_view figures, std::string_view wide, std::string_view narrow);
+
+/// One line of a card's figures.
+std::string figure(std::string_view label, std::string_view value, bool doubtful = false);
+/// The lines for ESS and R-hat, marked where they are in doubt.
+std::string mixing_figures(double ess, double rhat, bool ess_is_bound = false);
+bool mixes_badly(double ess, double rhat);
+
+}  // namespace jrjc::report

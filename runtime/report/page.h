@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "runtime/output/summarize.h"
+
+namespace jrjc::report {
+
+/// Returns `path` resolved. Throws InputError if no page could be written there, or if it holds draws.
+std::filesystem::path prepare_destination(const std::filesystem::path& path);
+
+/// Writes the page whole, then renames it to `destination`. Throws RunError.
+void write_page(const RunRecord& record, const RunSummary& summary, Tallies tallies,
+                const std::filesystem::path& destination);
+
+}  // namespace jrjc::report
