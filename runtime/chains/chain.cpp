@@ -29,7 +29,7 @@ Chain::Chain(const Space& space, const ChainSettings& settings, ChainState state
       random_(settings.seed, static_cast<std::uint64_t>(state.number), 0),
       generating_random_(settings.seed, static_cast<std::uint64_t>(state.number), 1),
       spool_(std::move(spool)),
-      tally_(settings.chains, space.record.kind != SpaceKind::Single),
+      tally_(settings.chains, settings.scratch_folder),
       state_(std::move(state)) {
   random_.seek(state_.sampling_position);
   generating_random_.seek(state_.generating_position);

@@ -26,6 +26,8 @@ struct ChainSettings {
   bool resumable = false;
   std::function<void(const Draw&)> on_draw;
   const std::atomic<bool>* cancel = nullptr;
+  /// Where the tally keeps what memory does not hold. Empty for the system's temporary folder.
+  std::filesystem::path scratch_folder;
 };
 
 /// A sampler with its random streams and the destinations of its draws. It runs in short slices. A slice's

@@ -7,6 +7,7 @@
 #include "jrjc/error.h"
 #include "runtime/output/read_draws.h"
 #include "runtime/output/write_draws.h"
+#include "runtime/report/page.h"
 #include "runtime/system/file.h"
 #include "runtime/system/platform.h"
 #include "runtime/system/threads.h"
@@ -197,7 +198,11 @@ void check_destinations(const Space& space, const SampleOptions& options,
   for (const std::string& output : plan.segment.outputs) {
     refuse_inputs(output, inputs);
     if (!plan.saved.empty()) refuse_earlier_draws(output, plan);
+    if (!is_stream(output) && same_file(output, plan.report)) {
+      throw InputError(output + ": --output and --report name the same file");
+    }
   }
+  if (!plan.report.empty()) refuse_inputs(plan.report, inputs);
 }
 
 }  // namespace
@@ -254,6 +259,7 @@ void complete_plan(const Space& space, const SampleOptions& options, std::span<c
     identity += fmt::format("\n{} {}", part.subject, part.value);
   segment.run_id = sha256(identity).substr(0, 32);
   segment.outputs = prepare_outputs(options, segment);
+  if (!options.report.empty()) plan.report = report::prepare_destination(options.report);
 
   for (const Checkpoint& saved : plan.saved) plan.chains.push_back(resumed_chain(saved, options, segment));
   for (int i = 0; plan.saved.empty() && i < segment.chains; ++i) {

@@ -15,6 +15,8 @@ struct Plan {
   std::vector<Checkpoint> saved;
   SegmentState segment;
   std::vector<ChainState> chains;
+  /// Where the HTML page goes, if there is one.
+  std::filesystem::path report;
 };
 
 /// Checks the options and reads the checkpoints, which is all that can be done before the space is loaded.

@@ -8,6 +8,7 @@
 #include "runtime/chains/schedule.h"
 #include "runtime/output/summarize.h"
 #include "runtime/output/write_draws.h"
+#include "runtime/report/page.h"
 #include "runtime/system/memory.h"
 
 namespace jrjc {
@@ -49,6 +50,9 @@ class Segment {
         state_(plan.segment),
         settings_{state_.seed, options.thin, plan.chains.size(), state_.format,
                   saves(),     {},           callbacks.cancel} {
+    if (!state_.outputs.empty() && !is_stream(state_.outputs.front())) {
+      settings_.scratch_folder = fs::path(state_.outputs.front()).parent_path();
+    }
     if (!callbacks.on_draw) return;
     settings_.on_draw = [this](const Draw& draw) {
       const std::scoped_lock lock(draw_mutex_);
@@ -80,8 +84,9 @@ class Segment {
       if (chain.tally().draws() > 0) tallies.push_back(&chain.tally());
     }
     if (tallies.empty()) return result;
-    result.summary = summarize_run(record, tallies);
+    result.summary = summarize_run(record, tallies, plan_->space.threads);
     publish(record, *result.summary);
+    if (!plan_->report.empty()) report::write_page(record, *result.summary, tallies, plan_->report);
     result.draw_files.assign(state_.outputs.begin(), state_.outputs.end());
     return result;
   }

@@ -7,6 +7,7 @@
 
 #include "jrjc/error.h"
 #include "jrjc/version.h"
+#include "runtime/cli/suggest.h"
 
 namespace jrjc::cli {
 namespace {
@@ -15,7 +16,14 @@ namespace {
 struct Paths {
   std::vector<std::string> files, includes;
   std::vector<std::string> named_targets;
-  std::string points, output, checkpoint, resume;
+  std::string points, output, report, checkpoint, resume;
+};
+
+/// Shows an option's value by its name alone. CLI11's `...` would suggest that one flag takes several.
+struct HelpFormat : CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->get_type_name().empty() ? "" : " " + option->get_type_name();
+  }
 };
 
 CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, const std::string& name,
@@ -53,25 +61,26 @@ void add_compilation(CLI::App& command, Arguments& arguments, Paths& paths) {
 void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   CLI::App& check = add_command(app, arguments, Command::Check, "check", "Parse and type-check Stan files",
                                 "  jrjc check model.stan other.stan");
-  check.add_option("MODEL.stan", paths.files)->required()->type_name("");
+  check.add_option("MODEL.stan", paths.files, "One or more Stan files")->required()->type_name("");
   add_include_paths(check, paths);
 
   CLI::App& compile = add_command(app, arguments, Command::Compile, "compile",
                                   "Compile a model, bind its data and list its parameters",
                                   "  jrjc compile model.stan --data data.json\n"
                                   "  jrjc compile model.stan --data data.json --emit asm");
-  compile.add_option("MODEL.stan", paths.files)->required()->expected(1)->type_name("");
+  compile.add_option("MODEL.stan", paths.files, "A Stan file")->required()->expected(1)->type_name("");
   add_compilation(compile, arguments, paths);
   const auto set_listing = [&arguments](const std::string& form) {
     arguments.emit = form == "ir" ? Listing::Ir : form == "llvm" ? Listing::Llvm : Listing::Assembly;
   };
   compile.add_option_function<std::string>("--emit", set_listing, "Print the code instead")
-      ->check(CLI::IsMember({"ir", "llvm", "asm"}));
+      ->check(CLI::IsMember({"ir", "llvm", "asm"}).description(""))
+      ->type_name("ir|llvm|asm");
 
   CLI::App& density = add_command(app, arguments, Command::LogDensity, "log-density",
                                   "Print the log density and its gradient at unconstrained points",
                                   "  jrjc log-density model.stan --data data.json --at points.json");
-  density.add_option("MODEL.stan", paths.files)->required()->expected(1)->type_name("");
+  density.add_option("MODEL.stan", paths.files, "A Stan file")->required()->expected(1)->type_name("");
   add_compilation(density, arguments, paths);
   density.add_option("--at", paths.points, "A JSON list of points")->required()->type_name("POINTS.json");
   density.add_flag("--time", arguments.time, "Also measure the time that a gradient takes");
@@ -141,13 +150,15 @@ void add_summary_flags(CLI::App& command, Arguments& arguments) {
 
 void add_output_controls(CLI::App& command, Arguments& arguments, Paths& paths) {
   command.option_defaults()->group("Output");
-  command.add_option("--output", paths.output, "Where the draws go")->type_name("FILE");
+  command.add_option("--output", paths.output, "Where the draws go; without it they are not saved")->type_name("FILE");
   const auto set_format = [&arguments](const std::string& name) {
     arguments.sampling.format = name == "tidy" ? DrawFormat::Tidy : DrawFormat::Stan;
   };
   command
-      .add_option_function<std::string>("--format", set_format, "tidy for a model space, stan for one model")
-      ->check(CLI::IsMember({"tidy", "stan"}));
+      .add_option_function<std::string>("--format", set_format, "By default tidy for a model space, and stan for one model")
+      ->check(CLI::IsMember({"tidy", "stan"}).description(""))
+      ->type_name("tidy|stan");
+  command.add_option("--report", paths.report, "Also write a page of plots")->type_name("FILE.html");
   command.add_option("--checkpoint", paths.checkpoint, "Keep the chains in PREFIX.chain-N.rjckpt")
       ->type_name("PREFIX");
   add_number<double>(command, "--checkpoint-every", arguments.sampling.checkpoint_seconds,
@@ -175,7 +186,7 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
       add_command(
           app, arguments, Command::Sample, "sample", "Sample one model, or find which of several is probable",
           "  jrjc sample model.stan --data data.json --output draws.csv\n"
-          "  jrjc sample poisson.stan geometric.stan --data counts.json\n"
+          "  jrjc sample poisson.stan geometric.stan --data counts.json --report report.html\n"
           "  jrjc sample space.rj.json --data data.json --output draws.csv --checkpoint state\n"
           "  jrjc sample space.rj.json --data data.json --output more.csv --resume state --samples 1000"),
       arguments, paths);
@@ -188,6 +199,13 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
                                   "  jrjc summary draws.csv more.csv\n  jrjc summary draws_*.csv --json");
   summary.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
   add_summary_flags(summary, arguments);
+
+  CLI::App& report = add_command(app, arguments, Command::Report, "report",
+                                 "Plot saved draws on one HTML page that works offline",
+                                 "  jrjc report draws.csv --output report.html\n"
+                                 "  jrjc report draws_*.csv --output report.html");
+  report.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
+  report.add_option("--output", paths.report, "Where the page goes")->required()->type_name("FILE.html");
 }
 
 /// JDistlib's `--run [--validate] ...` is another spelling of `sample` and `validate`.
@@ -195,6 +213,51 @@ void respell_jdistlib(std::vector<std::string>& words) {
   if (words.empty() || !words.front().starts_with("--") || std::erase(words, "--run") == 0) return;
   const bool validating = std::erase(words, "--validate") > 0;
   words.insert(words.begin(), validating ? "validate" : "sample");
+}
+
+std::string unknown_word(std::string_view what, std::string_view word, std::span<const std::string> known) {
+  const std::string_view meant = likely_meant(word, known);
+  return fmt::format("there is no {} '{}'{}", what, word,
+                     meant.empty() ? "" : fmt::format("; did you mean '{}'?", meant));
+}
+
+std::string explain_missing_command(const CLI::App& app, const std::string& word) {
+  std::vector<std::string> commands;
+  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
+  if (word.starts_with('-') || word.find('.') != std::string::npos) {
+    return fmt::format("a command must come before '{}': {}", word, fmt::join(commands, ", "));
+  }
+  return unknown_word("command", word, commands);
+}
+
+/// An unknown flag comes first, since whatever else went wrong may follow from it.
+std::string explain(const CLI::App& app, const CLI::App& command, const CLI::ParseError& error) {
+  for (const std::string& word : app.remaining(true)) {
+    if (!word.starts_with('-') || word == "--") continue;
+    const std::string flag = word.substr(0, word.find('='));
+    std::vector<std::string> owners;
+    for (const CLI::App* other : app.get_subcommands({})) {
+      if (other->get_option_no_throw(flag) != nullptr) owners.push_back(other->get_name());
+    }
+    if (command.get_option_no_throw(flag) != nullptr) return fmt::format("{} must come after the command", flag);
+    if (!owners.empty()) return fmt::format("{} is only for these commands: {}", flag, fmt::join(owners, ", "));
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+    }
+    return unknown_word("flag", flag, flags);
+  }
+  return error.what();
+}
+
+[[noreturn]] void refuse(const CLI::App& app, const std::string& first_word, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> commands = app.get_subcommands();
+  if (commands.empty()) {
+    throw InputError(fmt::format("jrjc: {}\nRun 'jrjc --help' to see the commands.",
+                                 explain_missing_command(app, first_word)));
+  }
+  throw InputError(fmt::format("jrjc {0}: {1}\nRun 'jrjc {0} --help' to see its flags.",
+                               commands.front()->get_name(), explain(app, *commands.front(), error)));
 }
 
 }  // namespace
@@ -205,20 +268,34 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   CLI::App app("Compiles Stan models to native code, samples them, and says which one the data prefer.",
                "jrjc");
   app.set_version_flag("--version", fmt::format("jrjc {}", version()));
+  app.formatter(std::make_shared<HelpFormat>());
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.get_formatter()->label("Positionals", "Arguments");
+  app.group("Commands");
   app.require_subcommand(1);
   add_sampling_commands(app, arguments, paths);
   add_model_commands(app, arguments, paths);
 
+  app.footer(
+      "Examples:\n"
+      "  jrjc sample model.stan --data data.json --output draws.csv\n"
+      "  jrjc sample poisson.stan geometric.stan --data counts.json --report report.html\n"
+      "  jrjc sample --help");
+
+  if (words.empty() || words.front() == "help") {
+    std::erase(words, "help");
+    words.emplace_back("--help");
+  }
+  respell_jdistlib(words);
+  const std::string first_word = words.front();
   try {
-    if (words.empty()) throw CLI::CallForHelp();
-    respell_jdistlib(words);
     std::ranges::reverse(words);
     app.parse(words);
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw InputError(fmt::format("jrjc: {}\nRun with --help to see the commands and flags.", error.what()));
+    refuse(app, first_word, error);
   }
   arguments.files.assign(paths.files.begin(), paths.files.end());
   arguments.files.insert(arguments.files.end(), paths.named_targets.begin(), paths.named_targets.end());
@@ -227,6 +304,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   arguments.include_paths.assign(paths.includes.begin(), paths.includes.end());
   arguments.points = paths.points;
   arguments.sampling.output = paths.output;
+  arguments.sampling.report = paths.report;
   arguments.sampling.checkpoint = paths.checkpoint;
   arguments.sampling.resume = paths.resume;
   return arguments;

@@ -12,7 +12,7 @@
 
 namespace jrjc::cli {
 
-enum class Command : std::uint8_t { Check, Compile, LogDensity, Validate, Sample, Summary };
+enum class Command : std::uint8_t { Check, Compile, LogDensity, Validate, Sample, Summary, Report };
 
 /// A command line, understood but not yet acted on.
 struct Arguments {

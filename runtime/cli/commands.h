@@ -12,6 +12,7 @@ ExitStatus run_log_density(const Arguments& arguments);
 ExitStatus run_validate(const Arguments& arguments);
 ExitStatus run_sample(const Arguments& arguments);
 ExitStatus run_summary(const Arguments& arguments);
+ExitStatus run_report(const Arguments& arguments);
 
 /// Throws RunError if standard output cannot be written.
 void flush_output();

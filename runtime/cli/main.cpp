@@ -5,6 +5,7 @@
 #include "jrjc/error.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/signals.h"
+#include "runtime/cli/terminal.h"
 
 namespace jrjc::cli {
 namespace {
@@ -16,13 +17,14 @@ ExitStatus dispatch(const Arguments& arguments) {
     case Command::Validate: return run_validate(arguments);
     case Command::Sample: return run_sample(arguments);
     case Command::Summary: return run_summary(arguments);
+    case Command::Report: return run_report(arguments);
     case Command::LogDensity: break;
   }
   return run_log_density(arguments);
 }
 
 ExitStatus fail(ExitStatus status, const char* heading, const char* message) {
-  static_cast<void>(std::fprintf(stderr, "%s%s\n", heading, message));
+  show_line(std::string(heading) + message);
   return status;
 }
 

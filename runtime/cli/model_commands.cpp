@@ -6,13 +6,14 @@
 
 #include "jrjc/error.h"
 #include "runtime/cli/commands.h"
+#include "runtime/cli/terminal.h"
 
 namespace jrjc::cli {
 namespace {
 
 Program load_program(const std::filesystem::path& path, const Arguments& arguments) {
   Program program = Program::from_file(path, arguments.include_paths);
-  for (const std::string& warning : program.warnings()) fmt::print(stderr, "{}\n", warning);
+  for (const std::string& warning : program.warnings()) show_line(warning);
   return program;
 }
 
@@ -20,7 +21,7 @@ CompileOptions compile_options(const Arguments& arguments, bool transforms) {
   return {.transforms = transforms,
           .optimize = !arguments.no_optimize,
           .cache = !arguments.no_cache,
-          .on_print = [](std::string_view line) { fmt::print(stderr, "{}\n", line); }};
+          .on_print = show_line};
 }
 
 std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
@@ -59,7 +60,7 @@ ExitStatus run_check(const Arguments& arguments) {
       load_program(path, arguments);
       fmt::print("{}: no errors\n", path.string());
     } catch (const InputError& error) {
-      fmt::print(stderr, "{}\n", error.what());
+      show_line(error.what());
       status = ExitStatus::BadInput;
     }
   }

@@ -1,11 +1,9 @@
 #include "runtime/cli/progress.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
+#include <utility>
 
 namespace jrjc::cli {
 namespace {
@@ -15,14 +13,6 @@ using Seconds = std::chrono::duration<double>;
 constexpr Seconds silence(0.5);
 constexpr Seconds line_interval(10);
 constexpr std::size_t most_bars = 12;
-
-/// A run goes on when nobody reads its progress any more.
-void show(std::string_view text) { static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr)); }
-
-bool is_capable_terminal() {
-  const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && kind != nullptr && std::string_view(kind) != "dumb";
-}
 
 double share_drawn(const ChainProgress& chain) {
   return chain.planned_draws == 0
@@ -35,29 +25,28 @@ std::string duration_text(double seconds) {
   return seconds < 5400 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
 }
 
-std::string bar(const ChainProgress& chain) {
-  constexpr int width = 24;
+std::string bar(const ChainProgress& chain, bool colour) {
+  constexpr int width = 30;
   const bool warming = chain.warm_up < 1;
   const auto filled = static_cast<std::size_t>(width * (warming ? chain.warm_up : share_drawn(chain)));
-  return fmt::format(
-      "chain {:<3} [{:<{}}] {}\n", chain.chain, std::string(filled, warming ? '-' : '#'), width,
-      warming ? "warming up" : fmt::format("{} of {} draws", chain.draws, chain.planned_draws));
+  std::string marks = fmt::format("{:<{}}", std::string(filled, warming ? '-' : '#'), width);
+  if (colour) marks = fmt::format("\x1b[{}m{}\x1b[0m", warming ? 33 : 36, marks);
+  return fmt::format("chain {:<3} [{}] {}\n", chain.chain, marks,
+                     warming ? "warming up" : fmt::format("{} of {} draws", chain.draws, chain.planned_draws));
 }
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay() : on_terminal_(is_capable_terminal()) {}
-
 ProgressDisplay::~ProgressDisplay() { erase(); }
 
 void ProgressDisplay::erase() {
-  for (; lines_shown_ > 0; --lines_shown_) show("\r\x1b[A\x1b[J");
+  if (lines_shown_ > 0) show(fmt::format("\r\x1b[{}A\x1b[J", std::exchange(lines_shown_, 0)));
 }
 
 void ProgressDisplay::print(std::string_view line) {
   const std::scoped_lock lock(mutex_);
   erase();
-  show(fmt::format("{}\n", line));
+  show_line(line);
 }
 
 void ProgressDisplay::update(std::span<const ChainProgress> chains) {
@@ -72,24 +61,27 @@ void ProgressDisplay::update(std::span<const ChainProgress> chains) {
     phase_start_ = now;
     phase_start_share_ = share;
   }
-  if (on_terminal_ ? now - start_ < silence : now - last_line_ < line_interval) return;
+  if (terminal_.capable ? now - start_ < silence : now - last_line_ < line_interval) return;
 
   std::string status = fmt::format("{} {:.0f}%", sampling ? "sampling" : "warm-up", std::floor(100 * share));
-  if (share > phase_start_share_) {
+  if (sampling && share >= 1) {
+    status = "summarising";
+  } else if (share > phase_start_share_) {
     const double left = Seconds(now - phase_start_).count() * (1 - share) / (share - phase_start_share_);
-    status += fmt::format(", about {} left", duration_text(left));
+    status += fmt::format(", about {} left{}", duration_text(left), sampling ? "" : " of it");
   }
   std::string text;
   for (const ChainProgress& chain :
-       chains.first(on_terminal_ && chains.size() <= most_bars ? chains.size() : 0)) {
-    text += bar(chain);
+       chains.first(terminal_.capable && chains.size() <= most_bars ? chains.size() : 0)) {
+    text += bar(chain, terminal_.colour);
   }
   text += status + '\n';
   const std::scoped_lock lock(mutex_);
   erase();
-  show(text);
+  // A line that wrapped would not be erased whole, so wrapping is switched off meanwhile.
+  show(terminal_.capable ? fmt::format("\x1b[?7l{}\x1b[?7h", text) : text);
   last_line_ = now;
-  if (on_terminal_) lines_shown_ = static_cast<int>(std::ranges::count(text, '\n'));
+  if (terminal_.capable) lines_shown_ = static_cast<int>(std::ranges::count(text, '\n'));
 }
 
 }  // namespace jrjc::cli

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "jrjc/sample.h"
+#include "runtime/cli/terminal.h"
 
 namespace jrjc::cli {
 
@@ -13,7 +14,7 @@ namespace jrjc::cli {
 /// A run of under half a second shows nothing.
 class ProgressDisplay {
  public:
-  ProgressDisplay();
+  ProgressDisplay() = default;
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
   ~ProgressDisplay();
@@ -27,7 +28,7 @@ class ProgressDisplay {
 
   void erase();
 
-  bool on_terminal_;
+  Terminal terminal_ = terminal_of(stderr);
   std::mutex mutex_;
   int lines_shown_ = 0;
 

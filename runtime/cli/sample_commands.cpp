@@ -1,7 +1,8 @@
 #include <fmt/format.h>
+#include <algorithm>
 #include <cstdlib>
-#include <limits>
 
+#include "jrjc/report.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/progress.h"
 #include "runtime/cli/signals.h"
@@ -25,22 +26,28 @@ Callbacks printing_to(ProgressDisplay& display) {
 void print_summary(const RunSummary& summary, const Arguments& arguments) {
   if (arguments.json) {
     fmt::print("{}\n", to_json(summary));
-  } else {
-    fmt::print("{}",
-               arguments.all ? to_text(summary, std::numeric_limits<std::size_t>::max()) : to_text(summary));
+    return;
   }
+  constexpr std::size_t longest_line = 110;
+  const Terminal terminal = terminal_of(stdout);
+  TextStyle style{.width = std::min(terminal.columns, longest_line), .colour = terminal.colour};
+  if (arguments.all) style.rows = TextStyle::all_rows;
+  fmt::print("{}", to_text(summary, style));
 }
 
 void say_what_was_written(const SampleResult& result, const SampleOptions& options) {
   const std::filesystem::path& output = options.output;
   if (result.draw_files.size() > 1) {
-    fmt::print(stderr, "Draws written to {} to {}\n",
+    fmt::print(stderr, "Draws written to {} files, {} to {}\n", result.draw_files.size(),
                (output.parent_path() / result.draw_files.front().filename()).string(),
                result.draw_files.back().filename().string());
   } else if (!result.draw_files.empty()) {
     fmt::print(stderr, "Draws written to {}\n", output.string());
   } else if (result.summary) {
     fmt::print(stderr, "The draws were not saved: --output FILE does that.\n");
+  }
+  if (result.summary && !options.report.empty()) {
+    fmt::print(stderr, "Report written to {}\n", options.report.string());
   }
   if (!result.interrupted) return;
   const std::string advice =
@@ -91,6 +98,12 @@ ExitStatus run_sample(const Arguments& arguments) {
 
 ExitStatus run_summary(const Arguments& arguments) {
   print_summary(summarize_files(arguments.files), arguments);
+  return ExitStatus::Done;
+}
+
+ExitStatus run_report(const Arguments& arguments) {
+  const RunSummary summary = write_report(arguments.files, arguments.sampling.report);
+  show_line(fmt::format("Verdict: {}\nReport written to {}", verdict(summary), arguments.sampling.report.string()));
   return ExitStatus::Done;
 }
 

@@ -111,6 +111,11 @@ bool File::read_while(std::uint64_t limit, const std::function<bool(std::string_
   return true;
 }
 
+void File::read_at(std::uint64_t offset, std::span<char> bytes) const {
+  const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  if (count != std::ssize(bytes)) throw RunError(failure(name_, "read", count < 0 ? errno : EIO));
+}
+
 std::string read_whole_file(const std::filesystem::path& path) {
   std::string bytes;
   File::open(path).read(std::numeric_limits<std::uint64_t>::max(),

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -30,6 +31,9 @@ class File {
   void read(std::uint64_t limit, const std::function<void(std::string_view)>& consume) const;
   /// The same, until `consume` returns false. Returns whether it never did.
   bool read_while(std::uint64_t limit, const std::function<bool(std::string_view)>& consume) const;
+
+  /// Fills `bytes` from `offset`. Threads may do so at the same time.
+  void read_at(std::uint64_t offset, std::span<char> bytes) const;
 
   /// Marks the file as in use until it is closed, where its file system has locks.
   void lock() const;

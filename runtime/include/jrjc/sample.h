@@ -54,6 +54,8 @@ struct SampleOptions {
   std::filesystem::path output;
   /// Stan for one model, and tidy for a space.
   std::optional<DrawFormat> format;
+  /// An HTML page of plots about the draws of this call, unless it is empty.
+  std::filesystem::path report;
   /// Prefixes of checkpoint files.
   std::filesystem::path checkpoint, resume;
   double checkpoint_seconds = 10;
