@@ -150,12 +150,14 @@ void add_summary_flags(CLI::App& command, Arguments& arguments) {
 
 void add_output_controls(CLI::App& command, Arguments& arguments, Paths& paths) {
   command.option_defaults()->group("Output");
-  command.add_option("--output", paths.output, "Where the draws go; without it they are not saved")->type_name("FILE");
+  command.add_option("--output", paths.output, "Where the draws go; without it they are not saved")
+      ->type_name("FILE");
   const auto set_format = [&arguments](const std::string& name) {
     arguments.sampling.format = name == "tidy" ? DrawFormat::Tidy : DrawFormat::Stan;
   };
   command
-      .add_option_function<std::string>("--format", set_format, "By default tidy for a model space, and stan for one model")
+      .add_option_function<std::string>("--format", set_format,
+                                        "By default tidy for a model space, and stan for one model")
       ->check(CLI::IsMember({"tidy", "stan"}).description(""))
       ->type_name("tidy|stan");
   command.add_option("--report", paths.report, "Also write a page of plots")->type_name("FILE.html");
@@ -239,8 +241,10 @@ std::string explain(const CLI::App& app, const CLI::App& command, const CLI::Par
     for (const CLI::App* other : app.get_subcommands({})) {
       if (other->get_option_no_throw(flag) != nullptr) owners.push_back(other->get_name());
     }
-    if (command.get_option_no_throw(flag) != nullptr) return fmt::format("{} must come after the command", flag);
-    if (!owners.empty()) return fmt::format("{} is only for these commands: {}", flag, fmt::join(owners, ", "));
+    if (command.get_option_no_throw(flag) != nullptr)
+      return fmt::format("{} must come after the command", flag);
+    if (!owners.empty())
+      return fmt::format("{} is only for these commands: {}", flag, fmt::join(owners, ", "));
     std::vector<std::string> flags;
     for (const CLI::Option* option : command.get_options()) {
       for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);

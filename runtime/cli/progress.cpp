@@ -31,8 +31,9 @@ std::string bar(const ChainProgress& chain, bool colour) {
   const auto filled = static_cast<std::size_t>(width * (warming ? chain.warm_up : share_drawn(chain)));
   std::string marks = fmt::format("{:<{}}", std::string(filled, warming ? '-' : '#'), width);
   if (colour) marks = fmt::format("\x1b[{}m{}\x1b[0m", warming ? 33 : 36, marks);
-  return fmt::format("chain {:<3} [{}] {}\n", chain.chain, marks,
-                     warming ? "warming up" : fmt::format("{} of {} draws", chain.draws, chain.planned_draws));
+  return fmt::format(
+      "chain {:<3} [{}] {}\n", chain.chain, marks,
+      warming ? "warming up" : fmt::format("{} of {} draws", chain.draws, chain.planned_draws));
 }
 
 }  // namespace

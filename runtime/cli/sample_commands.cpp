@@ -103,7 +103,8 @@ ExitStatus run_summary(const Arguments& arguments) {
 
 ExitStatus run_report(const Arguments& arguments) {
   const RunSummary summary = write_report(arguments.files, arguments.sampling.report);
-  show_line(fmt::format("Verdict: {}\nReport written to {}", verdict(summary), arguments.sampling.report.string()));
+  show_line(
+      fmt::format("Verdict: {}\nReport written to {}", verdict(summary), arguments.sampling.report.string()));
   return ExitStatus::Done;
 }
 

@@ -60,7 +60,8 @@ double likeness(const std::string& first, const std::string& second) {
 
 std::string_view likely_meant(std::string_view word, std::span<const std::string> known) {
   std::string letters = letters_of(word);
-  if (const auto* synonym = std::ranges::find(synonyms, letters, &Synonym::first); synonym != synonyms.end()) {
+  if (const auto* synonym = std::ranges::find(synonyms, letters, &Synonym::first);
+      synonym != synonyms.end()) {
     letters = synonym->second;
   }
   std::string_view best;

@@ -37,7 +37,8 @@ class MembershipReader {
   std::size_t inner_signs_ = 0;
   Membership result_;
 
-  /// A piece of a name between plus signs, and the candidate that ends with it in a reading of the name so far.
+  /// A piece of a name between plus signs, and the candidate that ends with it in a reading of the name so
+  /// far.
   struct Piece {
     std::size_t start;
     std::size_t candidate;

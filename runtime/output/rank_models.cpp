@@ -75,8 +75,8 @@ std::vector<RankedModel> rank_models(const SpaceRecord& space, Tallies tallies, 
 
   std::vector<const Counters::value_type*> entries;
   for (const auto& entry : counters) entries.push_back(&entry);
-  std::ranges::sort(entries, {},
-                    [](const auto* entry) { return std::tuple(-entry->second.visits, entry->second.serial); });
+  std::ranges::sort(
+      entries, {}, [](const auto* entry) { return std::tuple(-entry->second.visits, entry->second.serial); });
   std::vector<RankedModel> models;
   for (const auto* entry : entries) {
     const auto& [name, counter] = *entry;

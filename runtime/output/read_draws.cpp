@@ -59,13 +59,15 @@ void read_setting(std::string_view comment, Source& source) {
 }
 
 /// Calls `consume` with the cells of each row after the header.
-void for_each_row(const Source& source, const std::function<void(std::span<const std::string_view>)>& consume) {
+void for_each_row(const Source& source,
+                  const std::function<void(std::span<const std::string_view>)>& consume) {
   CellSplitter splitter;
   const bool ended = for_each_located_line(source.path, [&](std::string_view line, std::int64_t number) {
     if (number > source.header_line && !line.starts_with('#')) consume(splitter.split(line));
     return true;
   });
-  if (!ended && source.is_ours()) throw InputError(source.path.string() + ": the file has been cut within its last line");
+  if (!ended && source.is_ours())
+    throw InputError(source.path.string() + ": the file has been cut within its last line");
 }
 
 /// Gives a tidy file that another program wrote the record that jrjc would have.
@@ -183,7 +185,8 @@ void read_tidy(const Source& source, SavedRun& run) {
 void read_stan(const Source& source, SavedRun& run) {
   const std::size_t position = position_of_chain(run, source.record.chains[0].number);
   ChainRecord& chain = run.record.chains[position];
-  StanRows rows(std::vector<std::string_view>(source.header.begin(), source.header.end()), run.record.space, run.tallies[position]);
+  StanRows rows(std::vector<std::string_view>(source.header.begin(), source.header.end()), run.record.space,
+                run.tallies[position]);
   const std::int64_t thin = std::max<std::int64_t>(source.setting("thin", 1), 1);
   const std::int64_t max_depth = source.setting("max_depth", 10);
   std::int64_t warm_up_rows =

@@ -29,8 +29,8 @@ struct SpaceRecord {
   std::vector<ModelRecord> models;
   /// What some models have and others lack. A subset's name is its candidates joined by `+`.
   std::vector<std::string> candidates;
-  /// Of a subset family: the prior probability of each size from 0, and of each candidate. Each is empty if it
-  /// is not known. Sizes beyond the end have a negligible one.
+  /// Of a subset family: the prior probability of each size from 0, and of each candidate. Each is empty if
+  /// it is not known. Sizes beyond the end have a negligible one.
   std::vector<double> size_prior, inclusion_prior;
   /// Of a single model: how many of its columns are of each ValueKind, which Stan's format does not say.
   std::vector<std::size_t> columns_by_kind;

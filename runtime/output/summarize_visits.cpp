@@ -128,8 +128,10 @@ void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t thr
     summary.models.push_back({model.id, model.name, model.prior, occupancy.frequency(rank)});
   }
   summary.inclusion.resize(space.candidates.size());
-  in_parallel(space.candidates.size(), threads,
-              [&](std::size_t i) { summary.inclusion[i] = {space.candidates[i], inclusion.frequency(i), entry_or_undefined(space.inclusion_prior, i)}; });
+  in_parallel(space.candidates.size(), threads, [&](std::size_t i) {
+    summary.inclusion[i] = {space.candidates[i], inclusion.frequency(i),
+                            entry_or_undefined(space.inclusion_prior, i)};
+  });
   summary.sizes = summarize_sizes(sizes, space.size_prior);
   for (const auto& [pair, count] : transitions) {
     summary.transitions.push_back({models[pair.first].record.id, models[pair.second].record.id, count});

@@ -84,7 +84,8 @@ class TextWriter {
     const std::size_t count = std::min(shown.size(), style_.rows);
     for (const Warning* warning : std::span(shown).first(count)) {
       const std::size_t alike = on_topic[warning->topic];
-      paragraph("  - ", warning->text + (alike > 1 ? fmt::format(" ({} more like this: --all)", alike - 1) : ""), 4);
+      paragraph("  - ",
+                warning->text + (alike > 1 ? fmt::format(" ({} more like this: --all)", alike - 1) : ""), 4);
     }
     more(shown.size() - count);
   }
@@ -93,7 +94,8 @@ class TextWriter {
 
  private:
   [[nodiscard]] std::string paint(std::string_view text, std::string_view colour) const {
-    return style_.colour && !colour.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
+    return style_.colour && !colour.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text)
+                                            : std::string(text);
   }
 
   void more(std::size_t hidden) {

@@ -19,7 +19,8 @@ std::vector<const Item*> best_of(const std::vector<Item>& items, std::size_t mos
                                  const Score& score) {
   std::vector<std::pair<double, const Item*>> scored;
   for (const Item& item : items) {
-    if (const auto value = static_cast<double>(score(item)); !std::isnan(value)) scored.emplace_back(-value, &item);
+    if (const auto value = static_cast<double>(score(item)); !std::isnan(value))
+      scored.emplace_back(-value, &item);
   }
   std::ranges::sort(scored);
   std::vector<const Item*> best(std::min(most, scored.size()));
@@ -39,8 +40,7 @@ std::string probability_text(double value) {
   return value > 0 && value < 1e-4 ? fmt::format("{:.1e}", value) : with_decimals(value, 4);
 }
 
-void add_frequency(SummaryTable& table, const std::string& name, const Frequency& frequency,
-                   double prior) {
+void add_frequency(SummaryTable& table, const std::string& name, const Frequency& frequency, double prior) {
   Row row{name,
           probability_text(frequency.probability),
           probability_text(frequency.mcse),
@@ -143,16 +143,17 @@ SummaryTable evidence_table(const RunSummary& summary, std::size_t most) {
                           probability_text(model->evidence_probability.value)});
   }
   if (summary.evidence_up_to_constant) {
-    table.remark = "The log evidences are known up to one shared constant, which the Bayes factors do not need.";
+    table.remark =
+        "The log evidences are known up to one shared constant, which the Bayes factors do not need.";
   }
   return table;
 }
 
 SummaryTable inclusion_table(const RunSummary& summary, std::size_t most) {
   if (summary.inclusion.empty()) return {};
-  SummaryTable table =
-      frequency_table("Inclusion probabilities", summary.kind == SpaceKind::Subset ? "candidate" : "parameter",
-                      !std::isnan(summary.inclusion.front().prior));
+  SummaryTable table = frequency_table("Inclusion probabilities",
+                                       summary.kind == SpaceKind::Subset ? "candidate" : "parameter",
+                                       !std::isnan(summary.inclusion.front().prior));
   const auto visits = [](const InclusionSummary& entry) { return entry.inclusion.visits; };
   for (const InclusionSummary* entry : best_of(summary.inclusion, most, table, visits)) {
     add_frequency(table, entry->candidate, entry->inclusion, entry->prior);
@@ -192,12 +193,14 @@ SummaryTable move_table(const RunSummary& summary, std::size_t most) {
 
 std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t most) {
   const auto always = [](const QuantitySummary& quantity) { return quantity.presence == 1; };
-  if (summary.kind == SpaceKind::Single) return {posterior_table("Posterior", summary.quantities, most, always)};
+  if (summary.kind == SpaceKind::Single)
+    return {posterior_table("Posterior", summary.quantities, most, always)};
   std::vector<SummaryTable> tables{
       posterior_table("Averaged over models, and present in every draw", summary.quantities, most, always)};
   if (summary.kind == SpaceKind::Count) {
-    tables.push_back(posterior_table(fmt::format("Given the most visited model, {}", summary.models.front().name),
-                                     summary.top_model_quantities, most, always));
+    tables.push_back(
+        posterior_table(fmt::format("Given the most visited model, {}", summary.models.front().name),
+                        summary.top_model_quantities, most, always));
   } else {
     tables.push_back(posterior_table("Given presence: over the draws that have it", summary.quantities, most,
                                      std::not_fn(always)));
@@ -215,7 +218,8 @@ std::string describe_draws(const RunSummary& summary) {
     return fmt::format("{}, in {} of {}", text, visited,
                        count_of(std::max(visited, std::int64_t{std::ssize(summary.models)}), "model"));
   }
-  return fmt::format("{}, in {}{}", text, summary.more_models_visited ? "over " : "", count_of(visited, "model"));
+  return fmt::format("{}, in {}{}", text, summary.more_models_visited ? "over " : "",
+                     count_of(visited, "model"));
 }
 
 std::string describe_jumps(const RunSummary& summary) {

@@ -106,7 +106,8 @@ class MixingReview {
     for (std::string& text : mixing_warnings(weighty_)) warnings.push_back({std::move(text), true});
     // What to do about it follows the colon, and nothing need be done.
     for (const std::string& text : mixing_warnings(slight_)) {
-      warnings.push_back({text.substr(0, text.rfind(": ")) + ". Few draws bear on these, so that is expected."});
+      warnings.push_back(
+          {text.substr(0, text.rfind(": ")) + ". Few draws bear on these, so that is expected."});
     }
     const auto list = [&](std::span<const std::string> names, std::string_view what, bool serious) {
       if (!names.empty()) warnings.push_back({fmt::format("{}: {}.", what, enumeration(names)), serious});

@@ -143,8 +143,8 @@ void Chart::write(Spot at, std::string_view text, std::string_view classes) {
                       classes.empty() ? "" : fmt::format(R"( class="{}")", classes), escape(text));
 }
 
-std::string trace_chart(std::span<const std::vector<TracePoint>> chains, const Axis& draws, const Axis& values,
-                        bool joined, std::string_view description) {
+std::string trace_chart(std::span<const std::vector<TracePoint>> chains, const Axis& draws,
+                        const Axis& values, bool joined, std::string_view description) {
   Chart chart(wide_chart, draws, values, description);
   for (std::size_t chain = 0; chain < chains.size(); ++chain) {
     const bool as_line = joined && chains[chain].size() > 1;

@@ -78,7 +78,7 @@ struct TracePoint {
 };
 
 /// A line for each chain, or dots where the values are not `joined`.
-std::string trace_chart(std::span<const std::vector<TracePoint>> chains, const Axis& draws, const Axis& values,
-                        bool joined, std::string_view description);
+std::string trace_chart(std::span<const std::vector<TracePoint>> chains, const Axis& draws,
+                        const Axis& values, bool joined, std::string_view description);
 
 }  // namespace jrjc::report

@@ -52,7 +52,9 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
-std::string caption(std::string_view text) { return fmt::format("<p class=\"caption\">{}</p>\n", escape(text)); }
+std::string caption(std::string_view text) {
+  return fmt::format("<p class=\"caption\">{}</p>\n", escape(text));
+}
 
 std::string to_html(const SummaryTable& table) {
   if (table.rows.empty()) return "";
@@ -78,13 +80,15 @@ std::string to_html(const SummaryTable& table) {
   return table.remark.empty() ? html : html + caption(table.remark);
 }
 
-std::string card(std::string_view name, std::string_view figures, std::string_view wide, std::string_view narrow) {
-  return fmt::format("<div class=\"card\"><div><h4>{}</h4><dl>{}</dl></div>{}{}</div>\n", escape(name), figures,
-                     wide, narrow);
+std::string card(std::string_view name, std::string_view figures, std::string_view wide,
+                 std::string_view narrow) {
+  return fmt::format("<div class=\"card\"><div><h4>{}</h4><dl>{}</dl></div>{}{}</div>\n", escape(name),
+                     figures, wide, narrow);
 }
 
 std::string figure(std::string_view label, std::string_view value, bool doubtful) {
-  return fmt::format("<dt>{}</dt><dd{}>{}</dd>", escape(label), doubtful ? " class=\"doubt\"" : "", escape(value));
+  return fmt::format("<dt>{}</dt><dd{}>{}</dd>", escape(label), doubtful ? " class=\"doubt\"" : "",
+                     escape(value));
 }
 
 std::string mixing_figures(double ess, double rhat, bool ess_is_bound) {

@@ -23,7 +23,8 @@ std::string caption(std::string_view text);
 std::string to_html(const SummaryTable& table);
 
 /// A row of the page: a name with some figures under it, a wide plot and a narrow one. `name` is plain text.
-std::string card(std::string_view name, std::string_view figures, std::string_view wide, std::string_view narrow);
+std::string card(std::string_view name, std::string_view figures, std::string_view wide,
+                 std::string_view narrow);
 
 /// One line of a card's figures.
 std::string figure(std::string_view label, std::string_view value, bool doubtful = false);

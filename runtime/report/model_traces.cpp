@@ -47,7 +47,8 @@ class Tracks {
       const Frequency& frequency = *track.frequency;
       html += card(track.name,
                    figure("probability", with_decimals(frequency.probability, 4)) +
-                       figure("MCSE", with_decimals(frequency.mcse, 4)) + mixing_figures(frequency.ess, frequency.rhat),
+                       figure("MCSE", with_decimals(frequency.mcse, 4)) +
+                       mixing_figures(frequency.ess, frequency.rhat),
                    lanes(track), running_probability(track));
     }
     return html;
@@ -58,7 +59,8 @@ class Tracks {
  private:
   std::size_t add(std::string name, const Frequency& frequency) {
     Track& track = tracks_.emplace_back(Track{std::move(name), &frequency});
-    for (const ChainTally* tally : subject_->traced) track.visits.emplace_back(1 + (tally->draws() - 1) / bin_draws_);
+    for (const ChainTally* tally : subject_->traced)
+      track.visits.emplace_back(1 + (tally->draws() - 1) / bin_draws_);
     return tracks_.size() - 1;
   }
 
@@ -86,7 +88,8 @@ class Tracks {
   }
 
   template <class Key>
-  void mark(const std::map<Key, std::size_t>& tracked, Key key, std::size_t chain, const ChainTally::Stay& stay) {
+  void mark(const std::map<Key, std::size_t>& tracked, Key key, std::size_t chain,
+            const ChainTally::Stay& stay) {
     const auto found = tracked.find(key);
     if (found == tracked.end()) return;
     std::vector<std::int64_t>& visits = tracks_[found->second].visits[chain];
@@ -97,7 +100,8 @@ class Tracks {
 
   /// How many draws of the chain come before `bin`.
   [[nodiscard]] double start_of(std::size_t bin, std::size_t chain) const {
-    return static_cast<double>(std::min(static_cast<std::int64_t>(bin) * bin_draws_, subject_->traced[chain]->draws()));
+    return static_cast<double>(
+        std::min(static_cast<std::int64_t>(bin) * bin_draws_, subject_->traced[chain]->draws()));
   }
 
   [[nodiscard]] std::string lanes(const Track& track) const {
@@ -117,7 +121,8 @@ class Tracks {
       Outline filled;
       filled.move(at(0, 0));
       for (std::size_t bin = 0; bin < visits.size(); ++bin) {
-        const double share = static_cast<double>(visits[bin]) / (start_of(bin + 1, chain) - start_of(bin, chain));
+        const double share =
+            static_cast<double>(visits[bin]) / (start_of(bin + 1, chain) - start_of(bin, chain));
         filled.line(at(bin, share));
         filled.line(at(bin + 1, share));
       }
@@ -142,7 +147,8 @@ class Tracks {
       }
     }
     const double margin = std::max((shares.high - shares.low) / 4, 0.002);
-    Chart chart(narrow_chart, draws, {std::max(shares.low - margin, 0.0), std::min(shares.high + margin, 1.0)},
+    Chart chart(narrow_chart, draws,
+                {std::max(shares.low - margin, 0.0), std::min(shares.high + margin, 1.0)},
                 "Running probability of " + track.name);
     Outline level;
     level.move(chart.spot(draws.low, estimate));
@@ -189,7 +195,8 @@ std::vector<SizeSummary> sizes_of(const Subject& subject) {
   MembershipReader memberships(subject.record.space);
   std::vector<SizeSummary> sizes;
   for (const ModelSummary& model : subject.summary.models) {
-    sizes.push_back({static_cast<std::int64_t>(memberships.read(model.name).size), model.prior, model.posterior});
+    sizes.push_back(
+        {static_cast<std::int64_t>(memberships.read(model.name).size), model.prior, model.posterior});
   }
   std::ranges::sort(sizes, {}, &SizeSummary::size);
   return sizes;
@@ -231,8 +238,10 @@ Section size_section(const Subject& subject) {
   if (subject.summary.kind == SpaceKind::Listed) return {};
   const std::vector<SizeSummary> sizes = sizes_of(subject);
   double mean = 0;
-  for (const SizeSummary& entry : sizes) mean += static_cast<double>(entry.size) * entry.posterior.probability;
-  const SizeSummary mode = std::ranges::max(sizes, {}, [](const SizeSummary& entry) { return entry.posterior.visits; });
+  for (const SizeSummary& entry : sizes)
+    mean += static_cast<double>(entry.size) * entry.posterior.probability;
+  const SizeSummary mode =
+      std::ranges::max(sizes, {}, [](const SizeSummary& entry) { return entry.posterior.visits; });
   return {"Model size",
           caption("The trace of each chain, and the posterior as columns with the prior as an orange line.") +
               subject.legend +
@@ -248,8 +257,9 @@ Section model_trace_section(const Subject& subject) {
       "The most visited models{}. Left, a lane for each chain, filled {}. Right, each chain's running "
       "probability, which should settle on the dashed line.",
       subsets ? ", and the candidates with the largest errors" : "",
-      tracks.bin_draws() == 1 ? "at the draws that were there"
-                              : fmt::format("to the share of every {} that were there", count_of(tracks.bin_draws(), "draw")));
+      tracks.bin_draws() == 1
+          ? "at the draws that were there"
+          : fmt::format("to the share of every {} that were there", count_of(tracks.bin_draws(), "draw")));
   return {"Model traces", caption(text) + subject.legend + tracks.cards()};
 }
 

@@ -24,9 +24,11 @@ Subject make_subject(const RunRecord& record, const RunSummary& summary, Tallies
     subject.draw_axis.include(static_cast<double>(chain.first_draw - 1));
     subject.legend += fmt::format(R"(<span><i class="c{}"></i>chain {}</span>)", traced++, chain.number);
   }
-  if (traced < tallies.size()) subject.legend += fmt::format("<span>{} more are not traced</span>", tallies.size() - traced);
+  if (traced < tallies.size())
+    subject.legend += fmt::format("<span>{} more are not traced</span>", tallies.size() - traced);
   subject.legend = fmt::format("<div class=\"legend\">{}</div>\n", subject.legend);
-  subject.draw_axis = {subject.draw_axis.low, subject.draw_axis.low + static_cast<double>(subject.draws), true};
+  subject.draw_axis = {subject.draw_axis.low, subject.draw_axis.low + static_cast<double>(subject.draws),
+                       true};
   return subject;
 }
 
@@ -34,7 +36,8 @@ std::string warning_list(const RunSummary& summary, bool serious) {
   std::string items;
   std::size_t count = 0;
   for (const Warning& warning : summary.warnings) {
-    if (warning.serious == serious && count++ < most_warnings) items += fmt::format("<li>{}</li>\n", escape(warning.text));
+    if (warning.serious == serious && count++ < most_warnings)
+      items += fmt::format("<li>{}</li>\n", escape(warning.text));
   }
   if (count == 0) return "";
   if (count > most_warnings) items += fmt::format("<li>And {} more.</li>", count - most_warnings);
@@ -47,8 +50,8 @@ std::string warning_list(const RunSummary& summary, bool serious) {
 std::string verdict_block(const RunSummary& summary) {
   const std::string text = verdict(summary);
   const std::size_t end = text.find('.') + 1;
-  return fmt::format("<header class=\"{}\"><h1>{}</h1>{}{}</header>\n", summary.reliable() ? "reliable" : "unreliable",
-                     escape(text.substr(0, end)),
+  return fmt::format("<header class=\"{}\"><h1>{}</h1>{}{}</header>\n",
+                     summary.reliable() ? "reliable" : "unreliable", escape(text.substr(0, end)),
                      end < text.size() ? fmt::format("<p>{}</p>", escape(text.substr(end + 1))) : "",
                      warning_list(summary, true));
 }
@@ -63,8 +66,9 @@ std::string run_facts(const RunRecord& record, const RunSummary& summary) {
 
 std::vector<Section> sections_of(const Subject& subject) {
   if (subject.summary.kind == SpaceKind::Single) return {parameter_section(subject)};
-  std::vector<Section> sections{model_section(subject),       inclusion_section(subject),  size_section(subject),
-                                model_trace_section(subject), transition_section(subject), move_section(subject),
+  std::vector<Section> sections{model_section(subject),      inclusion_section(subject),
+                                size_section(subject),       model_trace_section(subject),
+                                transition_section(subject), move_section(subject),
                                 parameter_section(subject)};
   std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
   return sections;
@@ -80,7 +84,8 @@ std::string page_html(const Subject& subject) {
     body += fmt::format("<section id=\"s{}\"><h2>{}</h2>\n{}</section>\n", i, escape(sections[i].title),
                         sections[i].body);
   }
-  return fmt::format(R"(<!DOCTYPE html>
+  return fmt::format(
+      R"(<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -96,16 +101,16 @@ std::string page_html(const Subject& subject) {
 </body>
 </html>
 )",
-                     style_sheet(), verdict_block(subject.summary),
-                     caption(run_facts(subject.record, subject.summary)), warning_list(subject.summary, false),
-                     sections.size() > 1 ? links : "", body, JRJC_VERSION);
+      style_sheet(), verdict_block(subject.summary), caption(run_facts(subject.record, subject.summary)),
+      warning_list(subject.summary, false), sections.size() > 1 ? links : "", body, JRJC_VERSION);
 }
 
 }  // namespace
 
 std::filesystem::path prepare_destination(const std::filesystem::path& path) {
   if (holds_draws(path)) {
-    throw InputError(path.string() + ": this holds draws, which the report would replace; choose another name");
+    throw InputError(path.string() +
+                     ": this holds draws, which the report would replace; choose another name");
   }
   return prepare_to_write(path);
 }

@@ -35,7 +35,8 @@ std::vector<const QuantitySummary*> choose_quantities(const RunSummary& summary)
     const bool troubled = quantity->presence >= 0.1 && mixes_badly(least_ess(*quantity), quantity->rhat);
     return troubled ? std::fmax(quantity->rhat, 1) : 0;
   };
-  std::ranges::sort(chosen, {}, [&](const auto* quantity) { return std::pair(-trouble(quantity), quantity); });
+  std::ranges::sort(chosen, {},
+                    [&](const auto* quantity) { return std::pair(-trouble(quantity), quantity); });
   const auto worst = std::min<std::ptrdiff_t>(most_cards / 4, std::ranges::count_if(chosen, trouble));
   std::ranges::sort(chosen.begin() + worst, chosen.end(), {}, [](const QuantitySummary* quantity) {
     return std::tuple(quantity->kind, -quantity->presence, quantity);
@@ -69,9 +70,11 @@ class QuantityPlots {
   [[nodiscard]] std::string figures() const {
     const QuantitySummary& quantity = *quantity_;
     const auto shown = [&](double value) { return at_scale(value, quantity.sd); };
-    return (quantity.presence < 1 ? figure("present", with_digits(100 * quantity.presence, 3) + "% of draws") : "") +
+    return (quantity.presence < 1 ? figure("present", with_digits(100 * quantity.presence, 3) + "% of draws")
+                                  : "") +
            figure("mean (sd)", fmt::format("{} ({})", shown(quantity.mean), shown(quantity.sd))) +
-           figure("90%", fmt::format("{} to {}", shown(quantity.quantiles[1]), shown(quantity.quantiles[3]))) +
+           figure("90%",
+                  fmt::format("{} to {}", shown(quantity.quantiles[1]), shown(quantity.quantiles[3]))) +
            mixing_figures(least_ess(quantity), quantity.rhat, quantity.stride > 1);
   }
 
@@ -167,10 +170,12 @@ Section parameter_section(const Subject& subject) {
   if (summary.kind != SpaceKind::Single) {
     // The cards cannot show these.
     const SummaryTable table = quantity_tables(summary, 30).back();
-    if (!table.rows.empty()) body = fmt::format("<h3>{}</h3>{}<h3>Traces and histograms</h3>", escape(table.title), to_html(table));
+    if (!table.rows.empty())
+      body = fmt::format("<h3>{}</h3>{}<h3>Traces and histograms</h3>", escape(table.title), to_html(table));
   }
   body += caption(text) + subject.legend;
-  for (const QuantitySummary* quantity : quantities) body += QuantityPlots(subject, *quantity).card_html(points);
+  for (const QuantitySummary* quantity : quantities)
+    body += QuantityPlots(subject, *quantity).card_html(points);
   return {"Parameters", body};
 }
 

@@ -17,8 +17,9 @@ constexpr std::size_t most_in_matrix = 10;
 
 std::string probability_table(const SummaryTable& table) {
   if (table.rows.empty()) return "";
-  return caption(fmt::format("Each bar is a share of the draws, with whiskers of two Monte Carlo standard errors.{}",
-                             table.bars.front().prior >= 0 ? " The orange mark is the prior." : "")) +
+  return caption(fmt::format(
+             "Each bar is a share of the draws, with whiskers of two Monte Carlo standard errors.{}",
+             table.bars.front().prior >= 0 ? " The orange mark is the prior." : "")) +
          to_html(table);
 }
 
@@ -51,7 +52,8 @@ std::string candidate_chart(std::span<const InclusionSummary> candidates) {
   }
   chart.draw(stems, "line main");
   chart.draw(heads, "points main");
-  return caption(fmt::format("All {} candidates, in their declared order.", with_commas(std::ssize(candidates)))) +
+  return caption(fmt::format("All {} candidates, in their declared order.",
+                             with_commas(std::ssize(candidates)))) +
          chart.svg();
 }
 
@@ -70,7 +72,8 @@ Section model_section(const Subject& subject) {
 
 Section inclusion_section(const Subject& subject) {
   const SummaryTable table = inclusion_table(subject.summary, most_rows);
-  return {table.title, (table.hidden > 0 ? candidate_chart(subject.summary.inclusion) : "") + probability_table(table)};
+  return {table.title,
+          (table.hidden > 0 ? candidate_chart(subject.summary.inclusion) : "") + probability_table(table)};
 }
 
 Section transition_section(const Subject& subject) {
@@ -90,14 +93,16 @@ Section transition_section(const Subject& subject) {
   for (std::size_t i = 0; i < models.size(); ++i) {
     const ModelSummary& from = *models[i];
     head += fmt::format("<th>{}</th>", numbered ? std::to_string(i + 1) : escape(from.name));
-    rows += fmt::format("<tr><td>{}{}</td>", numbered ? fmt::format("<b>{}</b>", i + 1) : "", escape(from.name));
+    rows +=
+        fmt::format("<tr><td>{}{}</td>", numbered ? fmt::format("<b>{}</b>", i + 1) : "", escape(from.name));
     for (const ModelSummary* to : models) {
       const std::int64_t count = counts[{from.id, to->id}];
       const double share = static_cast<double>(count) / static_cast<double>(from.posterior.visits);
       rows += count == 0 ? "<td>&middot;</td>"
-                         : fmt::format(R"html(<td style="background:rgba(79,143,196,{:.2f})" title="{}">{}</td>)html",
-                                       0.05 + 0.8 * share, count_of(count, "time"),
-                                       share < 0.005 ? "&lt;0.01" : with_decimals(share, 2));
+                         : fmt::format(
+                               R"html(<td style="background:rgba(79,143,196,{:.2f})" title="{}">{}</td>)html",
+                               0.05 + 0.8 * share, count_of(count, "time"),
+                               share < 0.005 ? "&lt;0.01" : with_decimals(share, 2));
     }
     rows += "</tr>\n";
   }
@@ -106,15 +111,17 @@ Section transition_section(const Subject& subject) {
                               "column's{}. {}",
                               models.size() < summary.models_visited ? ", for the most visited models" : "",
                               describe_jumps(summary))) +
-              fmt::format("<div class=\"scroll\"><table class=\"matrix\"><tr>{}</tr>\n{}</table></div>", head, rows)};
+              fmt::format("<div class=\"scroll\"><table class=\"matrix\"><tr>{}</tr>\n{}</table></div>", head,
+                          rows)};
 }
 
 Section move_section(const Subject& subject) {
   const SummaryTable table = move_table(subject.summary, most_rows);
   if (table.rows.empty()) return {};
-  return {table.title, caption("Since warm-up. An invalid proposal lay outside the destination's support. A move "
-                               "into an improbable model is rightly seldom accepted.") +
-                           to_html(table)};
+  return {table.title,
+          caption("Since warm-up. An invalid proposal lay outside the destination's support. A move "
+                  "into an improbable model is rightly seldom accepted.") +
+              to_html(table)};
 }
 
 }  // namespace jrjc::report
