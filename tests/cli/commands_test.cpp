@@ -21,7 +21,15 @@ TEST_CASE_FIXTURE(Folder, "bad arguments are refused by name") {
   jrjc(*this, {"--help"}, 0, {"sample", "log-density"});
   jrjc(*this, {"sample", "--help"}, 0, {"--warmup", "Examples"});
   jrjc(*this, {"sample"}, 2, {"Stan file"});
-  jrjc(*this, sample + Words{"--chain", "2"}, 2, {"--chain"});
+  jrjc(*this, sample + Words{"--chain", "2"}, 2, {"'--chain'; did you mean '--chains'?"});
+  jrjc(*this, sample + Words{"--adapt_delta=0.9"}, 2, {"did you mean '--target-accept'?"});
+  jrjc(*this, {"summary", "--jsno"}, 2, {"did you mean '--json'?"});
+  jrjc(*this, {"summary", "a.csv", "--seed", "1"}, 2, {"--seed is only for", "sample"});
+  jrjc(*this, {"smaple", "m.stan"}, 2, {"did you mean 'sample'?"});
+  jrjc(*this, {"m.stan"}, 2, {"a command must come before"});
+  jrjc(*this, {"help", "report"}, 0, {"--output FILE.html"});
+  jrjc(*this, {"--version"}, 0, {"jrjc "});
+  jrjc(*this, {"check", "a\x1b[2J.stan"}, 2, {"a?[2J.stan"});
   jrjc(*this, sample + Words{"--chains", "0"}, 2, {"--chains is 0"});
   jrjc(*this, sample + Words{"--seed", "-1"}, 2, {"--seed", "-1"});
   jrjc(*this, sample + Words{"--sampler", "hmc"}, 2, {"hmc", "nuts"});
@@ -38,11 +46,24 @@ TEST_CASE_FIXTURE(Folder, "JDistlib's command lines validate, sample and resume"
   jrjc(*this, space + Words{"--validate"}, 0, {"Validated RJ model space: 8 models, 24 directed moves\n"});
   jrjc(*this, space + controls + Words{"--warmup", "300", "--samples", "400", "--seed", "20260829", "--output", "out/results.txt",
                                        "--checkpoint", "out/state"},
-       0, {"1600 draws from 4 chains", "Inclusion probabilities", "Verdict"});
+       0, {"1,600 draws from 4 chains", "Inclusion probabilities", "Verdict"});
   jrjc(*this, space + controls + Words{"--samples", "100", "--resume", "out/state", "--output", "out/continued.txt",
                                        "--checkpoint", "out/continued-state"});
   jrjc(*this, {"summary", "out/continued.txt", "out/results.txt", "--json"}, 0, {"\"draws\":2000", "\"verdict\":{\"reliable\":"});
   jrjc(*this, {"--run", "--input", example("counts/poisson.stan"), "--data", example("counts/data.json")}, 0, {"y_next"});
+}
+
+TEST_CASE_FIXTURE(Folder, "a report replaces neither draws nor inputs") {
+  write("m.stan", "parameters { real x; } model { x ~ normal(0, 1); }");
+  const Words sample{"sample", "m.stan", "--chains", "1", "--output", "draws.csv"};
+  jrjc(*this, sample + Words{"--report", "draws.csv"}, 2, {"the same file"});
+  jrjc(*this, sample + Words{"--report", "m.stan"}, 2, {"also an input"});
+  jrjc(*this, sample + Words{"--report", "m.stan/page.html"}, 2, {"cannot write"});
+  CHECK(names() == Words{"m.stan"});
+  jrjc(*this, sample + Words{"--report", "page.html"});
+  jrjc(*this, {"report", "draws.csv", "--output", "draws.csv"}, 2, {"holds draws"});
+  jrjc(*this, {"report", "draws.csv", "--output", "page.html"});
+  CHECK(names() == Words{"draws.csv", "m.stan", "page.html"});
 }
 
 TEST_CASE_FIXTURE(Folder, "a device is written to, not replaced") {
