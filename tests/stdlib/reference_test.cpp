@@ -3,14 +3,13 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <filesystem>
 #include <set>
 #include <span>
 #include <sstream>
 
-#include "tests/stdlib/signatures.h"
+#include "compiler/check/library.h"
 #include "tests/support/programs.h"
 
 namespace jrjc::testing {
@@ -28,10 +27,6 @@ struct Table {
   std::string program;
   std::vector<Case> cases;
 };
-
-std::string replaced(std::string text, const std::string& part, const std::string& replacement) {
-  return text.replace(text.find(part), part.size(), replacement);
-}
 
 Table read_table(const std::string& name) {
   std::istringstream lines(read_text(folder + name));
@@ -95,12 +90,8 @@ TEST_CASE("tails agree with high-precision arithmetic") { check_table("tails.txt
 
 TEST_CASE("every function has a reference value, unless it is tested by its kind") {
   std::set<std::string> used;
-  for (const auto& file : std::filesystem::directory_iterator(folder)) {
-    std::string text = read_text(file.path().string());
-    std::ranges::replace_if(text, [](unsigned char c) { return !std::isalnum(c) && c != '_'; }, ' ');
-    std::istringstream words(text);
-    for (std::string word; words >> word;) used.insert(word);
-  }
+  for (const auto& file : std::filesystem::directory_iterator(folder))
+    used.merge(words_of(read_text(file.path().string())));
   for (const auto& overload : library_signatures()) {
     const std::string& name = overload.signature.name;
     const auto kinds = {"_lpdf", "_lpmf", "_lcdf", "_lccdf", "_rng", "_jacobian", "_unconstrain"};
