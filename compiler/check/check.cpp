@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "compiler/check/context.h"
+#include "compiler/check/host_functions.h"
 #include "compiler/syntax/parse.h"
 #include "jrjc/error.h"
 
@@ -18,13 +19,15 @@ void check_block(check::Context& context, Block block, std::vector<ast::Statemen
 
 class Checked final : public CheckedProgram {
  public:
-  Checked(syntax::ParsedProgram parsed, std::shared_ptr<const CheckedProgram> base)
+  Checked(syntax::ParsedProgram parsed, std::shared_ptr<const CheckedProgram> base,
+          std::span<const HostFunction> supplied = {})
       : parsed_(std::move(parsed)), base_(std::move(base)) {
     check::UserFunctions functions;
     check::Context context{diagnostics_, instances_, &functions};
     if (base_) {
       inherit(context);
     } else {
+      check::attach_host_functions(supplied, parsed_.tree.functions, diagnostics_);
       check_through_model(context);
     }
     check_block(context, Block::GeneratedQuantities, parsed_.tree.generated_quantities);
@@ -52,6 +55,7 @@ class Checked final : public CheckedProgram {
   void check_through_model(check::Context& context) {
     ast::Program& tree = parsed_.tree;
     check::check_functions(context, tree.functions);
+    check::complete_host_functions(tree.functions);
     check_block(context, Block::Data, tree.data);
     check_block(context, Block::TransformedData, tree.transformed_data);
     check_block(context, Block::Parameters, tree.parameters);
@@ -91,13 +95,16 @@ class Checked final : public CheckedProgram {
 }  // namespace
 
 std::shared_ptr<const CheckedProgram> check_source(SourceFile source,
-                                                   std::span<const std::filesystem::path> include_paths) {
-  return std::make_shared<const Checked>(syntax::parse_program(std::move(source), include_paths), nullptr);
+                                                   std::span<const std::filesystem::path> include_paths,
+                                                   std::span<const HostFunction> functions) {
+  return std::make_shared<const Checked>(syntax::parse_program(std::move(source), include_paths), nullptr,
+                                         functions);
 }
 
 std::shared_ptr<const CheckedProgram> check_file(const std::filesystem::path& path,
-                                                 std::span<const std::filesystem::path> include_paths) {
-  return check_source(syntax::read_source(path), include_paths);
+                                                 std::span<const std::filesystem::path> include_paths,
+                                                 std::span<const HostFunction> functions) {
+  return check_source(syntax::read_source(path), include_paths, functions);
 }
 
 std::shared_ptr<const CheckedProgram> check_quantities(std::shared_ptr<const CheckedProgram> base,

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/syntax/ast.h"
+#include "jrjc/function.h"
 
 namespace jrjc {
 
@@ -33,11 +34,14 @@ class CheckedProgram {
 };
 
 /// Parses and checks. `#include` looks beside the including file, then in `include_paths`. Throws InputError
-/// with every error found. Safe to call from several threads.
+/// with every error found. `functions` define what is declared without a body. Safe to call from several
+/// threads.
 std::shared_ptr<const CheckedProgram> check_source(SourceFile source,
-                                                   std::span<const std::filesystem::path> include_paths = {});
+                                                   std::span<const std::filesystem::path> include_paths = {},
+                                                   std::span<const HostFunction> functions = {});
 std::shared_ptr<const CheckedProgram> check_file(const std::filesystem::path& path,
-                                                 std::span<const std::filesystem::path> include_paths = {});
+                                                 std::span<const std::filesystem::path> include_paths = {},
+                                                 std::span<const HostFunction> functions = {});
 
 /// The program with the functions, data and transformed data of `base`, no parameters, and the generated
 /// quantities of `source`.

@@ -77,7 +77,7 @@ void check_overloads(Context& context, std::span<const Function> functions) {
     earlier.push_back(&function);
   }
   for (const auto& [key, group] : by_types) {
-    if (group.size() == 1 && !group.front()->body) {
+    if (group.size() == 1 && !group.front()->body && !group.front()->host) {
       context.diagnostics.error(group.front()->location, "'{}' is declared but never defined",
                                 group.front()->name);
     }
@@ -120,7 +120,7 @@ void check_functions(Context& context, std::vector<Function>& functions) {
   check_overloads(context, functions);
   // Calls of a function that is missing or defined twice would only repeat those errors.
   context.diagnostics.throw_errors();
-  std::erase_if(functions, [](const Function& function) { return !function.body; });
+  std::erase_if(functions, [](const Function& function) { return !function.body && !function.host; });
   for (const Function& function : functions) context.user->by_name[function.name].push_back(&function);
   for (Function& function : functions) check_function_body(context, function);
   for (Function& function : functions) function.recursive = reaches_itself(*context.user, &function);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lower/expressions.h"
+#include "compiler/lower/host_functions.h"
 #include "compiler/lower/statements.h"
 #include "compiler/lower/storage.h"
 #include "compiler/lower/survey.h"
@@ -196,6 +197,7 @@ Operand invoke(Context& context, const ast::Function& function, Arguments argume
       context.stepped.push_back(argument.rank() > 0 ? argument.buffer : argument.scalar);
     }
   }
+  if (function.host) return call_host_function(context, function, arguments, call);
   if (function.recursive) return call_recursive(context, function, arguments, call);
   if (function.origin == Origin::User)
     return inline_body(context, function, std::move(arguments), std::nullopt);

@@ -13,6 +13,10 @@
 #include "compiler/syntax/source.h"
 #include "compiler/syntax/type.h"
 
+namespace jrjc {
+struct HostFunction;
+}
+
 namespace jrjc::ast {
 
 /// An optional child, copied with its parent.
@@ -316,6 +320,8 @@ struct Function {
   /// Checked: it can reach itself through calls.
   bool recursive = false;
   Location location;
+  /// Checked: the host's definition of a user's declaration, whose `body` is then empty.
+  std::shared_ptr<const HostFunction> host;
 };
 
 struct Program {

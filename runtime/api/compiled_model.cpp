@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "jrjc/error.h"
+#include "runtime/api/draw_source.h"
 #include "runtime/data/data_set.h"
 #include "runtime/model/compile_model.h"
 #include "runtime/output/columns.h"
@@ -12,7 +13,7 @@ namespace jrjc {
 namespace {
 
 ModelOptions model_options(const CompileOptions& options) {
-  return {.value = false,
+  return {.value = options.transforms,
           .draws = options.transforms,
           .unconstrain = options.transforms,
           .seed = options.seed,
@@ -86,6 +87,18 @@ void Workspace::unconstrain(const Data& values, std::span<double> point) {
   require_transforms();
   require_point(point.size());
   evaluator_->unconstrain(values.values(), point);
+}
+
+void Workspace::unconstrain(std::span<const double> values, std::span<double> point) {
+  require_transforms();
+  require_point(point.size());
+  std::size_t parameter_columns = 0;
+  for (const Variable& variable : evaluator_->variables()) {
+    if (variable.kind == Variable::Kind::Parameter) parameter_columns += variable.size;
+  }
+  if (values.size() != evaluator_->draw_size())
+    require_size("the list of constrained values", values.size(), parameter_columns);
+  evaluator_->unconstrain(DrawSource(evaluator_->variables(), values), point);
 }
 
 CompiledModel::CompiledModel(const Program& program, const Data& data, const CompileOptions& options)

@@ -37,6 +37,11 @@ Data& Data::add_array(const std::string& name, std::span<const std::int64_t> sha
   return add([&](DataSet& set) { set.add_array(name, shape, values); });
 }
 
+Data& Data::add_vector(const std::string& name, std::span<const double> values) {
+  const std::int64_t size = std::ssize(values);
+  return add_array(name, {&size, 1}, values);
+}
+
 Data& Data::add_scalar(const std::string& name, double value) { return add_array(name, {}, {&value, 1}); }
 
 Data& Data::add_argument(Flag flag, const std::string& argument) {

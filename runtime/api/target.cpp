@@ -9,10 +9,23 @@ namespace jrjc {
 Target::Target() : spec_(std::make_shared<TargetSpec>()) {}
 
 Target Target::from_files(std::span<const std::filesystem::path> paths,
-                          std::span<const std::filesystem::path> include_paths) {
+                          std::span<const std::filesystem::path> include_paths,
+                          const std::vector<HostFunction>& functions) {
   Target target;
   *target.spec_ = read_target(paths);
   target.spec_->include_paths.assign(include_paths.begin(), include_paths.end());
+  target.spec_->functions = functions;
+  return target;
+}
+
+Target Target::from_family(const Program& program, std::string_view json) {
+  Target target;
+  TargetSpec& spec = *target.spec_;
+  spec.schema = TargetSpec::Schema::Jrjc;
+  spec.family = parse_json(json, "<family>", "family");
+  if (const JsonNode* script = spec.family->find("script"))
+    script->refuse("the program is given in code, so leave this out");
+  spec.family_source = program.checked();
   return target;
 }
 

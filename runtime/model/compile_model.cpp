@@ -38,9 +38,15 @@ std::shared_ptr<const Model> compile_model(const CheckedProgram& program, const 
                                            const ModelOptions& options) {
   jit::Digest text;
   for (const auto& source : program.sources()) text.add(sha256(source->text));
+  ModelOptions complete = options;
+  complete.host_functions.clear();
+  for (const ast::Function& function : program.tree().functions) {
+    complete.host_functions.push_back({function.host, is_discrete(function.result)});
+    if (function.host) text.add(sha256(function.host->revision));
+  }
   jit::Digest values;
   StagedProgram staged = translate(program, data, options, values);
-  return std::make_shared<JitModel>(std::move(staged), options, data, values, text.text());
+  return std::make_shared<JitModel>(std::move(staged), std::move(complete), data, values, text.text());
 }
 
 std::string emit_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,

@@ -13,6 +13,7 @@
 namespace jrjc {
 
 class CheckedProgram;
+struct HostFunction;
 
 struct ModelOptions {
   /// Which forms of the density get code of their own. With only `gradient`, `log_density` computes and drops
@@ -37,6 +38,13 @@ struct ModelOptions {
   std::function<void(std::string_view)> print;
   /// Once it is set, a running evaluation throws Interrupted. It must outlive the model.
   const std::atomic<bool>* interrupt = nullptr;
+
+  /// Set by `compile_model`: for each of the program's functions, the host's definition or null.
+  struct Host {
+    std::shared_ptr<const HostFunction> function;
+    bool returns_integers = false;
+  };
+  std::vector<Host> host_functions;
 };
 
 /// The names in the program's `data` block.

@@ -180,8 +180,18 @@ bool Machine::read_input(std::int64_t input, void* values, const std::int64_t* s
   });
 }
 
+bool Machine::call_host_function(const abi::NativeCall& call) {
+  const Location& location = module_.messages[static_cast<std::size_t>(call.message)].location;
+  std::optional<std::string> rejection = host_calls_.run(call, options_, location);
+  if (!rejection) return true;
+  context_.message = call.message;
+  line_ = *std::move(rejection);
+  return false;
+}
+
 bool Machine::call_native(const abi::NativeCall& call) noexcept {
   return shield([&] {
+    if (HostCalls::handles(call)) return call_host_function(call);
     const std::size_t mark = memory_.taken();
     const std::int64_t states = call.operands[0].rows;
     SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr};

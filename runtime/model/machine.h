@@ -6,6 +6,8 @@
 #include <string>
 
 #include "runtime/model/compile_model.h"
+#include "runtime/model/host_calls.h"
+#include "runtime/model/stack_limit.h"
 #include "runtime/model/working_memory.h"
 
 namespace jrjc {
@@ -38,7 +40,7 @@ class Machine : abi::Host {
     if (context_.interrupt->load(std::memory_order_relaxed)) interrupt();
     context_.target = 0;
     context_.tape.length = 0;
-    context_.stack_limit = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - recursion_bytes;
+    context_.stack_limit = recursion_limit();
     return routine.code(&context_, &routine.frame,
                         const_cast<void* const*>(reinterpret_cast<const void* const*>(arguments.begin()))) ||
            fail();
@@ -50,13 +52,11 @@ class Machine : abi::Host {
   [[nodiscard]] std::span<const abi::Buffer> globals() const { return globals_; }
 
  private:
-  /// Recursion may use this much of the stack, and its reverse sweep about as much again.
-  static constexpr std::uintptr_t recursion_bytes = 3 << 20;
-
   struct SolverCall;
 
   [[noreturn]] static void interrupt();
   bool fail();
+  bool call_host_function(const abi::NativeCall& call);
   [[nodiscard]] std::string message_text() const;
   /// Holds back what `action` throws until the compiled code has returned.
   template <class Action>
@@ -77,6 +77,7 @@ class Machine : abi::Host {
   const ModelOptions& options_;
   std::vector<abi::Buffer> globals_;
   WorkingMemory memory_;
+  HostCalls host_calls_;
   abi::Context context_;
   std::exception_ptr thrown_;
   /// The line that is being printed, and the text said or returned by a native for the last failure.

@@ -18,7 +18,7 @@ namespace {
 
 std::shared_ptr<const CheckedProgram> program_of(const ModelSpec& spec, const TargetSpec& target) {
   if (const auto* path = std::get_if<std::filesystem::path>(&spec.source)) {
-    return check_file(*path, target.include_paths);
+    return check_file(*path, target.include_paths, target.functions);
   }
   const auto* program = std::get_if<std::shared_ptr<const CheckedProgram>>(&spec.source);
   return program != nullptr ? *program : nullptr;

@@ -131,7 +131,7 @@ std::shared_ptr<const CompiledMap> compile_map(const JsonNode& transition, const
   in_parallel(jobs.size(), options.threads, [&](std::size_t i) {
     Job& job = jobs[i];
     job.program = job.source.text.empty() ? std::make_shared<ParametersOnly>(job.model->program)
-                                          : check_source(job.source, include_paths);
+                                          : check_source(job.source, include_paths, target.functions);
     *job.result = compile_model(*job.program, job.model->data, job.options);
   });
   for (const Job& job : jobs) {

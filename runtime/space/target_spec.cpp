@@ -5,9 +5,11 @@
 #include <cmath>
 #include <map>
 
+#include "compiler/check/check.h"
 #include "jrjc/error.h"
 #include "runtime/output/names.h"
 #include "runtime/system/file.h"
+#include "runtime/system/threads.h"
 
 namespace jrjc {
 namespace {
@@ -101,6 +103,12 @@ TargetSpec read_target(std::span<const std::filesystem::path> paths) {
     target.models.push_back({path.stem().string(), path.string(), path});
   }
   return target;
+}
+
+std::shared_ptr<const CheckedProgram> family_program(const TargetSpec& target) {
+  if (target.family_source) return target.family_source;
+  const std::filesystem::path script = target.resolve(target.family->at("script"));
+  return on_ample_stack([&] { return check_file(script, target.include_paths, target.functions); });
 }
 
 std::vector<double> model_priors(const TargetSpec& target) {

@@ -32,6 +32,8 @@ struct TargetSpec {
   /// Empty if there is none.
   std::filesystem::path manifest;
   std::vector<std::filesystem::path> include_paths;
+  /// For the programs that are read from files.
+  std::vector<HostFunction> functions;
 
   std::vector<ModelSpec> models;
   /// What a message about all the models starts with, or about all the transitions.
@@ -42,6 +44,8 @@ struct TargetSpec {
   std::vector<HostMove> host_moves;
   /// In place of all the above.
   std::optional<JsonNode> family;
+  /// In place of the family's `script`.
+  std::shared_ptr<const CheckedProgram> family_source;
 
   /// A path that the manifest gives.
   [[nodiscard]] std::filesystem::path resolve(const JsonNode& path) const;
@@ -49,6 +53,9 @@ struct TargetSpec {
 
 /// One manifest, or Stan files.
 TargetSpec read_target(std::span<const std::filesystem::path> paths);
+
+/// The checked program of `target.family`.
+std::shared_ptr<const CheckedProgram> family_program(const TargetSpec& target);
 
 /// The models' prior probabilities. Throws InputError unless the models have usable, different names and
 /// their priors are all absent, or all positive with a sum of 1.

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 
+#include "stdlib/native/host.h"
 #include "stdlib/native/table.h"
 
 namespace jrjc::native {
@@ -35,6 +36,8 @@ constexpr Entry<const BlockFunction*> table[] = {
     {"dense_solve_lower_transposed", &dense_solve_lower_transposed},
     {"dense_svd", &dense_svd},
     {"dense_symmetric_eigen", &dense_symmetric_eigen},
+    {"host_shape", &host_shape},
+    {"host_value", &host_value},
     {"ode_adams", &ode_adams},
     {"ode_bdf", &ode_bdf},
     {"ode_ckrk", &ode_ckrk},

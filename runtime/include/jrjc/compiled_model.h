@@ -21,7 +21,7 @@ class Model;
 class Random;
 
 struct CompileOptions {
-  /// Off, only the log density and its gradient are compiled, which is quicker.
+  /// Off, only `log_density_gradient` is compiled, which is quicker, and `log_density` calls it.
   bool transforms = true;
   /// Seeds the `_rng` calls of transformed data.
   std::uint64_t seed = 12345;
@@ -70,6 +70,8 @@ class Workspace {
                 std::span<double> values);
   /// Overwrites the coordinates of each parameter that `values` holds.
   void unconstrain(const Data& values, std::span<double> point);
+  /// The inverse of `constrain`. `values` has the columns of the parameters, or all columns.
+  void unconstrain(std::span<const double> values, std::span<double> point);
 
  private:
   friend class CompiledModel;

@@ -29,6 +29,7 @@ class Data {
   /// One variable, copied from memory, with the last index varying fastest.
   Data& add_array(const std::string& name, std::span<const std::int64_t> shape,
                   std::span<const double> values);
+  Data& add_vector(const std::string& name, std::span<const double> values);
   Data& add_scalar(const std::string& name, double value);
 
   /// The command line's `--data`, `--data-column`, `--set` and `--init`.

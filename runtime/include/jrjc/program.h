@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "jrjc/function.h"
+
 namespace jrjc {
 
 class CheckedProgram;
@@ -14,11 +16,14 @@ class CheckedProgram;
 class Program {
  public:
   /// `#include` looks beside the including file, then in `include_paths`. Both throw InputError with every
-  /// error found. `name` stands for the file in messages.
+  /// error found. `name` stands for the file in messages. `functions` define what the program declares
+  /// without a body.
   static Program from_file(const std::filesystem::path& path,
-                           std::span<const std::filesystem::path> include_paths = {});
+                           std::span<const std::filesystem::path> include_paths = {},
+                           const std::vector<HostFunction>& functions = {});
   static Program from_source(std::string text, std::string name = "<source>",
-                             std::span<const std::filesystem::path> include_paths = {});
+                             std::span<const std::filesystem::path> include_paths = {},
+                             const std::vector<HostFunction>& functions = {});
 
   /// Located remarks that do not stop compilation.
   [[nodiscard]] std::span<const std::string> warnings() const;

@@ -36,8 +36,13 @@ class Target {
   Target();
 
   /// One manifest, or one or more Stan files, each named by its stem. Throws InputError for a bad manifest.
+  /// The other arguments are those of `Program::from_file`.
   static Target from_files(std::span<const std::filesystem::path> paths,
-                           std::span<const std::filesystem::path> include_paths = {});
+                           std::span<const std::filesystem::path> include_paths = {},
+                           const std::vector<HostFunction>& functions = {});
+  static Target from_file(const std::filesystem::path& path) { return from_files({&path, 1}); }
+  /// `json` is the `family` of a `jrjc.rj/1` manifest, without its `script`.
+  static Target from_family(const Program& program, std::string_view json);
 
   /// Give every model a `prior` probability, or none. `own` is data for this model only.
   Target& add_model(const std::string& name, const Program& program, std::optional<double> prior = {},
