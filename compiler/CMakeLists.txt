@@ -15,6 +15,7 @@ target_sources(jrjc_check PRIVATE embedded_library.cpp)
 jrjc_layer(ir USES jrjc_native)
 jrjc_layer(lower USES jrjc_ir jrjc_check)
 jrjc_layer(passes USES jrjc_ir)
+jrjc_layer(rows USES jrjc_ir)
 jrjc_layer(autodiff USES jrjc_ir)
 
 # LLVM is linked statically, which starts some ten milliseconds sooner.
@@ -26,7 +27,7 @@ target_link_libraries(jrjc_llvm INTERFACE ${llvm_libraries})
 target_link_options(jrjc_llvm INTERFACE -Wl,--gc-sections -Wl,--as-needed)
 jrjc_layer(codegen USES jrjc_ir HIDES jrjc_llvm)
 jrjc_layer(jit USES jrjc_codegen HIDES jrjc_llvm)
-jrjc_layer(pipeline USES jrjc_lower jrjc_codegen HIDES jrjc_passes jrjc_autodiff)
+jrjc_layer(pipeline USES jrjc_lower jrjc_codegen HIDES jrjc_passes jrjc_rows jrjc_autodiff)
 
 # Cached machine code is valid only for the code generator that made it.
 file(GLOB generator_files CONFIGURE_DEPENDS ir/* codegen/* ${PROJECT_SOURCE_DIR}/stdlib/native/natives.h)

@@ -47,15 +47,16 @@ int max(int x, int y) { return x > y ? x : y; }
 
 // exp(y log x) has vector code but is never exact, so powers such as 10^3 go to the C library.
 @elementwise real pow(real x, real y) {
-  real power = y == 2 ? x * x
-               : y == 1 ? x
-               : y == 3 ? x * x * x
-               : y == 0.5 ? sqrt(x)
-               : y == -1 ? 1 / x
-               : y == -2 ? 1 / (x * x)
+  int known = is_constant(y);
+  real power = known && y == 2 ? x * x
+               : known && y == 1 ? x
+               : known && y == 3 ? x * x * x
+               : known && y == 0.5 ? sqrt(x)
+               : known && y == -1 ? 1 / x
+               : known && y == -2 ? 1 / (x * x)
                : x > 0 && !(has_few_digits(x) && has_few_digits(y)) ? exp(y * log(x))
                : c_pow(x, y);
-  return with_partials(power, x, y == 2 ? 2 * x : y == 1 ? 1.0 : x == 0 ? 0.0 : y * power / x,
+  return with_partials(power, x, known && y == 2 ? 2 * x : x == 0 ? 1.0 * (y == 1) : y * power / x,
                        y, x == 0 ? 0.0 : power * log(x));
 }
 

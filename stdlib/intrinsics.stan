@@ -12,6 +12,8 @@
 @elementwise @intrinsic real round(real x);
 
 @internal @intrinsic int truncate_to_int(real x);
+// Whether the compiler knows the value. It chooses between formulas that agree.
+@internal @intrinsic int is_constant(real x);
 
 @intrinsic real positive_infinity();
 @intrinsic real negative_infinity();

@@ -7,14 +7,17 @@ namespace jrjc::autodiff {
 using ir::Op;
 using ir::Value;
 
-Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value adjoint,
+Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value adjoint, bool is_finite,
                 const std::function<Value(Value)>& primal) {
   ir::Builder& b = builder;
   const ir::Instruction& instruction = b.function[value];
   const auto input = [&](std::size_t which) { return primal(instruction.operands[which]); };
   // A value that was computed but not used may have an infinite derivative, and its zero adjoint must stay
   // zero.
-  const auto times = [&](Value partial) { return b.make(Op::Scale, {adjoint, partial}); };
+  const bool has_finite_partials = is_finite && (instruction.op == Op::Multiply || instruction.op == Op::Exp);
+  const auto times = [&](Value partial) {
+    return b.make(has_finite_partials ? Op::Multiply : Op::Scale, {adjoint, partial});
+  };
   const Value zero = b.real(0);
   const Value one = b.real(1);
   switch (instruction.op) {

@@ -9,15 +9,6 @@ namespace {
 
 using ir::Op;
 
-llvm::Value* call_math_library(llvm::IRBuilder<>& b, Op op, llvm::Value* x) {
-  llvm::FunctionCallee callee =
-      b.GetInsertBlock()->getModule()->getOrInsertFunction(ir::name_of(op), b.getDoubleTy(), b.getDoubleTy());
-  llvm::CallInst* call = b.CreateCall(callee, {x});
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  return call;
-}
-
 /// Division by zero and the one overflowing quotient would trap. The lowering has checked for the first, but
 /// the division may have been moved ahead of its check.
 llvm::Value* divide_integers(llvm::IRBuilder<>& b, Op op, llvm::Value* x, llvm::Value* y) {
@@ -30,6 +21,14 @@ llvm::Value* divide_integers(llvm::IRBuilder<>& b, Op op, llvm::Value* x, llvm::
 }
 
 }  // namespace
+
+llvm::Value* Emitter::call_math_library(Op op, llvm::Value* x) {
+  llvm::CallInst* call = b_.CreateCall(
+      output_.getParent()->getOrInsertFunction(ir::name_of(op), b_.getDoubleTy(), b_.getDoubleTy()), {x});
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  return call;
+}
 
 llvm::Value* Emitter::emit_pure(Value value) {
   const ir::Instruction& instruction = function_[value];
@@ -83,8 +82,7 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Expm1:
     case Op::Log:
     case Op::Log1p:
-      return type->isVectorTy() ? vector_math(b_, instruction.op, x)
-                                : call_math_library(b_, instruction.op, x);
+      return type->isVectorTy() ? vector_math(b_, instruction.op, x) : call_math_library(instruction.op, x);
     case Op::Scale: {
       llvm::Value* zero = llvm::Constant::getNullValue(type);
       return b_.CreateSelect(b_.CreateFCmpUNE(x, zero), b_.CreateFMul(x, y), zero);

@@ -21,7 +21,7 @@ struct HostCpu {
   std::string triple = llvm::sys::getProcessTriple();
   std::string name = llvm::sys::getHostCPUName().str();
   std::string features;
-  unsigned vector_width = 2;
+  VectorUnit vectors;
 };
 
 const HostCpu& host_cpu() {
@@ -31,7 +31,8 @@ const HostCpu& host_cpu() {
     std::set<std::string> sorted;
     for (const auto& feature : found) sorted.insert((feature.second ? "+" : "-") + feature.first().str());
     for (const std::string& feature : sorted) cpu.features += (cpu.features.empty() ? "" : ",") + feature;
-    cpu.vector_width = found.lookup("avx512dq") ? 8 : found.lookup("avx2") ? 4 : 2;
+    cpu.vectors =
+        found.lookup("avx512dq") ? VectorUnit{8, true} : VectorUnit{found.lookup("avx2") ? 4U : 2U, false};
     return cpu;
   }();
   return host;
@@ -66,7 +67,7 @@ Backend::Backend(llvm::Module& module, bool optimizes) : module_(module), optimi
 
 Backend::~Backend() = default;
 
-unsigned Backend::vector_width() { return host_cpu().vector_width; }
+VectorUnit Backend::vector_unit() { return host_cpu().vectors; }
 
 void Backend::prepare(llvm::Function& function) {
   function.setDoesNotThrow();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "compiler/codegen/generate.h"
+#include "compiler/codegen/vector_plan.h"
 
 namespace llvm {
 class Function;
@@ -19,8 +20,7 @@ class Backend {
   Backend(llvm::Module& module, bool optimizes);
   ~Backend();
 
-  /// How many doubles a vector register holds.
-  static unsigned vector_width();
+  static VectorUnit vector_unit();
 
   static void prepare(llvm::Function& function);
   std::string finish(Output output);

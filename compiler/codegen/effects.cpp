@@ -33,7 +33,7 @@ void Emitter::emit_check(const ir::Instruction& check) {
   const bool is_shared = is_uniform(condition) && (vector_ == nullptr || vector_->has_active_lane);
   llvm::Value* failing = vector_ == nullptr ? nullptr
                          : is_shared        ? vector_->mask
-                                            : b_.CreateAnd(vector_->mask, b_.CreateNot(wide(condition)));
+                                            : b_.CreateAnd(b_.CreateNot(wide(condition)), vector_->mask);
   fail_unless(is_shared ? scalar(condition) : b_.CreateNot(any_lane(failing)), [&] {
     set_message(check.payload);
     for (std::size_t position = 1; position < check.operands.size(); ++position) {
@@ -100,11 +100,12 @@ llvm::Value* Emitter::emit_effect(const ir::Instruction& instruction) {
   switch (instruction.op) {
     case Op::AddTarget:
       if (vector_ != nullptr) {
-        add_to_lane_sum(vector_->sums.at({ir::none, ir::none}).memory, instruction.operands[0]);
+        add_to_lane_sums(vector_->sums.at({ir::none, ir::none}), instruction.operands[0]);
       } else {
         add_in_place(target_, scalar(instruction.operands[0]));
       }
       return nullptr;
+    case Op::AddLog: emit_add_log(instruction); return nullptr;
     case Op::Check: emit_check(instruction); return nullptr;
     case Op::Call: emit_call(instruction); return nullptr;
     case Op::NativeBlock:

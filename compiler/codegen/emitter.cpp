@@ -42,6 +42,7 @@ void Emitter::run(bool contracts) {
   target_ = stack_memory(b_.getDoubleTy());
   b_.CreateStore(llvm::ConstantFP::get(b_.getDoubleTy(), 0), target_);
   emit(function_.body);
+  flush_log_products();
   add_in_place(field(context_, offsetof(abi::Context, target)), b_.CreateLoad(b_.getDoubleTy(), target_));
   b_.CreateRet(b_.getTrue());
 
@@ -109,11 +110,12 @@ llvm::BasicBlock* Emitter::new_block(const char* name) {
   return llvm::BasicBlock::Create(b_.getContext(), name, &output_);
 }
 
+llvm::MDNode* Emitter::rarely() { return llvm::MDBuilder(b_.getContext()).createUnlikelyBranchWeights(); }
+
 void Emitter::when(llvm::Value* condition, const std::function<void()>& body, bool is_rare) {
   llvm::BasicBlock* taken = new_block("then");
   llvm::BasicBlock* after = new_block("after");
-  b_.CreateCondBr(condition, taken, after,
-                  is_rare ? llvm::MDBuilder(b_.getContext()).createUnlikelyBranchWeights() : nullptr);
+  b_.CreateCondBr(condition, taken, after, is_rare ? rarely() : nullptr);
   b_.SetInsertPoint(taken);
   body();
   b_.CreateBr(after);

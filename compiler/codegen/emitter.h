@@ -31,8 +31,16 @@ class Emitter {
 
   /// A sum that each lane keeps until its loop ends: one vector for each iteration of `loops`.
   struct LaneSums {
-    llvm::Value* memory;
+    llvm::Type* element;
     std::vector<Value> loops;
+    llvm::FixedVectorType* type = nullptr;
+    llvm::Value* memory = nullptr;
+  };
+
+  /// Where each lane keeps a product whose logarithm is owed to the target.
+  struct LogProduct {
+    llvm::Value* mantissas;
+    llvm::Value* exponents;
   };
 
   /// The loop whose iterations are running as lanes.
@@ -41,12 +49,18 @@ class Emitter {
     unsigned width;
     /// The lanes that are running the current block.
     llvm::Value* mask = nullptr;
+    /// The mask of the loop's own block, and how many lanes it has, from the first, if that is a constant.
+    llvm::Value* whole_mask = nullptr;
+    unsigned prefix = 0;
     /// False in a branch that runs even if no lane takes it.
     bool has_active_lane = true;
     /// The mask under which each of the loop's own buffers was allocated.
     std::map<Value, llvm::Value*> allocation_masks;
     /// By buffer and index. The target is `(none, none)`.
     std::map<std::pair<Value, Value>, LaneSums> sums;
+
+    /// How many lanes are active, or 0 if that is not known.
+    [[nodiscard]] unsigned known_lanes() const { return mask == whole_mask ? prefix : 0; }
   };
 
   // emitter.cpp: values, blocks and failures.
@@ -67,6 +81,8 @@ class Emitter {
   }
   llvm::Value* stack_memory(llvm::Type* type, std::int64_t count = 1);
   llvm::BasicBlock* new_block(const char* name);
+  /// The weights of a branch whose first side is seldom taken.
+  llvm::MDNode* rarely();
   /// Runs `body` if the condition holds.
   void when(llvm::Value* condition, const std::function<void()>& body, bool is_rare = false);
   void count_up(llvm::Value* count, std::int64_t step, const std::function<void(llvm::Value*)>& body);
@@ -81,6 +97,7 @@ class Emitter {
   // arithmetic.cpp
   llvm::Value* emit_pure(Value value);
   llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
+  llvm::Value* call_math_library(ir::Op op, llvm::Value* x);
   llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
 
   // memory.cpp
@@ -107,18 +124,41 @@ class Emitter {
   void emit_native_block(const ir::Instruction& call);
 
   // vector_loops.cpp
-  void emit_vector_loop(Value loop, unsigned width);
-  void prepare_sums(Value loop);
-  llvm::Value* lane_sum_address(const LaneSums& sums, llvm::Type* element);
-  void flush_sums();
+  void emit_vector_loop(Value loop, const LoopPlan& plan);
+  /// The loop's body for `width` iterations from `first`, or for `remaining` if that is given and fewer.
+  void emit_lanes(Value loop, llvm::Value* first, unsigned width, llvm::Value* remaining);
   void emit_masked_if(const ir::Instruction& branch);
   void emit_ragged_for(Value loop);
-  llvm::Value* emit_vector_access(Value access);
-  void add_to_lane_sum(llvm::Value* address, Value term);
-  void scatter_add(llvm::Value* addresses, llvm::Value* terms);
-  llvm::Value* add_lanes(llvm::Value* vector);
   llvm::Value* any_lane(llvm::Value* mask);
   llvm::Value* lane_numbers(std::int64_t step);
+  llvm::Value* where_active(llvm::Value* values, llvm::Value* otherwise);
+  /// Lanes past the end are zero.
+  llvm::Value* slice(llvm::Value* vector, unsigned first, unsigned count);
+  static unsigned width_of(const llvm::Value* vector) {
+    return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
+  }
+
+  // vector_memory.cpp
+  llvm::Value* emit_vector_access(const ir::Instruction& access);
+  llvm::Value* emit_private_access(const ir::Instruction& access, llvm::Type* type);
+  llvm::Value* emit_adjacent_access(const ir::Instruction& access, llvm::Type* type, bool is_reversed);
+  llvm::Value* emit_scattered_access(const ir::Instruction& access, llvm::Type* type);
+  std::vector<llvm::Value*> lane_addresses(Value buffer, Value index);
+  llvm::Value* lane_integer(Value value, unsigned lane, int depth = 0);
+
+  // vector_sums.cpp
+  void prepare_sums(Value loop);
+  llvm::Value* lane_sum_address(const LaneSums& sums);
+  void add_to_lane_sums(const LaneSums& sums, Value term);
+  void flush_sum(Value buffer, Value index, const LaneSums& sums);
+  void flush_sums();
+  llvm::Value* add_lanes(llvm::Value* vector);
+
+  // log_products.cpp
+  void emit_add_log(const ir::Instruction& addition);
+  void add_log_to_target(llvm::Value* argument, Value factor);
+  const LogProduct& log_product(Value factor);
+  void flush_log_products();
 
   const ir::Module& module_;
   const ir::Function& function_;
@@ -138,6 +178,8 @@ class Emitter {
   std::int64_t slot_count_ = 0;
   std::map<std::size_t, std::int64_t> callee_frames_;
   VectorLoop* vector_ = nullptr;
+  /// By the constant that multiplies the logarithm.
+  std::map<Value, LogProduct> log_products_;
 };
 
 }  // namespace jrjc::codegen

@@ -53,7 +53,7 @@ std::string generate(const ir::Module& module, const Unit& unit, Output output) 
     definition->addRetAttr(llvm::Attribute::ZExt);
     Backend::prepare(*definition);
     const VectorPlan plan =
-        unit.is_hot ? plan_vectors(module, function, Backend::vector_width()) : VectorPlan();
+        unit.is_hot ? plan_vectors(module, function, Backend::vector_unit()) : VectorPlan();
     Emitter(module, function, *definition, plan, declare,
             is_entry ? entry_stack_elements : callee_stack_elements)
         .run(unit.is_hot);

@@ -26,7 +26,7 @@ void Lanes::classify(Value value) {
   // Each lane has its own copy of a buffer that the loop allocates, and all copies are made at once.
   const bool has_one_size = op == Op::Allocate && is_uniform(instruction.operands[0]);
   const bool is_supported = ir::is_pure(op) || has_one_size || (op >= Op::Load && op <= Op::For) ||
-                            op == Op::If || op == Op::AddTarget || op == Op::Check;
+                            op == Op::If || op == Op::AddTarget || op == Op::AddLog || op == Op::Check;
   is_possible_ &= is_supported && (op != Op::Fill || is_inside(instruction.operands[0]));
   steps_[value] = op == Op::For ? 0 : op == Op::Allocate ? std::nullopt : find_step(instruction);
 }

@@ -80,7 +80,7 @@ llvm::Value* Emitter::emit_memory(Value value) {
   const auto length = [&](llvm::Value* slot) { return field(slot, offsetof(abi::Buffer, length)); };
   if (vector_ != nullptr && instruction.op >= Op::Load && instruction.op <= Op::Accumulate &&
       (instruction.op != Op::Load || is_wide(value))) {
-    return emit_vector_access(value);
+    return emit_vector_access(instruction);
   }
   switch (instruction.op) {
     case Op::Allocate: {
@@ -96,9 +96,15 @@ llvm::Value* Emitter::emit_memory(Value value) {
       b_.CreateStore(integer(0), length(slot));
       return slot;
     }
-    case Op::DefineGlobal:
-      return reserve(global_slot(ir::entry(instruction)), scalar(operands[0]),
-                     module_.globals[ir::entry(instruction)].message);
+    case Op::DefineGlobal: {
+      const ir::Global& global = module_.globals[ir::entry(instruction)];
+      llvm::Value* slot = global_slot(ir::entry(instruction));
+      llvm::Value* memory = reserve(slot, scalar(operands[0]), global.message);
+      b_.CreateStore(scalar(operands[0]), length(slot));
+      // Passes read all of it, and must find the same each time.
+      if (global.stage == ir::Stage::Data) fill(memory, scalar(operands[0]), b_.getInt64(0));
+      return memory;
+    }
     case Op::Resize:
       reserve(values_[operands[0]], scalar(operands[1]), ir::entry(instruction));
       return b_.CreateStore(scalar(operands[1]), length(values_[operands[0]]));

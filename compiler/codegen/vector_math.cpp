@@ -38,33 +38,34 @@ class VectorMath {
       : b_(builder), reals_(reals), integers_(reals->getWithNewType(builder.getInt64Ty())) {}
 
   Value* exp(Value* x) {
-    const auto [exponent, excess] = reduce(clamp(x, -746, 710));
     // Two factors, since 2^exponent itself may be out of range.
-    Value* half = b_.CreateAShr(exponent, 1);
-    Value* first = power_of_two(half);
-    return b_.CreateFMul(fma(excess, first, first), power_of_two(b_.CreateSub(exponent, half)));
+    const auto [exponent, excess] = reduce(clamp(x, -746, 710), 2 * exponent_bias);
+    Value* first = as_exponent(b_.CreateLShr(exponent, 1));
+    return b_.CreateFMul(fma(excess, as_real(first), as_real(first)),
+                         as_real(b_.CreateSub(as_exponent(exponent), first)));
   }
 
   Value* expm1(Value* x) {
-    const auto [exponent, excess] = reduce(clamp(x, -40, 710));
-    Value* half_scale = power_of_two(b_.CreateSub(exponent, integer(1)));
+    const auto [exponent, excess] = reduce(clamp(x, -40, 710), exponent_bias - 1);
+    Value* half_scale = as_real(as_exponent(exponent));
     Value* scaled = b_.CreateFMul(fma(half_scale, excess, b_.CreateFSub(half_scale, real(0.5))), real(2));
-    return b_.CreateSelect(b_.CreateIsNull(exponent), excess, scaled);
+    return b_.CreateSelect(b_.CreateFCmpOEQ(half_scale, real(0.5)), excess, scaled);
   }
 
   Value* log(Value* x) {
     Value* is_subnormal = b_.CreateFCmpOLT(x, real(0x1p-1022));
     const auto [exponent, mantissa] = split(b_.CreateSelect(is_subnormal, b_.CreateFMul(x, real(0x1p54)), x));
-    Value* whole = b_.CreateSelect(is_subnormal, b_.CreateSub(exponent, integer(54)), exponent);
+    Value* whole = b_.CreateFSub(exponent, b_.CreateSelect(is_subnormal, real(54), real(0)));
     return with_special_values(x, assemble_log(whole, b_.CreateFSub(mantissa, real(1))));
   }
 
+  /// What rounding took from 1 + x is put back to first order. It matters only while the exponent is small.
   Value* log1p(Value* x) {
     Value* sum = b_.CreateFAdd(x, real(1));
     Value* lost = b_.CreateFSub(x, b_.CreateFSub(sum, real(1)));
     const auto [exponent, mantissa] = split(sum);
-    Value* scale =
-        power_of_two(b_.CreateNeg(b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, exponent, integer(1000))));
+    Value* scale = as_real(b_.CreateAdd(b_.CreateSub(as_bits(mantissa), as_bits(sum)), bits_of(1)));
+    scale = b_.CreateSelect(b_.CreateFCmpOLT(sum, real(0x1p100)), scale, real(0));
     return with_special_values(sum,
                                assemble_log(exponent, fma(lost, scale, b_.CreateFSub(mantissa, real(1)))));
   }
@@ -76,10 +77,10 @@ class VectorMath {
   Value* fma(Value* x, Value* y, Value* z) {
     return b_.CreateIntrinsic(llvm::Intrinsic::fmuladd, {reals_}, {x, y, z});
   }
-  Value* power_of_two(Value* exponent) {
-    return b_.CreateBitCast(b_.CreateShl(b_.CreateAdd(exponent, integer(exponent_bias)), mantissa_bits),
-                            reals_);
-  }
+  Value* as_real(Value* bits) { return b_.CreateBitCast(bits, reals_); }
+  Value* as_bits(Value* x) { return b_.CreateBitCast(x, integers_); }
+  /// Moves the lowest bits to where a double has its biased exponent.
+  Value* as_exponent(Value* bits) { return b_.CreateShl(bits, mantissa_bits); }
 
   /// NaN passes through.
   Value* clamp(Value* x, double low, double high) {
@@ -97,27 +98,29 @@ class VectorMath {
     return fma(parts[1], x, parts[0]);
   }
 
-  /// The exponent and excess for which exp(x) = 2^exponent (1 + excess).
-  std::pair<Value*, Value*> reduce(Value* x) {
-    Value* shifted = fma(x, real(std::numbers::log2e), real(rounder));
-    Value* whole = b_.CreateFSub(shifted, real(rounder));
+  /// The exponent and excess for which exp(x) = 2^exponent (1 + excess). The exponent, plus `bias`, stands in
+  /// the lowest bits.
+  std::pair<Value*, Value*> reduce(Value* x, std::int64_t bias) {
+    Value* offset = real(rounder + static_cast<double>(bias));
+    Value* shifted = fma(x, real(std::numbers::log2e), offset);
+    Value* whole = b_.CreateFSub(shifted, offset);
     Value* rest = fma(whole, real(-log_two_low), fma(whole, real(-log_two_high), x));
     Value* square = b_.CreateFMul(rest, rest);
-    return {b_.CreateSub(b_.CreateBitCast(shifted, integers_), bits_of(rounder)),
-            fma(square, polynomial(exp_series, rest, square), rest)};
+    return {as_bits(shifted), fma(square, polynomial(exp_series, rest, square), rest)};
   }
 
   /// The exponent and mantissa of a positive normal number, the mantissa between sqrt(1/2) and sqrt(2).
   std::pair<Value*, Value*> split(Value* x) {
-    Value* bits = b_.CreateBitCast(x, integers_);
-    Value* exponent = b_.CreateAShr(b_.CreateSub(bits, bits_of(std::numbers::sqrt2 / 2)), mantissa_bits);
-    return {exponent, b_.CreateBitCast(b_.CreateSub(bits, b_.CreateShl(exponent, mantissa_bits)), reals_)};
+    Value* lowest = bits_of(std::numbers::sqrt2 / 2);
+    Value* bits = b_.CreateAdd(as_bits(x), b_.CreateSub(bits_of(1), lowest));
+    Value* shifted = as_real(b_.CreateOr(b_.CreateLShr(bits, mantissa_bits), bits_of(rounder)));
+    return {
+        b_.CreateFSub(shifted, real(rounder + exponent_bias)),
+        as_real(b_.CreateAdd(b_.CreateAnd(bits, integer((std::int64_t{1} << mantissa_bits) - 1)), lowest))};
   }
 
-  /// log(2^exponent (1 + f)), from log(1 + f) = 2 atanh(s) and 2 s = f - s f, where s = f / (2 + f).
-  Value* assemble_log(Value* exponent, Value* f) {
-    Value* whole =
-        b_.CreateFSub(b_.CreateBitCast(b_.CreateAdd(exponent, bits_of(rounder)), reals_), real(rounder));
+  /// log(2^whole (1 + f)), from log(1 + f) = 2 atanh(s) and 2 s = f - s f, where s = f / (2 + f).
+  Value* assemble_log(Value* whole, Value* f) {
     Value* s = b_.CreateFDiv(f, b_.CreateFAdd(f, real(2)));
     Value* z = b_.CreateFMul(s, s);
     Value* correction = fma(z, polynomial(log_series, z, b_.CreateFMul(z, z)), b_.CreateFNeg(f));

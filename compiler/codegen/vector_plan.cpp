@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "compiler/codegen/lanes.h"
+#include "compiler/ir/effects.h"
 #include "compiler/ir/nest.h"
 
 namespace jrjc::codegen {
@@ -17,7 +18,8 @@ double operation_cost(Op op) {
     case Op::Exp:
     case Op::Expm1:
     case Op::Log:
-    case Op::Log1p: return 16;
+    case Op::Log1p:
+    case Op::AddLog: return 16;
     case Op::NativeScalar:
     case Op::NativeRandom: return 50;
     case Op::NativeBlock:
@@ -116,12 +118,49 @@ class Planner {
   unsigned width_;
 };
 
+/// Spreads the lanes over more registers where the CPU would otherwise wait for results: in the sums of inner
+/// loops, and along the long chains of `exp` and `log`. Code grows with the registers, and so does compile
+/// time.
+LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
+  const Lanes lanes(module, function, loop);
+  std::size_t size = 0;
+  bool has_inner_loop = false;
+  bool has_chains = false;
+  bool has_sums = false;
+  bool dislikes_masks = false;
+  ir::walk(function, function[loop].blocks[0], [&](Value value) {
+    const ir::Instruction& step = function[value];
+    const bool is_access = step.op >= Op::Load && step.op <= Op::Accumulate;
+    const bool is_scattered = is_access && std::abs(lanes.step(step.operands[1]).value_or(2)) > 1;
+    const bool is_chain = step.op >= Op::Exp && step.op <= Op::Log1p;
+    size += is_chain ? 25 : is_scattered || step.op == Op::NativeScalar ? 4 * unit.width : 1;
+    has_inner_loop |= step.op == Op::For;
+    has_chains |= is_chain;
+    has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
+    dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
+                                       !lanes.is_uniform(step.operands[1]));
+  });
+
+  constexpr std::size_t small = 100;
+  constexpr std::size_t large = 250;
+  std::int64_t registers = size > large                                    ? 1
+                           : has_inner_loop && size <= 2 * small           ? 4
+                           : has_chains || (has_sums && size <= small / 4) ? 2
+                                                                           : 1;
+  if (const char* forced = std::getenv("FORCE")) registers = std::atoi(forced);
+  const std::int64_t count = ir::likely_count(function, loop);
+  while (registers > 1 && count < 2 * registers * unit.width) registers /= 2;
+  return {.width = static_cast<unsigned>(registers) * unit.width,
+          .is_masked = size > 2 * large || (!dislikes_masks && (unit.has_free_masks || size > large))};
+}
+
 }  // namespace
 
-VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, unsigned width) {
+VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, VectorUnit unit) {
   std::vector<Value> chosen;
-  VectorPlan plan{.cost = Planner(module, function, width).plan(function.body, chosen)};
-  for (const Value loop : chosen) plan.loops[loop] = width;
+  VectorPlan plan{.register_width = unit.width,
+                  .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
+  for (const Value loop : chosen) plan.loops[loop] = shape_loop(module, function, loop, unit);
   return plan;
 }
 

@@ -57,7 +57,8 @@ Effects effects_of(const Module& module, const Function& function, Value instruc
       case Op::Check:
         (module.messages[entry(step)].role == Message::Role::Fault ? effects.faults : effects.rejects) = true;
         break;
-      case Op::AddTarget: effects.adds_target = true; break;
+      case Op::AddTarget:
+      case Op::AddLog: effects.adds_target = true; break;
       case Op::NativeBlock: effects.rejects = effects.relies_on_checks = true; break;
       case Op::Resize:
       case Op::Repeat:

@@ -128,6 +128,28 @@ Value fold_integers(const Pattern& p) {
   }
 }
 
+bool is_finite(const Module& module, const Function& f, Value value) {
+  const Instruction& source = f[value];
+  switch (source.op) {
+    case Op::Constant: return std::isfinite(f.as_real(value).value_or(0));
+    case Op::ToReal: return true;
+    case Op::Negate: return is_finite(module, f, source.operands[0]);
+    case Op::Import: return module.globals[entry(source)].is_finite;
+    case Op::Load:
+      return f[source.operands[0]].op == Op::Global && module.globals[entry(f[source.operands[0]])].is_finite;
+    default: return false;
+  }
+}
+
+Value fold_logarithm(const Pattern& p) {
+  auto& [b, f, op, x, y] = p;
+  if (p.is(x, Op::Exp)) return p.operand(x, 0);
+  if (p.is(x, Op::Sqrt)) return b.multiply(b.make(Op::Log, {p.operand(x, 0)}), b.real(0.5));
+  if (p.is(x, Op::Divide) && f.as_real(p.operand(x, 0)) == 1)
+    return b.negate(b.make(Op::Log, {p.operand(x, 1)}));
+  return none;
+}
+
 Value fold_reals(const Pattern& p, std::int64_t payload) {
   auto& [b, f, op, x, y] = p;
   const auto left = f.as_real(x);
@@ -135,6 +157,8 @@ Value fold_reals(const Pattern& p, std::int64_t payload) {
   switch (op) {
     case Op::Add:
       if (right == 0) return x;
+      if (x == y && p.is(x, Op::Multiply) && std::abs(f.as_real(p.operand(x, 1)).value_or(0)) == 0.5)
+        return b.multiply(p.operand(x, 0), b.add(p.operand(x, 1), p.operand(x, 1)));
       if (p.is(y, Op::Negate)) return b.subtract(x, p.operand(y, 0));
       return p.is(x, Op::Negate) ? b.subtract(y, p.operand(x, 0)) : none;
     case Op::Subtract:
@@ -149,10 +173,12 @@ Value fold_reals(const Pattern& p, std::int64_t payload) {
       if (right == 1) return x;
       return payload != 0 && left != 1 ? b.multiply(x, b.reciprocal(y)) : none;
     case Op::Negate: return p.is(x, Op::Negate) ? p.operand(x, 0) : none;
-    case Op::Log: return p.is(x, Op::Exp) ? p.operand(x, 0) : none;
+    case Op::Log: return fold_logarithm(p);
     case Op::Scale:
       if (left == 0) return x;
-      return left || (right && std::isfinite(*right)) ? b.multiply(x, y) : none;
+      if (p.is_choice(x))
+        return b.select(p.operand(x, 0), b.make(op, {p.operand(x, 1), y}), b.make(op, {p.operand(x, 2), y}));
+      return left || is_finite(b.module, f, y) ? b.multiply(x, y) : none;
     default: return none;
   }
 }

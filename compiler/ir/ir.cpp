@@ -57,6 +57,11 @@ std::size_t Module::add_global(std::string name, Stage stage) {
   return globals.size() - 1;
 }
 
+void make_copy(Function& function, Value value, Value other) {
+  const Kind kind = function[other].kind;
+  function[value] = {.op = Op::Add, .kind = kind, .operands = {other, function.constant(kind, 0)}};
+}
+
 std::string_view name_of(Op op) {
   static constexpr auto names = std::to_array<std::string_view>({"constant",
                                                                  "parameter",
@@ -108,6 +113,7 @@ std::string_view name_of(Op op) {
                                                                  "if",
                                                                  "call",
                                                                  "add_target",
+                                                                 "add_log",
                                                                  "check",
                                                                  "say",
                                                                  "export",

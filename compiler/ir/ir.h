@@ -86,6 +86,7 @@ enum class Op : std::uint8_t {
 
   // Effects.
   AddTarget,      // adds to the log density; payload: 0, or a message about the term
+  AddLog,         // value, constant; adds the constant times the value's logarithm to the log density
   Check,          // condition, then the message's values; payload: a message
   Say,            // the message's values; payload: a message
   Export,         // value; payload: a scalar global
@@ -193,7 +194,11 @@ struct Global {
   /// Of a scalar, once known: its bits, or an earlier global with the same value.
   std::optional<std::int64_t> constant;
   std::optional<std::size_t> same_as;
+  /// Of a scalar, or of each element of a buffer.
   Range range;
+  bool is_finite = false;
+  /// Of an integer buffer: if it is set, element `i` is `range.low + step * i`.
+  std::optional<std::int64_t> step;
   /// Of a buffer: the message for running out of memory.
   std::size_t message = 0;
 };
@@ -245,5 +250,8 @@ inline std::size_t entry(const Instruction& instruction) {
 }
 
 std::string_view name_of(Op op);
+
+/// Makes the instruction `value` a pure one that equals the number `other`, for `simplify` to remove.
+void make_copy(Function& function, Value value, Value other);
 
 }  // namespace jrjc::ir

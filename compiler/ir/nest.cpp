@@ -14,7 +14,17 @@ std::int64_t likely_count(const Function& function, Value loop) {
   if (function.is_constant(count)) return most;
   // A bound from the program's own sizes suggests a triangle; a huge one says nothing.
   constexpr std::int64_t informative = 100'000;
-  return most < informative ? std::max<std::int64_t>(most / 2, 1) : guess;
+  return most < informative
+             ? std::max<std::int64_t>((std::max<std::int64_t>(function[count].range.low, 0) + most) / 2, 1)
+             : guess;
+}
+
+double likely_runs(const Function& function, const Layout& layout, Value value) {
+  double runs = 1;
+  for (value = layout.parent[value]; value != none; value = layout.parent[value]) {
+    if (is_loop(function[value].op)) runs *= static_cast<double>(likely_count(function, value));
+  }
+  return runs;
 }
 
 std::optional<std::vector<Value>> Nests::loops_around(Value value, Value root) const {

@@ -15,6 +15,9 @@ namespace jrjc::ir {
 /// The count of a loop, or a guess where it is not a constant.
 std::int64_t likely_count(const Function& function, Value loop);
 
+/// How often the instruction runs in one call, if every branch around it is taken.
+double likely_runs(const Function& function, const Layout& layout, Value value);
+
 class Nests {
  public:
   Nests(const Module& module, const Function& function, const Layout& layout)

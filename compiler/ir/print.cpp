@@ -49,7 +49,9 @@ class Printer {
       case Op::Global:
       case Op::Export: return fmt::format(" @{}.{}", module_.globals[index].name, index);
       case Op::DefineGlobal:
-        return fmt::format(" @{}.{} #{}", module_.globals[index].name, index, module_.globals[index].message);
+        return fmt::format(" @{}.{} #{}{}", module_.globals[index].name, index,
+                           module_.globals[index].message,
+                           module_.globals[index].stage == Stage::Data ? " cleared" : "");
       case Op::AddTarget: return "";
       case Op::NativeScalar:
       case Op::NativeRandom: return fmt::format(" @{}", module_.natives[index].name);
@@ -80,7 +82,8 @@ class Printer {
       text_ += payload(instruction);
       const char* separator = " ";
       for (const Value input : instruction.operands) text_ += std::exchange(separator, ", ") + operand(input);
-      if (instruction.op == Op::Import && instruction.kind == Kind::Int)
+      const bool has_range = instruction.range.low != Range().low || instruction.range.high != Range().high;
+      if ((instruction.op == Op::Import || instruction.op == Op::Load) && has_range)
         text_ += fmt::format(" in {}..{}", instruction.range.low, instruction.range.high);
       separator = " {\n";
       for (const Block& inner : instruction.blocks) {

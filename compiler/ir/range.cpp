@@ -30,6 +30,10 @@ std::pair<Value, std::int64_t> split_offset(const Function& function, Value valu
 
 Range range_of(const Module& module, const Function& function, const Instruction& instruction) {
   if (instruction.op == Op::Import) return module.globals[entry(instruction)].range;
+  if (instruction.op == Op::Load) {
+    const Instruction& buffer = function[instruction.operands[0]];
+    return buffer.op == Op::Global ? module.globals[entry(buffer)].range : Range{};
+  }
   const std::size_t count = instruction.operands.size();
   if (count == 0) return {};
   const Range a = function[instruction.operands[count > 1 ? count - 2 : 0]].range;

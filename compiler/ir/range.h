@@ -4,7 +4,7 @@
 
 namespace jrjc::ir {
 
-/// Bounds on a pure integer instruction, from its operands'. Unbounded if it might wrap.
+/// Bounds on a pure integer instruction or a load, from its operands'. Unbounded if it might wrap.
 Range range_of(const Module& module, const Function& function, const Instruction& instruction);
 
 /// Whether `0 <= index < size` wherever both are defined.

@@ -64,6 +64,7 @@ class Verifier {
       case Op::Negate:
       case Op::Export: return numeric && takes({first});
       case Op::Divide:
+      case Op::AddLog:
       case Op::Scale: return takes({Kind::Real, Kind::Real});
       case Op::Quotient:
       case Op::Remainder:

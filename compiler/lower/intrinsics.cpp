@@ -116,6 +116,9 @@ Operand call_intrinsic(Context& context, const std::string& name, const Argument
   const Operand& x = arguments.at(0);
   if (const auto op = real_operation(name))
     return scalar(context.make(*op, {scalar_as(context, x, ir::Kind::Real)}));
+  if (name == "is_constant")
+    return scalar(
+        context.integer(context.function.is_constant(scalar_as(context, x, ir::Kind::Real)) ? 1 : 0));
   if (name == "truncate_to_int") return scalar(scalar_as(context, x, ir::Kind::Int));
   if (name == "rows" || name == "cols" || name == "size" || name == "num_elements")
     return scalar(measure(context, name, x));

@@ -23,6 +23,7 @@ constexpr std::int64_t most_inner_copies = 8;
 constexpr std::int64_t most_outer_copies = 3;
 constexpr std::size_t most_unrolled_instructions = 320;
 constexpr std::size_t most_speculated_instructions = 24;
+constexpr std::int64_t most_padded_elements = 16;
 constexpr std::size_t too_large = 1 << 20;
 
 class Simplifier : PlacingBuilder {
@@ -73,6 +74,12 @@ class Simplifier : PlacingBuilder {
         append(
             function.add({.op = Op::Repeat, .operands = operands, .blocks = {loop_body(value, ir::none)}}));
         return ir::none;
+      case Op::Allocate: {
+        // One size for all iterations lets them run as lanes.
+        const ir::Range size = function[operands[0]].range;
+        if (in_loop() && size.low >= 0 && size.high <= most_padded_elements) operands[0] = integer(size.high);
+        break;
+      }
       case Op::AddTarget:
         if (function.as_real(operands[0]) == 0) return ir::none;
         break;
@@ -104,9 +111,15 @@ class Simplifier : PlacingBuilder {
       if (const auto found = held->find({buffer, index}); found != held->end()) return found->second;
     }
     Instruction load{.op = Op::Load, .kind = ir::element_kind(kind_of(buffer)), .operands = {buffer, index}};
+    if (function[buffer].op == Op::Global && load.kind == Kind::Int) {
+      load.range = ir::range_of(module, function, load);
+      if (const auto step = module.globals[ir::entry(function[buffer])].step)
+        return add(multiply(index, integer(*step)), integer(load.range.low));
+    }
     if (is_read_only(buffer) && ir::is_in_bounds(function, load)) return place(std::move(load));
     if (const Value known = memory_.find(buffer, index)) return known;
-    const Value value = Builder::load(buffer, index);
+    const Value value = function.add(std::move(load));
+    append(value);
     memory_.note_load(buffer, index, value);
     return value;
   }

@@ -207,9 +207,12 @@ class Splitter {
     if (costs_[value] >= 0) return costs_[value];
     const Instruction& instruction = original_[value];
     if (instruction.op == Op::For || outermost_loop(value) == ir::none) return costs_[value] = 0;
-    int cost = ir::is_costly(instruction.op) || !ir::is_pure(instruction.op) ? high_cost
-               : instruction.kind == Kind::Int                               ? 0
-                                                                             : 1;
+    int cost =
+        ir::is_costly(instruction.op) || !ir::is_pure(instruction.op) ? high_cost
+        : instruction.kind == Kind::Int                               ? 0
+        // Converting is slow in vectors, and an outcome has fewer values to group by than what it compares.
+        : instruction.op == Op::ToReal || instruction.kind == Kind::Bool ? 2
+                                                                         : 1;
     if (instruction.op == Op::Load && is_final(instruction.operands[0], value))
       return costs_[value] = is_scattered(value) ? high_cost : load_cost;
     for (const Value operand : instruction.operands) cost += cost_of(operand);

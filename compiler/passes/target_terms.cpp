@@ -7,6 +7,7 @@
 #include "compiler/ir/nest.h"
 #include "compiler/passes/dead_code.h"
 #include "compiler/passes/stages.h"
+#include "compiler/passes/sum_tree.h"
 
 namespace jrjc::passes {
 namespace {
@@ -15,63 +16,6 @@ using ir::Instruction;
 using ir::Kind;
 using ir::Op;
 using ir::Value;
-
-/// A value as a sum of constant multiples of terms.
-class SumTree {
- public:
-  SumTree(const ir::Function& function, const ir::Layout& layout, const std::vector<std::uint32_t>& uses,
-          Value user)
-      : function_(function), layout_(layout), uses_(uses), user_(user) {}
-
-  void for_each_term(Value value, double factor, const std::function<void(Value, double)>& visit,
-                     int depth = 0) const {
-    const Instruction& node = function_[value];
-    if (!is_inner(value, depth)) return visit(value, factor);
-    const double scale = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(1)
-                         : node.op == Op::Negate ? -1
-                                                 : 1;
-    for_each_term(node.operands[0], factor * scale, visit, depth + 1);
-    if (node.op == Op::Add || node.op == Op::Subtract)
-      for_each_term(node.operands[1], node.op == Op::Add ? factor : -factor, visit, depth + 1);
-  }
-
-  /// The sum with the terms that are not chosen left out, or `none` if none is.
-  Value rebuild(ir::Builder& builder, Value value, const std::function<bool(Value)>& chosen,
-                int depth = 0) const {
-    if (!is_inner(value, depth)) return chosen(value) ? value : ir::none;
-    const Instruction& node = function_[value];
-    const Value left = rebuild(builder, node.operands[0], chosen, depth + 1);
-    if (node.op == Op::Negate) return left == ir::none ? left : builder.negate(left);
-    if (node.op == Op::Multiply) return left == ir::none ? left : builder.multiply(left, node.operands[1]);
-    const Value right = rebuild(builder, node.operands[1], chosen, depth + 1);
-    if (right == ir::none) return left;
-    return builder.make(node.op, {left == ir::none ? builder.real(0) : left, right});
-  }
-
- private:
-  [[nodiscard]] bool is_inner(Value value, int depth) const {
-    constexpr int deepest = 64;
-    const Instruction& node = function_[value];
-    if (value >= uses_.size() || uses_[value] != 1 || depth > deepest ||
-        layout_.parent[value] != layout_.parent[user_])
-      return false;
-    const double factor = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(0) : 0;
-    return node.op == Op::Add || node.op == Op::Subtract || node.op == Op::Negate || std::isnormal(factor);
-  }
-
-  const ir::Function& function_;
-  const ir::Layout& layout_;
-  const std::vector<std::uint32_t>& uses_;
-  Value user_;
-};
-
-std::vector<Value> target_additions(const ir::Function& function) {
-  std::vector<Value> additions;
-  ir::walk(function, function.body, [&](Value value) {
-    if (function[value].op == Op::AddTarget) additions.push_back(value);
-  });
-  return additions;
-}
 
 class Sinking {
  public:
@@ -159,10 +103,6 @@ class Sinking {
   ir::Insertions insertions_;
 };
 
-void make_plain(ir::Function& function, Instruction& instruction) {
-  instruction = {.op = Op::Add, .kind = Kind::Real, .operands = {instruction.operands[0], function.real(0)}};
-}
-
 }  // namespace
 
 void sink_target(ir::Module& module, ir::Function& function) {
@@ -209,7 +149,7 @@ void check_target_terms(ir::Module& module, ir::Function& function) {
 
 void drop_partials(ir::Function& function) {
   ir::walk(function, function.body, [&](Value value) {
-    if (function[value].op == Op::WithPartials) make_plain(function, function[value]);
+    if (function[value].op == Op::WithPartials) ir::make_copy(function, value, function[value].operands[0]);
   });
 }
 
@@ -224,7 +164,7 @@ void drop_constant_partials(const ir::Module& module, ir::Function& function) {
         kept.insert(kept.end(), {instruction.operands[input], instruction.operands[input + 1]});
     }
     instruction.operands = kept;
-    if (kept.size() == 1 && stages[kept[0]] != ir::Stage::Parameter) make_plain(function, instruction);
+    if (kept.size() == 1 && stages[kept[0]] != ir::Stage::Parameter) ir::make_copy(function, value, kept[0]);
   });
 }
 

@@ -1,29 +1,36 @@
 #pragma once
 
+// A program is compiled in two steps. The first makes the functions that bind the data. Once they have run,
+// the second makes the rest, and may look at what they left.
+
 #include "compiler/codegen/generate.h"
+#include "compiler/ir/bound_data.h"
 #include "compiler/lower/lower.h"
 
 namespace jrjc {
 
 struct PipelineOptions {
+  /// Off, `Entry::Density` is dropped.
   bool value = true;
   bool gradient = true;
   bool optimize = true;
+  bool collapse = true;
 };
 
-/// A program in its final IR.
 struct StagedProgram : LoweredProgram {
   /// The functions to run, in order, when the data are bound and when a member is selected. `Entry::Setup` is
   /// among them.
   std::vector<std::size_t> at_bind, at_select;
   /// The density as it was lowered, failing at the first term that is not finite.
   std::size_t explanation = 0;
-  /// What is compiled at once.
-  std::vector<codegen::Unit> units;
+  /// What is compiled at once, in each step.
+  std::vector<codegen::Unit> binding_units, units;
 };
 
-/// Optimises and differentiates a program that has a `Density`. That entry is dropped unless `value` is asked
-/// for.
-StagedProgram run_pipeline(LoweredProgram lowered, const PipelineOptions& options);
+/// The first step, for a program that has a `Density`.
+StagedProgram stage_program(LoweredProgram lowered, const PipelineOptions& options);
+
+/// The second step. It may add tables to `data`, which the code then needs as globals.
+void finish_program(StagedProgram& program, ir::BoundData& data, const PipelineOptions& options);
 
 }  // namespace jrjc

@@ -18,6 +18,7 @@ ModelOptions model_options(const CompileOptions& options) {
           .unconstrain = options.transforms,
           .seed = options.seed,
           .optimize = options.optimize,
+          .collapse = options.collapse,
           .cache = options.cache,
           .print = options.on_print,
           .interrupt = options.cancel};

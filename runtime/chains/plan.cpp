@@ -218,6 +218,7 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
                 .threads = options.threads ? static_cast<std::size_t>(*options.threads) : available_cores(),
                 .compilation = {.seed = options.seed.value_or(default_seed),
                                 .optimize = options.optimize,
+                                .collapse = options.collapse,
                                 .cache = options.cache,
                                 .print = callbacks.on_print,
                                 .interrupt = callbacks.cancel}}};
@@ -243,7 +244,8 @@ void complete_plan(const Space& space, const SampleOptions& options, std::span<c
       plan.segment = {.seed = plan.space.compilation.seed,
                       .warmup = plan.space.warmup,
                       .fingerprints = space.fingerprints,
-                      .platform = sha256(platform_identity() + (options.optimize ? "" : " unoptimised")),
+                      .platform = sha256(platform_identity() + (options.optimize ? "" : " unoptimised") +
+                                         (options.collapse ? "" : " uncollapsed")),
                       .first_chain = options.first_chain,
                       .chains = plan.saved.empty() ? options.chains.value_or(default_chains)
                                                    : static_cast<int>(plan.saved.size()),

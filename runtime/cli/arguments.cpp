@@ -54,6 +54,8 @@ void add_compilation(CLI::App& command, Arguments& arguments, Paths& paths) {
       ->group("Data");
   add_include_paths(command, paths);
   command.add_flag("--no-cache", arguments.no_cache, "Compile afresh");
+  command.add_flag("--no-collapse", arguments.no_collapse,
+                   "Keep every row of a likelihood, not its sufficient statistics");
   command.add_flag("--no-optimize", arguments.no_optimize,
                    "Run the program as written, without rewriting it");
 }

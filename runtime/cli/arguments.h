@@ -22,6 +22,7 @@ struct Arguments {
   std::vector<std::string> data, data_columns, data_values;
   bool no_cache = false;
   bool no_optimize = false;
+  bool no_collapse = false;
 
   std::optional<Listing> emit;
   std::filesystem::path points;

@@ -20,6 +20,7 @@ Program load_program(const std::filesystem::path& path, const Arguments& argumen
 CompileOptions compile_options(const Arguments& arguments, bool transforms) {
   return {.transforms = transforms,
           .optimize = !arguments.no_optimize,
+          .collapse = !arguments.no_collapse,
           .cache = !arguments.no_cache,
           .on_print = show_line};
 }

@@ -14,6 +14,7 @@ SampleOptions sample_options(const Arguments& arguments) {
   SampleOptions options = arguments.sampling;
   options.cache = !arguments.no_cache;
   options.optimize = !arguments.no_optimize;
+  options.collapse = !arguments.no_collapse;
   for (const std::string& argument : arguments.inits) options.init.add_argument(Data::Flag::Init, argument);
   return options;
 }

@@ -8,8 +8,17 @@
 namespace jrjc {
 namespace {
 
-StagedProgram translate(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,
-                        jit::Digest& digest) {
+std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSource& data,
+                                    const ModelOptions& options) {
+  jit::Digest text;
+  for (const auto& source : program.sources()) text.add(sha256(source->text));
+  ModelOptions complete = options;
+  complete.host_functions.clear();
+  for (const ast::Function& function : program.tree().functions) {
+    complete.host_functions.push_back({function.host, is_discrete(function.result)});
+    if (function.host) text.add(sha256(function.host->revision));
+  }
+  jit::Digest digest;
   LoweringRequest request{.entries = {Entry::Density}, .member_variables = options.member_variables};
   if (options.draws) request.entries.push_back(Entry::Draw);
   if (options.unconstrain) request.entries.push_back(Entry::Unconstrain);
@@ -20,7 +29,8 @@ StagedProgram translate(const CheckedProgram& program, const DataSource& data, c
     digest.add(input.name + "=" + std::to_string(value) + ";");
     return value;
   };
-  return run_pipeline(lower_program(program, request), {options.value, options.gradient, options.optimize});
+  return std::make_shared<JitModel>(lower_program(program, request), std::move(complete), data, digest,
+                                    text.text());
 }
 
 }  // namespace
@@ -36,25 +46,17 @@ std::vector<std::string> data_names(const CheckedProgram& program) {
 
 std::shared_ptr<const Model> compile_model(const CheckedProgram& program, const DataSource& data,
                                            const ModelOptions& options) {
-  jit::Digest text;
-  for (const auto& source : program.sources()) text.add(sha256(source->text));
-  ModelOptions complete = options;
-  complete.host_functions.clear();
-  for (const ast::Function& function : program.tree().functions) {
-    complete.host_functions.push_back({function.host, is_discrete(function.result)});
-    if (function.host) text.add(sha256(function.host->revision));
-  }
-  jit::Digest values;
-  StagedProgram staged = translate(program, data, options, values);
-  return std::make_shared<JitModel>(std::move(staged), std::move(complete), data, values, text.text());
+  return translate(program, data, options);
 }
 
 std::string emit_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,
                        CodeForm form) {
-  jit::Digest unused;
-  const StagedProgram staged = translate(program, data, options, unused);
+  const std::shared_ptr<JitModel> model = translate(program, data, options);
+  const StagedProgram& staged = model->program();
+  std::vector<codegen::Unit> units = staged.units;
+  units.insert(units.end(), staged.binding_units.begin(), staged.binding_units.end());
   std::string text;
-  for (const codegen::Unit& unit : staged.units) {
+  for (const codegen::Unit& unit : units) {
     if (form != CodeForm::Ir) {
       text += codegen::generate(staged.module, unit,
                                 form == CodeForm::Llvm ? codegen::Output::Llvm : codegen::Output::Assembly);

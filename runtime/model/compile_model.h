@@ -31,6 +31,8 @@ struct ModelOptions {
   std::uint64_t seed = 0;
   /// Off, the IR is compiled as it was lowered. Results agree to rounding.
   bool optimize = true;
+  /// Whether likelihoods are reduced to sufficient statistics where that is cheaper.
+  bool collapse = true;
   /// Whether compiled code is kept on disk and reused.
   bool cache = true;
 

@@ -158,7 +158,7 @@ class CompiledEvaluator final : public Evaluator {
   }
 
   [[nodiscard]] double result(bool succeeded) const {
-    return succeeded && !std::isnan(machine_.target()) ? machine_.target() : -infinity;
+    return succeeded && std::isfinite(machine_.target()) ? machine_.target() : -infinity;
   }
 
   [[nodiscard]] std::size_t owner_of(std::size_t coordinate) const {

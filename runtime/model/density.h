@@ -15,7 +15,7 @@ class Density {
 
   [[nodiscard]] virtual std::size_t dimension() const = 0;
 
-  /// Minus infinity where the point is rejected or the density is NaN.
+  /// Minus infinity where the point is rejected or the log density is not finite.
   virtual double log_density(std::span<const double> point) = 0;
   /// The same, also writing `gradient`, which is unspecified where the result is not finite.
   virtual double log_density_gradient(std::span<const double> point, std::span<double> gradient) = 0;

@@ -7,18 +7,47 @@
 
 namespace jrjc {
 
-JitModel::JitModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+namespace {
+
+PipelineOptions pipeline_options(const ModelOptions& options) {
+  return {options.value, options.gradient, options.optimize, options.collapse};
+}
+
+}  // namespace
+
+JitModel::JitModel(LoweredProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
                    std::string program_fingerprint)
-    : program_(std::move(program)),
-      options_(std::move(options)),
-      code_(jit::load(program_.module, program_.units, options_.cache)),
-      functions_(program_.module.functions.size()),
+    : options_(std::move(options)),
+      program_(stage_program(std::move(program), pipeline_options(options_))),
       binder_(program_.module, options_),
       program_fingerprint_(std::move(program_fingerprint)) {
-  for (const codegen::Unit& unit : program_.units) {
+  load(program_.binding_units);
+  bind(data, digest);
+  finish();
+  load(program_.units);
+}
+
+void JitModel::load(const std::vector<codegen::Unit>& units) {
+  code_ = jit::load(program_.module, units, options_.cache);
+  functions_.assign(program_.module.functions.size(), nullptr);
+  for (const codegen::Unit& unit : units) {
     for (const std::size_t entry : unit.entries)
       functions_[entry] = code_->find(program_.module.functions[entry].name);
   }
+}
+
+void JitModel::finish() {
+  std::vector<ir::BoundData::Contents> contents;
+  for (const abi::Buffer& global : binder_.globals())
+    contents.push_back({static_cast<const std::int64_t*>(global.data), global.length});
+  bound_ = ir::BoundData(std::move(contents));
+  finish_program(program_, bound_, pipeline_options(options_));
+  // Evaluators only read these, and have no room in them.
+  for (const ir::BoundData::Contents& global : bound_.globals())
+    globals_.push_back({const_cast<std::int64_t*>(global.elements), global.length});
+}
+
+void JitModel::bind(const DataSource& data, jit::Digest& digest) {
   Random stream = setup_stream();
   binder_.inputs = &data;
   binder_.stream = &stream;

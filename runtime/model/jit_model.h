@@ -12,7 +12,7 @@ namespace jrjc {
 class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
  public:
   /// `digest` has seen the data that were compiled in.
-  JitModel(StagedProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+  JitModel(LoweredProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
            std::string program_fingerprint);
 
   [[nodiscard]] std::unique_ptr<Evaluator> make_evaluator() const override;
@@ -21,7 +21,7 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
 
   [[nodiscard]] const StagedProgram& program() const { return program_; }
   [[nodiscard]] const ModelOptions& options() const { return options_; }
-  [[nodiscard]] std::span<const abi::Buffer> globals() const { return binder_.globals(); }
+  [[nodiscard]] std::span<const abi::Buffer> globals() const { return globals_; }
   /// Its code is null if there is no such function.
   [[nodiscard]] Machine::Routine routine(std::optional<std::size_t> function) const;
   /// Compiled when it is first needed.
@@ -30,11 +30,19 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
   [[nodiscard]] Random setup_stream() const;
 
  private:
-  StagedProgram program_;
+  void load(const std::vector<codegen::Unit>& units);
+  void bind(const DataSource& data, jit::Digest& digest);
+  void finish();
+
   ModelOptions options_;
+  StagedProgram program_;
+  /// Of the step that was compiled last.
   std::unique_ptr<jit::LinkedCode> code_;
   std::vector<abi::Function> functions_;
+  /// These two own the memory of `globals_`.
   Machine binder_;
+  ir::BoundData bound_;
+  std::vector<abi::Buffer> globals_;
   std::string program_fingerprint_, data_fingerprint_;
 
   mutable std::once_flag explanation_compiled_;

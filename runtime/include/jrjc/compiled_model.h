@@ -27,6 +27,8 @@ struct CompileOptions {
   std::uint64_t seed = 12345;
   /// Off, the program runs as it was written. Results agree to rounding.
   bool optimize = true;
+  /// Whether likelihoods are reduced to sufficient statistics where that is cheaper.
+  bool collapse = true;
   /// Whether compiled code is kept on disk and reused.
   bool cache = true;
   /// Receives each line that the program prints, from any thread that evaluates it.

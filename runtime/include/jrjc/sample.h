@@ -62,6 +62,8 @@ struct SampleOptions {
 
   bool cache = true;
   bool optimize = true;
+  /// Whether likelihoods are reduced to sufficient statistics where that is cheaper.
+  bool collapse = true;
 };
 
 struct ChainProgress {

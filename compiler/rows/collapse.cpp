@@ -1,0 +1,219 @@
+#include "compiler/rows/collapse.h"
+
+#include <algorithm>
+
+#include "compiler/rows/grouping.h"
+#include "compiler/rows/moments.h"
+#include "compiler/rows/roles.h"
+
+namespace jrjc::rows {
+namespace {
+
+using ir::Kind;
+using ir::Value;
+
+/// What the new rows must be, as a share of the old, to repay the weights; and to repay indirect access,
+/// where a loop's index has become a key.
+constexpr double useful_share = 0.75;
+constexpr double useful_share_with_indices = 0.3;
+constexpr std::int64_t fewest_rows = 6;
+/// Bounds the work of factoring the covariance, in multiplications.
+constexpr double most_work = 2e10;
+
+/// New rows that share their keys with the old row `like`, and share `weight` equally.
+struct Block {
+  std::int32_t like;
+  double weight;
+  std::vector<double> points;
+};
+
+class Collapse {
+ public:
+  Collapse(const ir::Function& function, Rows rows)
+      : rows_(std::move(rows)), roles_(find_roles(function, rows_)), coordinates_(roles_.size()) {
+    for (const Role role : {Role::Quadratic, Role::Linear}) {
+      for (std::size_t column = 0; column < roles_.size(); ++column) {
+        if (roles_[column] != role) continue;
+        coordinates_[column] = dimension_;
+        dimension_ += static_cast<std::size_t>(rows_.columns[column].width);
+      }
+      if (role == Role::Quadratic) quadratic_ = dimension_;
+    }
+  }
+
+  /// Makes the new rows. Returns their share of the old over the useful share, which is under 1 if they are
+  /// worth having.
+  double plan() {
+    std::vector<const Column*> keys;
+    for (const Kind kind : {Kind::Int, Kind::Real}) {
+      for (std::size_t column = 0; column < roles_.size(); ++column) {
+        if (roles_[column] == Role::Key && rows_.columns[column].kind == kind)
+          keys.push_back(&rows_.columns[column]);
+      }
+    }
+    const bool has_indices =
+        std::ranges::any_of(keys, [](const Column* key) { return key->offsets.empty(); });
+    const auto count = static_cast<double>(rows_.count);
+    const double useful = count * (has_indices ? useful_share_with_indices : useful_share);
+    if (count * static_cast<double>(quadratic_ * quadratic_) > most_work) return 1;
+
+    const std::vector<Group> groups = group_rows(rows_, keys, static_cast<std::size_t>(useful));
+    std::size_t at_most = 0;
+    for (const Group& group : groups) at_most += std::min(group.size(), quadratic_ + 1);
+    if (groups.empty() || static_cast<double>(at_most) >= useful) return 1;
+    summarize(groups);
+    return static_cast<double>(blocks_.size() * depth_) / useful;
+  }
+
+  void emit(ir::Builder& b, ir::BoundData& data) {
+    std::vector<Value> tables(roles_.size());
+    for (std::size_t column = 0; column < roles_.size(); ++column) {
+      if (!is_weight(column))
+        tables[column] = add_table(b, data, rows_.columns[column].kind, "collapsed", table_of(column));
+    }
+    std::vector<std::int64_t> shares;
+    shares.reserve(blocks_.size());
+    for (const Block& block : blocks_)
+      shares.push_back(std::bit_cast<std::int64_t>(block.weight / static_cast<double>(depth_)));
+    const Value weights = add_table(b, data, Kind::Real, "weights", shares);
+
+    const Value block_count = b.integer(std::ssize(blocks_));
+    const Value depth = b.integer(static_cast<std::int64_t>(depth_));
+    b.loop(block_count, [&](Value block) {
+      const Value weight = b.load(weights, block);
+      b.loop(depth, [&](Value point) {
+        weigh_sums(b, weight);
+        rows_.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
+          if (is_weight(column)) return at.real(1);
+          if (roles_[column] != Role::Key) element = at.add(at.multiply(element, depth), point);
+          return at.load(tables[column], at.add(at.multiply(element, block_count), block));
+        });
+      });
+    });
+  }
+
+ private:
+  [[nodiscard]] bool is_weight(std::size_t column) const { return roles_[column] >= Role::Weight; }
+
+  /// Returns the row's weight.
+  double read(std::int32_t row, std::vector<double>& point) const {
+    double weight = 1;
+    for (std::size_t index = 0; index < roles_.size(); ++index) {
+      const Column& column = rows_.columns[index];
+      if (is_weight(index)) {
+        const double factor = rows_.real_at(column, row);
+        weight *= roles_[index] == Role::Weight ? factor : factor * factor;
+      } else if (roles_[index] != Role::Key) {
+        for (std::int64_t element = 0; element < column.width; ++element)
+          point[coordinates_[index] + static_cast<std::size_t>(element)] =
+              rows_.real_at(column, row, element);
+      }
+    }
+    return weight;
+  }
+
+  void summarize(const std::vector<Group>& groups) {
+    std::vector<std::pair<std::int32_t, Moments>> summaries;
+    std::vector<Block> unmerged;
+    std::vector<double> point(dimension_);
+    std::size_t fewest = 0;
+    for (const Group& group : groups) {
+      Moments moments(dimension_, quadratic_);
+      for (const std::int32_t row : group) moments.add(point, read(row, point));
+      if (moments.survives_rounding()) {
+        fewest += moments.fewest_points();
+        depth_ = std::max(depth_, moments.fewest_points());
+        summaries.emplace_back(group[0], std::move(moments));
+        continue;
+      }
+      for (const std::int32_t row : group) {
+        const double weight = read(row, point);
+        unmerged.push_back({row, weight, point});
+      }
+    }
+
+    // Blocks of one depth look up their keys once, which repays some padding.
+    if ((summaries.size() + unmerged.size()) * depth_ > 3 * (fewest + unmerged.size()) / 2) depth_ = 1;
+    for (const auto& [like, moments] : summaries) {
+      const std::size_t count = std::max(depth_, moments.fewest_points());
+      const std::vector<double> points = moments.points(count);
+      const std::size_t parts = count / depth_;
+      for (std::size_t part = 0; part < parts; ++part) {
+        const auto own = std::span(points).subspan(part * dimension_, depth_ * dimension_);
+        blocks_.push_back({like, moments.weight() / static_cast<double>(parts), {own.begin(), own.end()}});
+      }
+    }
+    for (const Block& row : unmerged) {
+      Block& block = blocks_.emplace_back(Block{row.like, row.weight, {}});
+      for (std::size_t copy = 0; copy < depth_; ++copy)
+        block.points.insert(block.points.end(), row.points.begin(), row.points.end());
+    }
+  }
+
+  /// By element, then by point unless it is a key, then by block.
+  [[nodiscard]] std::vector<std::int64_t> table_of(std::size_t index) const {
+    const Column& column = rows_.columns[index];
+    const bool is_key = roles_[index] == Role::Key;
+    std::vector<std::int64_t> bits;
+    for (std::int64_t element = 0; element < column.width; ++element) {
+      for (std::size_t point = 0; point < (is_key ? 1 : depth_); ++point) {
+        const std::size_t position =
+            point * dimension_ + coordinates_[index] + static_cast<std::size_t>(element);
+        for (const Block& block : blocks_)
+          bits.push_back(is_key ? rows_.at(column, block.like, element)
+                                : std::bit_cast<std::int64_t>(block.points[position]));
+      }
+    }
+    return bits;
+  }
+
+  void weigh_sums(ir::Builder& b, Value weight) {
+    ir::Insertions insertions;
+    for (const Value sum : rows_.sums) {
+      Value& term = b.function[sum].operands.back();
+      term = ir::Builder(b.module, b.function, insertions.before(sum)).multiply(term, weight);
+    }
+    insertions.apply(b.function, rows_.formula);
+  }
+
+  Rows rows_;
+  std::vector<Role> roles_;
+  /// Where each linear or quadratic column starts within a point. The quadratic ones come first.
+  std::vector<std::size_t> coordinates_;
+  std::size_t dimension_ = 0;
+  std::size_t quadratic_ = 0;
+
+  std::vector<Block> blocks_;
+  /// The rows in each block.
+  std::size_t depth_ = 1;
+};
+
+}  // namespace
+
+void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& data) {
+  rewrite_loops(module, function, [&](ir::Builder& builder, Value loop) {
+    // The rows may be the loop's iterations, or those of a nest that it begins.
+    std::optional<Collapse> best;
+    double least = 1;
+    for (std::vector<Value> nest = {loop};;) {
+      std::optional<Rows> rows = Rows::find(module, function, data, nest);
+      if (!rows) break;
+      if (rows->count >= fewest_rows && !rows->sums.empty()) {
+        Collapse candidate(function, *std::move(rows));
+        if (const double share = candidate.plan(); share < least) {
+          least = share;
+          best = std::move(candidate);
+        }
+      }
+      const ir::Block& body = function[nest.back()].blocks[0];
+      const auto inner =
+          std::ranges::find_if(body, [&](Value value) { return function[value].op == ir::Op::For; });
+      if (inner == body.end()) break;
+      nest.push_back(*inner);
+    }
+    if (best) best->emit(builder, data);
+    return best.has_value();
+  });
+}
+
+}  // namespace jrjc::rows

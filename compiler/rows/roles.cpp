@@ -1,0 +1,173 @@
+#include "compiler/rows/roles.h"
+
+#include <algorithm>
+#include <bitset>
+#include <cmath>
+
+namespace jrjc::rows {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Value;
+
+/// Later columns are keys.
+constexpr std::size_t most_columns = 256;
+using Columns = std::bitset<most_columns>;
+
+/// The lowest and highest degree among the terms of a polynomial in some of the columns.
+struct Degree {
+  int low = 0;
+  int high = 0;
+  Columns columns;
+
+  bool operator==(const Degree&) const = default;
+};
+constexpr int too_high = 3;
+
+Degree of_sum(const Degree& a, const Degree& b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high), a.columns | b.columns};
+}
+
+/// The formula as a polynomial in the `free` columns.
+class DegreeAnalysis {
+ public:
+  DegreeAnalysis(const ir::Function& function, const Rows& rows, const Columns& free) : function_(function) {
+    for (std::size_t column = 0; column < std::min(rows.columns.size(), most_columns); ++column) {
+      if (free[column]) degrees_[rows.columns[column].source] = {1, 1, Columns().set(column)};
+      sources_.insert(rows.columns[column].source);
+    }
+    const std::unordered_set<Value> is_sum(rows.sums.begin(), rows.sums.end());
+    while (std::exchange(changed_, false)) {
+      ir::walk(function, rows.formula, [&](Value value) {
+        if (!is_sum.contains(value) && !sources_.contains(value)) visit(value);
+      });
+    }
+    for (const Value sum : rows.sums) {
+      const std::vector<Value>& operands = function[sum].operands;
+      if (operands.size() > 1) forbid(operands[1]);
+      sums.push_back(of(operands.back()));
+    }
+  }
+
+  /// The columns in which it is no polynomial.
+  Columns forbidden;
+  /// Those that are multiplied by a free column.
+  Columns multiplied;
+  std::vector<Degree> sums;
+
+ private:
+  [[nodiscard]] Degree of(Value value) const {
+    const auto found = degrees_.find(value);
+    return found != degrees_.end() ? found->second : Degree();
+  }
+
+  void forbid(Value value) { forbidden |= of(value).columns; }
+
+  Degree of_product(const Degree& a, const Degree& b) {
+    if (a.high > 0 && b.high > 0) multiplied |= a.columns | b.columns;
+    return {std::min(a.low + b.low, too_high), std::min(a.high + b.high, too_high), a.columns | b.columns};
+  }
+
+  void visit(Value value) {
+    const Instruction& instruction = function_[value];
+    const std::vector<Value>& operands = instruction.operands;
+    switch (instruction.op) {
+      case Op::Add:
+      case Op::Subtract: degrees_[value] = of_sum(of(operands[0]), of(operands[1])); return;
+      case Op::Multiply: degrees_[value] = of_product(of(operands[0]), of(operands[1])); return;
+      case Op::Negate: degrees_[value] = of(operands[0]); return;
+      case Op::Divide:
+      case Op::Load:
+        forbid(operands[1]);
+        degrees_[value] = of(operands[0]);
+        return;
+      // A comparison has forbidden what the condition depends on.
+      case Op::Select: degrees_[value] = of_sum(of(operands[1]), of(operands[2])); return;
+      case Op::WithPartials:
+        degrees_[value] = of(operands[0]);
+        for (std::size_t input = 1; input < operands.size(); input += 2)
+          degrees_[value] = of_sum(of(value), of_product(of(operands[input]), of(operands[input + 1])));
+        return;
+      case Op::Store:
+      case Op::Accumulate: {
+        forbid(operands[1]);
+        const Degree held = of_sum(of(operands[0]), of(operands[2]));
+        changed_ |= held != of(operands[0]);
+        degrees_[operands[0]] = held;
+        return;
+      }
+      case Op::Fill: return;
+      default:
+        for (const Value operand : operands) forbid(operand);
+    }
+  }
+
+  const ir::Function& function_;
+  std::unordered_set<Value> sources_;
+  std::unordered_map<Value, Degree> degrees_;
+  bool changed_ = true;
+};
+
+std::optional<Role> as_weight(const ir::Function& function, const Rows& rows, std::size_t index) {
+  const Column& column = rows.columns[index];
+  const DegreeAnalysis analysis(function, rows, Columns().set(index));
+  const int power = analysis.sums.front().high;
+  const auto is_homogeneous = [&](const Degree& sum) { return sum.low == power && sum.high == power; };
+  if (column.width != 1 || power < 1 || power > 2 || !std::ranges::all_of(analysis.sums, is_homogeneous))
+    return std::nullopt;
+  for (std::int64_t row = 0; row < rows.count; ++row) {
+    const double value = rows.real_at(column, row);
+    if (!(value > 1e-50 && value < 1e50)) return std::nullopt;
+  }
+  return power == 1 ? Role::Weight : Role::RootWeight;
+}
+
+/// Takes one of `candidates` out of the polynomial: a weight if there is one, or else the best key.
+std::pair<std::size_t, Role> give_up_one(const ir::Function& function, const Rows& rows,
+                                         const Columns& candidates) {
+  constexpr std::size_t many_values = 1000;
+  std::pair<std::size_t, std::size_t> best{~std::size_t{0}, 0};
+  for (std::size_t column = 0; column < most_columns; ++column) {
+    if (!candidates[column]) continue;
+    if (const auto role = as_weight(function, rows, column)) return {column, *role};
+    const Column& candidate = rows.columns[column];
+    best = std::min(
+        best, {rows.variety(candidate, many_values) * static_cast<std::size_t>(candidate.width), column});
+  }
+  return {best.second, Role::Key};
+}
+
+}  // namespace
+
+std::vector<Role> find_roles(const ir::Function& function, const Rows& rows) {
+  std::vector<Role> roles(rows.columns.size(), Role::Key);
+  Columns free;
+  const std::size_t considered = std::min(roles.size(), most_columns);
+  for (std::size_t column = 0; column < considered; ++column)
+    free[column] = rows.columns[column].kind == ir::Kind::Real;
+
+  // Each round analyses the formula once for each candidate, so a formula of high degree is given up whole.
+  constexpr int most_rounds = 8;
+  for (int round = 0; free.any(); ++round) {
+    const DegreeAnalysis analysis(function, rows, free);
+    const auto high = std::ranges::find(analysis.sums, too_high, &Degree::high);
+    if (analysis.forbidden.any()) {
+      free &= ~analysis.forbidden;
+    } else if (high == analysis.sums.end()) {
+      for (std::size_t column = 0; column < considered; ++column) {
+        if (free[column]) roles[column] = analysis.multiplied[column] ? Role::Quadratic : Role::Linear;
+      }
+      break;
+    } else if (round >= most_rounds) {
+      free &= ~high->columns;
+    } else {
+      const auto [column, role] = give_up_one(function, rows, high->columns);
+      roles[column] = role;
+      free.reset(column);
+    }
+  }
+  return roles;
+}
+
+}  // namespace jrjc::rows

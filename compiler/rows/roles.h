@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compiler/rows/rows.h"
+
+namespace jrjc::rows {
+
+/// How a column enters the sums of a formula.
+enum class Role : std::uint8_t {
+  /// In any way: only rows that agree in it can be merged.
+  Key,
+  /// Given the keys, the sums are a polynomial of degree two at most in the columns of these two roles. A
+  /// linear
+  /// one is multiplied by no other.
+  Linear,
+  Quadratic,
+  /// It, or its square, is a positive factor of every sum.
+  Weight,
+  RootWeight,
+};
+
+/// A role for each column, with few keys, and those with few values.
+std::vector<Role> find_roles(const ir::Function& function, const Rows& rows);
+
+}  // namespace jrjc::rows
