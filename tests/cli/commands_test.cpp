@@ -4,7 +4,9 @@ namespace jrjc::test {
 namespace {
 
 TEST_CASE_FIXTURE(Folder, "check, compile and log-density") {
-  write("m.stan", "data { real y; } parameters { vector[2] x; } model { if (x[1] > 5) reject(\"far\"); x ~ normal(y, 1); }");
+  write("m.stan",
+        "data { real y; } parameters { vector[2] x; } model { if (x[1] > 5) reject(\"far\"); x ~ normal(y, "
+        "1); }");
   write("bad.stan", "model {\n  x ~ normal(0, 1);\n}");
   write("at.json", "[[1, 3], [9, 0]]");
   jrjc(*this, {"check", "m.stan"});
@@ -40,17 +42,29 @@ TEST_CASE_FIXTURE(Folder, "bad arguments are refused by name") {
 }
 
 TEST_CASE_FIXTURE(Folder, "JDistlib's command lines validate, sample and resume") {
-  const Words space{"--run", "--sampler", "rjmcmc", "--model-space", example("selection/space.rj.json"), "--data",
+  const Words space{"--run",
+                    "--sampler",
+                    "rjmcmc",
+                    "--model-space",
+                    example("selection/space.rj.json"),
+                    "--data",
                     example("selection/data.json")};
-  const Words controls{"--chains", "4", "--within-scale", "0.20", "--within-target-accept", "0.30", "--target-jump-accept", "0.25"};
+  const Words controls{
+      "--chains", "4", "--within-scale", "0.20", "--within-target-accept", "0.30", "--target-jump-accept",
+      "0.25"};
   jrjc(*this, space + Words{"--validate"}, 0, {"Validated RJ model space: 8 models, 24 directed moves\n"});
-  jrjc(*this, space + controls + Words{"--warmup", "300", "--samples", "400", "--seed", "20260829", "--output", "out/results.txt",
-                                       "--checkpoint", "out/state"},
+  jrjc(*this,
+       space + controls +
+           Words{"--warmup", "300", "--samples", "400", "--seed", "20260829", "--output", "out/results.txt",
+                 "--checkpoint", "out/state"},
        0, {"1,600 draws from 4 chains", "Inclusion probabilities", "Verdict"});
-  jrjc(*this, space + controls + Words{"--samples", "100", "--resume", "out/state", "--output", "out/continued.txt",
-                                       "--checkpoint", "out/continued-state"});
-  jrjc(*this, {"summary", "out/continued.txt", "out/results.txt", "--json"}, 0, {"\"draws\":2000", "\"verdict\":{\"reliable\":"});
-  jrjc(*this, {"--run", "--input", example("counts/poisson.stan"), "--data", example("counts/data.json")}, 0, {"y_next"});
+  jrjc(*this, space + controls +
+                  Words{"--samples", "100", "--resume", "out/state", "--output", "out/continued.txt",
+                        "--checkpoint", "out/continued-state"});
+  jrjc(*this, {"summary", "out/continued.txt", "out/results.txt", "--json"}, 0,
+       {"\"draws\":2000", "\"verdict\":{\"reliable\":"});
+  jrjc(*this, {"--run", "--input", example("counts/poisson.stan"), "--data", example("counts/data.json")}, 0,
+       {"y_next"});
 }
 
 TEST_CASE_FIXTURE(Folder, "a report replaces neither draws nor inputs") {
@@ -68,7 +82,8 @@ TEST_CASE_FIXTURE(Folder, "a report replaces neither draws nor inputs") {
 
 TEST_CASE_FIXTURE(Folder, "a device is written to, not replaced") {
   REQUIRE(mkfifo((path / "pipe").c_str(), 0600) == 0);
-  Process process(*this, {"sample", example("prior-scale/space.rj.json"), "--data", example("prior-scale/data.json"), "--output", "pipe"});
+  Process process(*this, {"sample", example("prior-scale/space.rj.json"), "--data",
+                          example("prior-scale/data.json"), "--output", "pipe"});
   CHECK(rows_of({path / "pipe"}).size() == 4000);
   CHECK(process.wait().status == 0);
   CHECK(std::filesystem::is_fifo(path / "pipe"));

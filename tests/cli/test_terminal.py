@@ -34,7 +34,9 @@ def on_terminal(command, stop_at=None, **environment):
 
 class Terminal(unittest.TestCase):
     def test_bars_show_the_time_left_and_are_erased(self):
-        status, shown = on_terminal([*SAMPLE, "--samples", "1000000", "--thin", "1000"], b" left\r", NO_COLOR="1")
+        status, shown = on_terminal(
+            [*SAMPLE, "--samples", "1000000", "--thin", "1000"], b" left\r", NO_COLOR="1"
+        )
         self.assertEqual(status, 130)
         self.assertRegex(shown, rb"chain 4 +\[[# ]+\] \d+ of 1000000 draws\r\nsampling \d+%, about .* left")
         self.assertNotRegex(shown, COLOUR)

@@ -4,7 +4,9 @@
 namespace jrjc::test {
 namespace {
 
-SampleOptions short_run(const std::filesystem::path& output) { return {.warmup = 50, .samples = 60, .output = output}; }
+SampleOptions short_run(const std::filesystem::path& output) {
+  return {.warmup = 50, .samples = 60, .output = output};
+}
 
 TEST_CASE_FIXTURE(Folder, "tidy draws read back to the same values and the same summary") {
   std::vector<double> drawn;
@@ -14,7 +16,8 @@ TEST_CASE_FIXTURE(Folder, "tidy draws read back to the same values and the same 
   };
   const RunSummary summary = sample(small_space(), {}, options, {.on_draw = keep}).summary.value();
   const std::string text = content_of(options.output);
-  CHECK(text.find("\n# diagnostics=" + to_json(summary) + "\nchain,draw,model_id,model_name,kind,parameter,value,log_joint\n1,1,") != text.npos);
+  CHECK(text.find("\n# diagnostics=" + to_json(summary) +
+                  "\nchain,draw,model_id,model_name,kind,parameter,value,log_joint\n1,1,") != text.npos);
   CHECK(text.find(",2,c,model,,,-1.2039728043259361\n") != text.npos);
   CHECK(to_json(summary_of({options.output})) == to_json(summary));
 
@@ -76,7 +79,8 @@ TEST_CASE_FIXTURE(Folder, "chains that ran apart join to the run that had them t
 
   options.seed = 2;
   run(small_space(), {}, options);
-  check_refused([&] { summary_of({path / "rest.csv", path / "first.csv"}); }, {"first.csv", "not from the same run"});
+  check_refused([&] { summary_of({path / "rest.csv", path / "first.csv"}); },
+                {"first.csv", "not from the same run"});
 }
 
 TEST_CASE_FIXTURE(Folder, "damaged draws are refused") {
@@ -102,7 +106,8 @@ TEST_CASE_FIXTURE(Folder, "names stay text in cells and comments") {
   for (const std::string& name : hostile) target.add_model(name, normals({{"-x", 0, 1}}));
   const RunSummary summary = run(target, {}, short_run(path / "draws.csv"));
   const std::string text = content_of(path / "draws.csv");
-  for (const std::string start : {"\"=", ",=SUM", ",-x", "\"-x", "\" @"}) CHECK_MESSAGE(text.find(start) == text.npos, start);
+  for (const std::string start : {"\"=", ",=SUM", ",-x", "\"-x", "\" @"})
+    CHECK_MESSAGE(text.find(start) == text.npos, start);
   CHECK(text.find(",=") > text.find("\nchain,"));
   CHECK(text.find(",'=SUM(A1),") != text.npos);
   const RunSummary again = summary_of({path / "draws.csv"});
@@ -112,7 +117,8 @@ TEST_CASE_FIXTURE(Folder, "names stay text in cells and comments") {
 }
 
 TEST_CASE("Stan's column names convert both ways") {
-  for (const auto& [ours, stans] : {std::pair("a", "a"), {"a[10,2]", "a.10.2"}, {"t.2[3]", "t:2.3"}, {"t[1].2", "t.1:2"}}) {
+  for (const auto& [ours, stans] :
+       {std::pair("a", "a"), {"a[10,2]", "a.10.2"}, {"t.2[3]", "t:2.3"}, {"t[1].2", "t.1:2"}}) {
     CHECK(to_stan_name(ours) == stans);
     CHECK(from_stan_name(stans) == ours);
   }

@@ -53,12 +53,15 @@ TEST_CASE("a tally gives back each value with its draw, from memory and from its
 
   draws.add(0, "with", {{"odd", std::bit_cast<double>(~std::uint64_t{0})}});
   int calls = 0;
-  tally.replay(*tally.find("odd"), [&](std::int64_t draw, double value) { calls += draw == 20'000 && std::isnan(value); });
+  tally.replay(*tally.find("odd"),
+               [&](std::int64_t draw, double value) { calls += draw == 20'000 && std::isnan(value); });
   CHECK(calls == 1);
 }
 
 TEST_CASE("a subset's candidates and size are read from its name") {
-  GivenDraws draws({.kind = SpaceKind::Subset, .candidates = {"z", "CD4+", "CD4", "a"}, .size_prior = {0.5, 0.3, 0.1, 0.1, 1e-9}});
+  GivenDraws draws({.kind = SpaceKind::Subset,
+                    .candidates = {"z", "CD4+", "CD4", "a"},
+                    .size_prior = {0.5, 0.3, 0.1, 0.1, 1e-9}});
   draws.add(0, "(none)");
   draws.add(0, "CD4++a", {{"beta[CD4+]", 4}, {"beta[a]", 1}});
   draws.add(0, "z+CD4+", {{"beta[z]", 1}, {"beta[CD4+]", 2}});
@@ -94,7 +97,8 @@ TEST_CASE("the top models are counted exactly among more than memory holds") {
 }
 
 TEST_CASE("a count family is compared among the sizes that have an evidence, and summarised at its mode") {
-  GivenDraws draws({.kind = SpaceKind::Count, .models = {{0, "K=1", 0.25}, {1, "K=2", 0.25}, {2, "K=3", 0.5}}});
+  GivenDraws draws(
+      {.kind = SpaceKind::Count, .models = {{0, "K=1", 0.25}, {1, "K=2", 0.25}, {2, "K=3", 0.5}}});
   draws.record.chains[0].evidence = {{"K=1", {-5, 0.01}}, {"K=2", {-5 + std::log(3), 0.01}}};
   for (int i = 0; i < 1000; ++i) {
     const int size = i % 5 == 0 ? 1 : i % 5 == 1 ? 3 : 2;
@@ -117,12 +121,14 @@ TEST_CASE("chains stuck in different models get every warning, and no perfect ES
     draws.add(1, "b", {{"x", 1000 + i}});
   }
   const RunSummary summary = draws.summary();
-  for (const char* words : {"Model c was never visited", "Model a was seen by only 1 of the 2", "no round trip",
-                            "a->b/add was accepted under 1%", "R-hat is over 1.01", "ESS is under 100"}) {
+  for (const char* words :
+       {"Model c was never visited", "Model a was seen by only 1 of the 2", "no round trip",
+        "a->b/add was accepted under 1%", "R-hat is over 1.01", "ESS is under 100"}) {
     CHECK_MESSAGE(warns(summary, words), words);
   }
   CHECK(verdict(summary).starts_with("Do not rely"));
-  CHECK(to_json(summary).find(R"("name":"c","visits":0,"probability":0.0,"ess":null,"rhat":null)") != std::string::npos);
+  CHECK(to_json(summary).find(R"("name":"c","visits":0,"probability":0.0,"ess":null,"rhat":null)") !=
+        std::string::npos);
   CHECK(to_text(summary).find("(1 more like this") != std::string::npos);
   CHECK(to_text(summary, {.rows = TextStyle::all_rows}).find("Model b was seen") != std::string::npos);
 }

@@ -114,7 +114,9 @@ def chromium() -> Iterator[Browser]:
 
 def main(page: str, image: str, width: str = "1200", scheme: str = "light") -> None:
     with chromium() as browser:
-        browser.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        browser.call(
+            "Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}]
+        )
         print(browser.visit(Path(page), int(width)))
         Path(image).write_bytes(browser.screenshot())
 

@@ -23,7 +23,9 @@ class Page(unittest.TestCase):
         cls.browser = cls.enterClassContext(chromium())
 
     def jrjc(self, *words, folder=None):
-        done = subprocess.run([os.environ["JRJC"], *words], cwd=folder or self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [os.environ["JRJC"], *words], cwd=folder or self.folder, capture_output=True, text=True
+        )
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
 
@@ -38,7 +40,9 @@ class Page(unittest.TestCase):
         self.assertEqual([text for text in self.texts("text") if "nan" in text or "inf" in text], [])
 
     def open_example(self, name, *words):
-        summary = json.loads(self.jrjc("sample", *words, "--json", "--report", self.page, folder=EXAMPLES / name))
+        summary = json.loads(
+            self.jrjc("sample", *words, "--json", "--report", self.page, folder=EXAMPLES / name)
+        )
         self.open_page()
         self.assertIn(self.texts("h1")[0], summary["verdict"]["message"])
         self.assertIn(f"{summary['models'][0]['probability']:.4f}", self.texts("td"))
@@ -61,7 +65,10 @@ class Page(unittest.TestCase):
     def test_names_stay_text(self):
         model, name = "</td><script>console.log(1)</script>", "'><img src=absent.png>&amp;\""
         quoted = "'" + name.replace('"', '""')
-        rows = [f'1,{draw},{draw % 2},{model * (draw % 2) or "b"},parameter,"{quoted}",{draw},0\n' for draw in range(1, 40)]
+        rows = [
+            f'1,{draw},{draw % 2},{model * (draw % 2) or "b"},parameter,"{quoted}",{draw},0\n'
+            for draw in range(1, 40)
+        ]
         (self.folder / "names.csv").write_text(HEADER + "".join(rows))
         self.jrjc("report", "names.csv", "--output", self.page)
         self.open_page()
@@ -81,7 +88,9 @@ class Page(unittest.TestCase):
             "outlier": lambda draw: 1e200 if draw == 7 else draw / 7,
         }
         for draws in (1, 60):
-            rows = [",".join(["0", *(str(value(draw)) for value in columns.values())]) for draw in range(draws)]
+            rows = [
+                ",".join(["0", *(str(value(draw)) for value in columns.values())]) for draw in range(draws)
+            ]
             (self.folder / "odd.csv").write_text("\n".join([",".join(["lp__", *columns]), *rows, ""]))
             self.jrjc("report", "odd.csv", "--output", self.page)
             self.open_page()
@@ -90,7 +99,9 @@ class Page(unittest.TestCase):
     def test_a_wide_model_gives_a_small_page_with_its_worst_mixer(self):
         generator = random.Random(1)
         header = ",".join(["lp__", *(f"x.{i}" for i in range(1, 601)), "drift"])
-        rows = [",".join([*(f"{generator.random():.4f}" for _ in range(601)), str(draw)]) for draw in range(600)]
+        rows = [
+            ",".join([*(f"{generator.random():.4f}" for _ in range(601)), str(draw)]) for draw in range(600)
+        ]
         (self.folder / "wide.csv").write_text("\n".join([header, *rows, ""]))
         self.jrjc("report", "wide.csv", "--output", self.page)
         self.open_page()
