@@ -16,6 +16,15 @@ double log_sum_exp(std::span<const double> terms) {
   return largest + std::log(sum);
 }
 
+std::size_t pick(std::span<const double> weights, Random& random) {
+  double remaining = random.uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (std::size_t i = 0; i + 1 < weights.size(); ++i) {
+    remaining -= weights[i];
+    if (remaining < 0) return i;
+  }
+  return weights.size() - 1;
+}
+
 Categorical::Categorical(std::span<const double> weights) : cumulative_(weights.size()) {
   std::partial_sum(weights.begin(), weights.end(), cumulative_.begin());
   for (const double weight : weights) log_probabilities_.push_back(std::log(weight / cumulative_.back()));

@@ -11,6 +11,9 @@ namespace jrjc {
 /// Minus infinity for no terms.
 double log_sum_exp(std::span<const double> terms);
 
+/// An index drawn in proportion to `weights`, for one use.
+std::size_t pick(std::span<const double> weights, Random& random);
+
 /// A fixed distribution over 0, 1, 2 and so on.
 class Categorical {
  public:

@@ -171,7 +171,7 @@ class Contest {
       : sample_(&sample), order_(&order), training_(2 * sample.size() / 3) {}
 
   [[nodiscard]] Index training() const { return static_cast<Index>(training_); }
-  [[nodiscard]] bool is_close() const { return misfit_ < close_fit; }
+  [[nodiscard]] bool is_close() const { return fit_.misfit < close_fit; }
 
   /// Returns whether `recipe` has taken the lead, for which it must be better by `margin`.
   bool enter(const Recipe& recipe, double margin = 0) {
@@ -189,9 +189,9 @@ class Contest {
     if (leader_ && !(levels.mean() > score_ + margin)) return false;
     leader_ = recipe;
     score_ = levels.mean();
-    misfit_ = std::sqrt((ratios.array() - ratios.mean()).square().mean());
+    const double misfit = std::sqrt((ratios.array() - ratios.mean()).square().mean());
     std::nth_element(levels.begin(), levels.begin() + levels.size() / 10, levels.end());
-    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10)};
+    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10), misfit};
     return true;
   }
 
@@ -213,7 +213,6 @@ class Contest {
   std::size_t training_;
   Recipe leader_;
   double score_ = 0;
-  double misfit_ = 0;
   Fit fit_;
 };
 

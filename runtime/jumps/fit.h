@@ -27,8 +27,10 @@ struct Fit {
   double log_mass = 0;
   /// The mixture's log density is above this at most points of that part.
   double bulk_level = 0;
+  /// The standard deviation of the log ratio of the posterior to the mixture.
+  double misfit = 0;
 
-  void transfer(Archive& archive) { archive(mixture, log_mass, bulk_level); }
+  void transfer(Archive& archive) { archive(mixture, log_mass, bulk_level, misfit); }
 };
 
 /// Tries a diagonal Gaussian, full ones and mixtures, and keeps what best predicts the last third of the
@@ -44,7 +46,7 @@ struct ConditionalNormal {
   Mixture residual;
 };
 
-/// From the Gaussian that has the mean and covariance of `mixture`.
+/// From the Gaussian that has the mean and covariance of `mixture`, which has no warp.
 ConditionalNormal condition(const Mixture& mixture, std::span<const std::size_t> coordinates);
 
 /// Of a square matrix. Minus infinity if it is singular.

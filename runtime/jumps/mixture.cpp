@@ -3,22 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+
+#include "runtime/jumps/categorical.h"
 
 namespace jrjc {
 namespace {
 
 constexpr double wide_share = 0.06;
-
-/// An index drawn in proportion to `weights`.
-std::size_t pick(std::span<const double> weights, Random& random) {
-  double remaining = random.uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (std::size_t i = 0; i + 1 < weights.size(); ++i) {
-    remaining -= weights[i];
-    if (remaining < 0) return i;
-  }
-  return weights.size() - 1;
-}
 
 /// Replaces `values` with the solution z of L z = values, and returns its squared length.
 double solve(const Gaussian& gaussian, std::span<double> values) {
@@ -63,6 +54,13 @@ void Mixture::prepare() {
 }
 
 double Mixture::log_density(std::span<const double> point) {
+  if (warp_.empty()) return log_density_of_components(point);
+  warped_.assign(point.begin(), point.end());
+  const double gain = warp_.apply(warped_);
+  return log_density_of_components(warped_) - gain;
+}
+
+double Mixture::log_density_of_components(std::span<const double> point) {
   for (std::size_t k = 0; k < components_.size(); ++k) {
     const std::span<double> whitened = std::span(whitened_).subspan(k * dimension(), dimension());
     for (std::size_t i = 0; i < dimension(); ++i) whitened[i] = point[order_[i]] - components_[k].mean[i];
@@ -100,7 +98,8 @@ double Mixture::colour(std::span<const double> standard, Random& random, std::sp
     if (component.below.empty()) continue;
     for (std::size_t i = j + 1; i < dimension(); ++i) offsets[i] += *column++ * value;
   }
-  return log_density(point);
+  const double result = log_density_of_components(point);
+  return result - warp_.undo(point);
 }
 
 double Mixture::draw(Random& random, std::span<double> point) {
@@ -109,11 +108,11 @@ double Mixture::draw(Random& random, std::span<double> point) {
 }
 
 void Mixture::transfer(Archive& archive) {
-  archive(order_, components_);
+  archive(order_, components_, warp_);
   if (!archive.loading()) return;
   const std::size_t size = dimension();
   archive.require(std::ranges::all_of(order_, [&](std::size_t coordinate) { return coordinate < size; }));
-  archive.require(size == 0 || !components_.empty());
+  archive.require((size == 0 || !components_.empty()) && warp_.fits(size));
   for (const Gaussian& component : components_) {
     archive.require(component.mean.size() == size && component.scales.size() == size &&
                     (component.below.empty() || 2 * component.below.size() + size == size * size));

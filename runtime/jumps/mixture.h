@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/jumps/warp.h"
 #include "runtime/kernels/archive.h"
 #include "stdlib/native/random.h"
 
@@ -34,6 +35,8 @@ class Mixture {
   [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
   /// Their weights sum to 1.
   [[nodiscard]] const std::vector<Gaussian>& components() const { return components_; }
+  /// From now on the components describe the warped coordinates of a point.
+  void set_warp(Warp warp) { warp_ = std::move(warp); }
 
   double log_density(std::span<const double> point);
 
@@ -50,16 +53,18 @@ class Mixture {
 
  private:
   void prepare();
+  double log_density_of_components(std::span<const double> point);
 
   std::vector<std::size_t> order_;
   std::vector<Gaussian> components_;
+  Warp warp_;
 
   double widening_ = 1;
   /// Each has an entry for every component and then one for its wide copy.
   std::vector<double> weights_, log_constants_, shares_;
   /// The last point, whitened by each component in turn.
   std::vector<double> whitened_;
-  std::vector<double> standard_;
+  std::vector<double> standard_, warped_;
 };
 
 }  // namespace jrjc

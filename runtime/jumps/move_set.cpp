@@ -66,7 +66,7 @@ class DeclaredMoves final : public MoveSet {
 
   void learn(std::span<Pilot> pilots, std::span<const double> /*probabilities*/) override {
     for (DeclaredPair& pair : pairs_) {
-      pair.transition->learn(pilots[pair.from].approximation(), pilots[pair.to].approximation());
+      pair.transition->learn(pilots[pair.from].outline(), pilots[pair.to].outline());
     }
   }
 

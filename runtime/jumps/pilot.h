@@ -6,14 +6,15 @@
 #include <vector>
 
 #include "jrjc/summary.h"
-#include "runtime/jumps/fit.h"
+#include "runtime/jumps/modes.h"
 #include "runtime/jumps/transport.h"
-#include "runtime/kernels/kernel.h"
+#include "runtime/jumps/warp.h"
 
 namespace jrjc {
 
-/// One chain's warm-up within one model. It tunes a kernel, fits an approximation to its draws, sends out
-/// scouts from scattered starts in search of other modes, and estimates the evidence by bridge sampling.
+/// One chain's warm-up within one model. It tunes a kernel and fits an approximation to its draws, starts
+/// over in warped coordinates if they show a funnel, sends out scouts in search of other modes, and estimates
+/// the evidence by bridge sampling.
 class Pilot {
  public:
   /// `density` must outlive the pilot. `order` is as in Mixture.
@@ -27,19 +28,24 @@ class Pilot {
   /// Negative before `begin`.
   [[nodiscard]] std::int64_t effort() const { return effort_; }
   [[nodiscard]] bool done() const { return stage_ == Stage::Done; }
-  /// From 0 to 1.
+  /// From 0 to 1. It falls when the pilot starts over.
   [[nodiscard]] double progress() const;
 
   // The rest is for a pilot that is done.
 
-  [[nodiscard]] Kernel& kernel() { return *kernel_; }
+  /// Moves any state of the model by its tuned kernel, and between its modes.
+  StepInfo step(State& state, Random& random);
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] Mixture& approximation() { return approximation_; }
+  /// An approximation that has no warp, so that its components describe the model's own coordinates.
+  [[nodiscard]] const Mixture& outline() const { return is_warped() ? outline_ : approximation_; }
   [[nodiscard]] const Estimate& log_evidence() const { return log_evidence_; }
   /// The number of separate regions with some mass that were found.
-  [[nodiscard]] std::size_t modes() const { return mode_count_; }
+  [[nodiscard]] std::size_t modes() const { return modes_.size(); }
   /// Whether scouts were still finding new modes when they had to stop.
-  [[nodiscard]] bool has_uncounted_modes() const;
+  [[nodiscard]] bool has_uncounted_modes() const { return has_uncounted_modes_; }
+  /// Whether a step has diverged since tuning ended.
+  [[nodiscard]] bool has_diverged() const { return has_diverged_; }
 
   void transfer(Archive& archive);
 
@@ -52,13 +58,21 @@ class Pilot {
   void scout(Random& random);
   void bridge(Random& random);
 
-  bool send_scout(Random& random);
+  void start_tuning();
+  bool try_warp(Fit& plain);
+  void send_scout(Random& random);
   void recall_scout(bool found_mode);
   void judge_scout();
-  [[nodiscard]] double log_known_mass() const;
+  void start_bridging();
+
+  [[nodiscard]] bool is_warped() const { return !warped_->warp.empty(); }
+  /// In the coordinates of the kernels and the modes.
+  [[nodiscard]] Density& working_density() const { return is_warped() ? *warped_ : *density_; }
+  [[nodiscard]] std::unique_ptr<Kernel> new_kernel() const;
   [[nodiscard]] std::int64_t stage_draws() const;
 
   Density* density_;
+  std::unique_ptr<WarpedDensity> warped_;
   KernelSettings settings_;
   std::vector<std::size_t> order_;
 
@@ -66,24 +80,26 @@ class Pilot {
   Stage stage_ = Stage::Tuning;
   /// Within the stage, or the scout's journey.
   std::int64_t step_ = 0;
+  /// The one being tuned, or that of the scout under way. Null otherwise.
   std::unique_ptr<Kernel> kernel_;
+  /// In working coordinates until bridging starts.
   State state_;
   PosteriorSample sample_;
+  bool may_warp_ = true;
 
-  std::vector<Fit> modes_;
-  /// Null unless a scout is under way.
-  std::unique_ptr<Kernel> scout_kernel_;
+  Modes modes_;
   State scout_;
   std::int64_t scouts_sent_ = 0;
   std::int64_t scouts_in_vain_ = 0;
   std::int64_t relocations_ = 0;
+  bool has_uncounted_modes_ = false;
 
-  std::size_t mode_count_ = 1;
-  Mixture approximation_;
+  Mixture approximation_, outline_;
   Transport transport_;
   std::vector<double> proposed_;
   std::vector<double> at_posterior_, at_proposal_;
   Estimate log_evidence_;
+  bool has_diverged_ = false;
 };
 
 }  // namespace jrjc

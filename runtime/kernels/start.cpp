@@ -20,15 +20,6 @@ constexpr std::array<Round, 5> rounds{{{2, 100}, {0.5, 50}, {0.01, 10}, {6, 100}
 /// Reasons are collected from this many first attempts.
 constexpr int explained_attempts = 20;
 
-bool evaluate(Density& density, bool with_gradient, State& state) {
-  state.has_gradient = with_gradient;
-  state.gradient.resize(with_gradient ? state.point.size() : 0);
-  state.log_density = with_gradient ? density.log_density_gradient(state.point, state.gradient)
-                                    : density.log_density(state.point);
-  return std::isfinite(state.log_density) &&
-         std::ranges::all_of(state.gradient, [](double slope) { return std::isfinite(slope); });
-}
-
 std::string reason_for_failure(Density& density, const State& state) {
   if (!std::isfinite(state.log_density)) return density.explain_rejection(state.point);
   const auto slope = std::ranges::find_if(state.gradient, [](double value) { return !std::isfinite(value); });
@@ -48,6 +39,15 @@ std::string commonest(const std::vector<std::string>& reasons) {
 
 }  // namespace
 
+bool evaluate_start(Density& density, bool with_gradient, State& state) {
+  state.has_gradient = with_gradient;
+  state.gradient.resize(with_gradient ? state.point.size() : 0);
+  state.log_density = with_gradient ? density.log_density_gradient(state.point, state.gradient)
+                                    : density.log_density(state.point);
+  return std::isfinite(state.log_density) &&
+         std::ranges::all_of(state.gradient, [](double slope) { return std::isfinite(slope); });
+}
+
 State find_start(Density& density, Random& random, bool with_gradient,
                  const std::function<void(std::span<double>)>& impose) {
   State state{.point = std::vector<double>(density.dimension())};
@@ -64,7 +64,7 @@ State find_start(Density& density, Random& random, bool with_gradient,
                                          ? "The model has no parameters, and always rejects."
                                          : "The chain cannot start at the values given by --init."));
       }
-      if (evaluate(density, with_gradient, state)) return state;
+      if (evaluate_start(density, with_gradient, state)) return state;
       if (attempts++ < explained_attempts) reasons.push_back(reason_for_failure(density, state));
       last_point = state.point;
     }

@@ -68,10 +68,8 @@ class ListedSampler final : public Sampler {
     std::int64_t remaining = attempts_ + static_cast<std::int64_t>(random() & 1U);
     StepInfo step;
     for (std::int64_t rounds = 1 + (attempts_ - 1) / attempts_per_kernel_step; rounds > 0; --rounds) {
-      Pilot& pilot = pilots_[model_];
-      step = pilot.kernel().step(state_, random);
+      step = pilots_[model_].step(state_, random);
       health_.add(step);
-      if (pilot.modes() > 1) transport_.refresh(*evaluators_[model_], pilot.approximation(), state_, random);
       for (std::int64_t count = remaining / rounds; count > 0; --count, --remaining) attempt_jump(random);
     }
     return step;
@@ -90,6 +88,10 @@ class ListedSampler final : public Sampler {
     for (std::size_t i = 0; i < pilots_.size(); ++i) {
       const std::string& name = listed_->models[i].name;
       record.evidence.push_back({name, pilots_[i].log_evidence()});
+      if (pilots_[i].has_diverged()) {
+        record.warnings.push_back({fmt::format(
+            "Transitions diverged in model {}, so its evidence and its probability may be too low.", name)});
+      }
       if (!pilots_[i].has_uncounted_modes()) continue;
       record.warnings.push_back(
           {fmt::format(
@@ -216,7 +218,6 @@ class ListedSampler final : public Sampler {
   std::vector<double> log_priors_;
   std::vector<Pilot> pilots_;
   std::unique_ptr<MoveSet> moves_;
-  Transport transport_;
   Jump jump_;
 
   Phase phase_ = Phase::FirstPass;
