@@ -1,9 +1,11 @@
 #include "runtime/cli/arguments.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <limits>
 
 #include "jrjc/error.h"
 #include "jrjc/version.h"
@@ -36,6 +38,36 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Command command, cons
 CLI::Option* add_repeatable(CLI::App& command, const std::string& flag, std::vector<std::string>& values,
                             const std::string& form, const std::string& help) {
   return command.add_option(flag, values, help)->allow_extra_args(false)->type_name(form);
+}
+
+/// An empty one is usually a variable that a script has not set.
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::string& path, const std::string& form,
+                      const std::string& help) {
+  const auto store = [&path, flag](const std::string& text) {
+    if (text.empty() || text == "-") {
+      throw CLI::ValidationError(fmt::format("{} takes the name of a file, not '{}'", flag, text));
+    }
+    path = text;
+  };
+  return command.add_option_function<std::string>(flag, store, help)->type_name(form);
+}
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string, Value>>;
+
+template <class Value, class Destination>
+void add_choice(CLI::App& command, const std::string& flag, Destination& destination,
+                const Choices<Value>& choices, const std::string& help) {
+  std::string form;
+  for (const auto& choice : choices) form += (form.empty() ? "" : "|") + choice.first;
+  const auto store = [&destination, flag, choices, form](const std::string& text) {
+    const auto chosen = std::ranges::find(choices, text, &Choices<Value>::value_type::first);
+    if (chosen == choices.end()) {
+      throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag, form, text));
+    }
+    destination = chosen->second;
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name(form);
 }
 
 void add_include_paths(CLI::App& command, Paths& paths) {
@@ -72,34 +104,44 @@ void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
                                   "  jrjc compile model.stan --data data.json --emit asm");
   compile.add_option("MODEL.stan", paths.files, "A Stan file")->required()->expected(1)->type_name("");
   add_compilation(compile, arguments, paths);
-  const auto set_listing = [&arguments](const std::string& form) {
-    arguments.emit = form == "ir" ? Listing::Ir : form == "llvm" ? Listing::Llvm : Listing::Assembly;
-  };
-  compile.add_option_function<std::string>("--emit", set_listing, "Print the code instead")
-      ->check(CLI::IsMember({"ir", "llvm", "asm"}).description(""))
-      ->type_name("ir|llvm|asm");
+  add_choice<Listing>(compile, "--emit", arguments.emit,
+                      {{"ir", Listing::Ir}, {"llvm", Listing::Llvm}, {"asm", Listing::Assembly}},
+                      "Print the code instead");
 
   CLI::App& density = add_command(app, arguments, Command::LogDensity, "log-density",
                                   "Print the log density and its gradient at unconstrained points",
                                   "  jrjc log-density model.stan --data data.json --at points.json");
   density.add_option("MODEL.stan", paths.files, "A Stan file")->required()->expected(1)->type_name("");
   add_compilation(density, arguments, paths);
-  density.add_option("--at", paths.points, "A JSON list of points")->required()->type_name("POINTS.json");
+  add_path(density, "--at", paths.points, "POINTS.json", "A JSON list of points")->required();
   density.add_flag("--time", arguments.time, "Also measure the time that a gradient takes");
 }
 
 /// Whole numbers are decimal: CLI11 would read 010 as 8, and -1 as the largest seed.
+template <class Number>
+std::optional<Number> read_number(const std::string& text) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && stop == text.data() + text.size()) return number;
+  if constexpr (std::is_integral_v<Number>) {
+    // R writes 100000 as 1e+05.
+    const double real = read_number<double>(text).value_or(-1);
+    const double most = std::min<double>(1e15, static_cast<double>(std::numeric_limits<Number>::max()));
+    if (real >= 0 && real <= most && real == std::floor(real)) return static_cast<Number>(real);
+  }
+  return std::nullopt;
+}
+
 template <class Number, class Destination>
 CLI::Option* add_number(CLI::App& command, const std::string& flag, Destination& destination,
                         const std::string& help) {
   const auto store = [&destination, flag](const std::string& text) {
-    Number number{};
-    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || stop != text.data() + text.size()) {
+    const std::optional<Number> number = read_number<Number>(text);
+    if (!number) {
       throw CLI::ValidationError(fmt::format("{} takes a {}number, not '{}'", flag,
                                              std::is_integral_v<Number> ? "whole " : "", text));
     }
-    destination = number;
+    destination = *number;
   };
   return command.add_option_function<std::string>(flag, store, help)
       ->type_name(std::is_integral_v<Number> ? "N" : "X");
@@ -141,8 +183,8 @@ void add_kernel_controls(CLI::App& command, SampleOptions& options) {
   command.option_defaults()->group("Between models");
   add_number<double>(command, "--target-jump-accept", options.target_jump_accept,
                      "Declared moves accepted less often than this are tried less often (0.25)");
-  command.add_option("--adapt-move-weights", options.adapt_move_weights, "Whether that is done (true)")
-      ->type_name("true|false");
+  add_choice<bool>(command, "--adapt-move-weights", options.adapt_move_weights,
+                   {{"true", true}, {"false", false}}, "Whether that is done (true)");
 }
 
 void add_summary_flags(CLI::App& command, Arguments& arguments) {
@@ -152,25 +194,18 @@ void add_summary_flags(CLI::App& command, Arguments& arguments) {
 
 void add_output_controls(CLI::App& command, Arguments& arguments, Paths& paths) {
   command.option_defaults()->group("Output");
-  command.add_option("--output", paths.output, "Where the draws go; without it they are not saved")
-      ->type_name("FILE");
-  const auto set_format = [&arguments](const std::string& name) {
-    arguments.sampling.format = name == "tidy" ? DrawFormat::Tidy : DrawFormat::Stan;
-  };
-  command
-      .add_option_function<std::string>("--format", set_format,
-                                        "By default tidy for a model space, and stan for one model")
-      ->check(CLI::IsMember({"tidy", "stan"}).description(""))
-      ->type_name("tidy|stan");
-  command.add_option("--report", paths.report, "Also write a page of plots")->type_name("FILE.html");
-  command.add_option("--checkpoint", paths.checkpoint, "Keep the chains in PREFIX.chain-N.rjckpt")
-      ->type_name("PREFIX");
+  add_path(command, "--output", paths.output, "FILE", "Where the draws go; without it they are not saved");
+  add_choice<DrawFormat>(command, "--format", arguments.sampling.format,
+                         {{"tidy", DrawFormat::Tidy}, {"stan", DrawFormat::Stan}},
+                         "By default tidy for a model space, and stan for one model");
+  add_path(command, "--report", paths.report, "FILE.html", "Also write a page of plots");
+  add_path(command, "--checkpoint", paths.checkpoint, "PREFIX", "Keep the chains in PREFIX.chain-N.rjckpt");
   add_number<double>(command, "--checkpoint-every", arguments.sampling.checkpoint_seconds,
-                     "Seconds between checkpoints (10)");
-  command.add_option("--resume", paths.resume, "Continue saved chains, and write only new draws")
-      ->type_name("PREFIX");
+                     "The time between checkpoints (10)")
+      ->type_name("SECONDS");
+  add_path(command, "--resume", paths.resume, "PREFIX", "Continue saved chains, and write only new draws");
   add_summary_flags(command, arguments);
-  command.add_flag("--quiet", arguments.quiet, "Print no progress and no summary");
+  command.add_flag("--quiet", arguments.quiet, "Print only errors, warnings and what --json asks for");
 }
 
 void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
@@ -209,7 +244,7 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
                                  "  jrjc report draws.csv --output report.html\n"
                                  "  jrjc report draws_*.csv --output report.html");
   report.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
-  report.add_option("--output", paths.report, "Where the page goes")->required()->type_name("FILE.html");
+  add_path(report, "--output", paths.report, "FILE.html", "Where the page goes")->required();
 }
 
 /// JDistlib's `--run [--validate] ...` is another spelling of `sample` and `validate`.
@@ -219,51 +254,50 @@ void respell_jdistlib(std::vector<std::string>& words) {
   words.insert(words.begin(), validating ? "validate" : "sample");
 }
 
-std::string unknown_word(std::string_view what, std::string_view word, std::span<const std::string> known) {
-  const std::string_view meant = likely_meant(word, known);
-  return fmt::format("there is no {} '{}'{}", what, word,
-                     meant.empty() ? "" : fmt::format("; did you mean '{}'?", meant));
+CommandWords words_of(const CLI::App* command) {
+  CommandWords words{command->get_name()};
+  for (const CLI::Option* option : command->get_options()) {
+    for (const std::string& name : option->get_lnames()) words.flags.push_back("--" + name);
+  }
+  return words;
 }
 
-std::string explain_missing_command(const CLI::App& app, const std::string& word) {
-  std::vector<std::string> commands;
-  for (const CLI::App* command : app.get_subcommands({})) commands.push_back(command->get_name());
-  if (word.starts_with('-') || word.find('.') != std::string::npos) {
-    return fmt::format("a command must come before '{}': {}", word, fmt::join(commands, ", "));
-  }
-  return unknown_word("command", word, commands);
+[[noreturn]] void refuse(const CLI::App& command, std::string_view reason) {
+  throw InputError(
+      fmt::format("jrjc {0}: {1}\nRun 'jrjc {0} --help' to see its flags.", command.get_name(), reason));
 }
 
 /// An unknown flag comes first, since whatever else went wrong may follow from it.
-std::string explain(const CLI::App& app, const CLI::App& command, const CLI::ParseError& error) {
+[[noreturn]] void refuse(const CLI::App& app, const std::vector<std::string>& words,
+                         const CLI::ParseError& error) {
+  std::vector<CommandWords> commands;
+  std::ranges::transform(app.get_subcommands({}), std::back_inserter(commands), words_of);
+  if (app.get_subcommands().empty()) {
+    throw InputError(fmt::format("jrjc: {}\nRun 'jrjc --help' to see the commands.",
+                                 explain_unknown_command(words.front(), commands)));
+  }
+  const CLI::App& command = *app.get_subcommands().front();
   for (const std::string& word : app.remaining(true)) {
     if (!word.starts_with('-') || word == "--") continue;
-    const std::string flag = word.substr(0, word.find('='));
-    std::vector<std::string> owners;
-    for (const CLI::App* other : app.get_subcommands({})) {
-      if (other->get_option_no_throw(flag) != nullptr) owners.push_back(other->get_name());
-    }
-    if (command.get_option_no_throw(flag) != nullptr)
-      return fmt::format("{} must come after the command", flag);
-    if (!owners.empty())
-      return fmt::format("{} is only for these commands: {}", flag, fmt::join(owners, ", "));
-    std::vector<std::string> flags;
-    for (const CLI::Option* option : command.get_options()) {
-      for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
-    }
-    return unknown_word("flag", flag, flags);
+    refuse(command, explain_unknown_flag(word.substr(0, word.find('=')), words_of(&command), commands));
   }
-  return error.what();
+  if (dynamic_cast<const CLI::ArgumentMismatch*>(&error) == nullptr) refuse(command, error.what());
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->get_items_expected_max() != 1) continue;
+    if (option->count() > 1) refuse(command, fmt::format("give {} only once", option->get_name()));
+  }
+  const CLI::Option* last = command.get_option_no_throw(words.back());
+  refuse(command, last == nullptr ? error.what()
+                                  : fmt::format("{} needs a value: {}", words.back(), last->get_type_name()));
 }
 
-[[noreturn]] void refuse(const CLI::App& app, const std::string& first_word, const CLI::ParseError& error) {
-  const std::vector<CLI::App*> commands = app.get_subcommands();
-  if (commands.empty()) {
-    throw InputError(fmt::format("jrjc: {}\nRun 'jrjc --help' to see the commands.",
-                                 explain_missing_command(app, first_word)));
+void refuse_settings_as_files(const CLI::App& command, std::span<const std::string> files) {
+  for (const std::string& word : files) {
+    std::error_code ignored;
+    if (word.find('=') < word.find('/') && !std::filesystem::exists(word, ignored)) {
+      refuse(command, explain_setting(word, words_of(&command)));
+    }
   }
-  throw InputError(fmt::format("jrjc {0}: {1}\nRun 'jrjc {0} --help' to see its flags.",
-                               commands.front()->get_name(), explain(app, *commands.front(), error)));
 }
 
 }  // namespace
@@ -273,7 +307,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   Paths paths;
   CLI::App app("Compiles Stan models to native code, samples them, and says which one the data prefer.",
                "jrjc");
-  app.set_version_flag("--version", fmt::format("jrjc {}", version()));
+  app.set_version_flag("--version", fmt::format("jrjc {}", version()), "Print the version");
+  app.set_help_flag("-h,--help", "Print this help");
   app.formatter(std::make_shared<HelpFormat>());
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.get_formatter()->label("Positionals", "Arguments");
@@ -293,20 +328,19 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
     words.emplace_back("--help");
   }
   respell_jdistlib(words);
-  const std::string first_word = words.front();
   try {
-    std::ranges::reverse(words);
-    app.parse(words);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    refuse(app, first_word, error);
+    refuse(app, words, error);
   }
+  const CLI::App& command = *app.get_subcommands().front();
+  refuse_settings_as_files(command, paths.files);
   arguments.files.assign(paths.files.begin(), paths.files.end());
   arguments.files.insert(arguments.files.end(), paths.named_targets.begin(), paths.named_targets.end());
-  if (arguments.files.empty())
-    throw InputError("jrjc: give one Stan file, several to compare, or a manifest");
+  if (arguments.files.empty()) refuse(command, "give one Stan file, several to compare, or a manifest");
   arguments.include_paths.assign(paths.includes.begin(), paths.includes.end());
   arguments.points = paths.points;
   arguments.sampling.output = paths.output;

@@ -11,7 +11,8 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds silence(0.5);
-constexpr Seconds line_interval(10);
+/// Between plain lines. Within these bounds it is a tenth of the time so far, so that a log stays short.
+constexpr Seconds least_interval(10), most_interval(600);
 constexpr std::size_t most_bars = 12;
 
 double share_drawn(const ChainProgress& chain) {
@@ -62,14 +63,16 @@ void ProgressDisplay::update(std::span<const ChainProgress> chains) {
     phase_start_ = now;
     phase_start_share_ = share;
   }
-  if (terminal_.capable ? now - start_ < silence : now - last_line_ < line_interval) return;
+  const Seconds elapsed = now - start_;
+  const Seconds interval = std::clamp(elapsed / 10, least_interval, most_interval);
+  if (terminal_.capable ? elapsed < silence : now - last_line_ < interval) return;
 
   std::string status = fmt::format("{} {:.0f}%", sampling ? "sampling" : "warm-up", std::floor(100 * share));
   if (sampling && share >= 1) {
     status = "summarising";
   } else if (share > phase_start_share_) {
     const double left = Seconds(now - phase_start_).count() * (1 - share) / (share - phase_start_share_);
-    status += fmt::format(", about {} left{}", duration_text(left), sampling ? "" : " of it");
+    status += fmt::format(", about {} {}", duration_text(left), sampling ? "left" : "until sampling");
   }
   std::string text;
   for (const ChainProgress& chain :

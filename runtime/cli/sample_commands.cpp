@@ -58,9 +58,16 @@ void say_what_was_written(const SampleResult& result, const SampleOptions& optio
              options.checkpoint.empty() ? "" : advice);
 }
 
+void show_problems(const RunSummary& summary) {
+  for (const Warning& warning : summary.warnings) {
+    if (warning.serious) show_line("warning: " + warning.text);
+  }
+}
+
 ExitStatus conclude(const SampleResult& result, const Arguments& arguments) {
-  if (result.summary && !arguments.quiet) print_summary(*result.summary, arguments);
+  if (result.summary && (arguments.json || !arguments.quiet)) print_summary(*result.summary, arguments);
   flush_output();
+  if (result.summary && arguments.quiet && !arguments.json) show_problems(*result.summary);
   if (!arguments.quiet) say_what_was_written(result, arguments.sampling);
   return result.interrupted ? ExitStatus::Interrupted : ExitStatus::Done;
 }
@@ -104,6 +111,7 @@ ExitStatus run_summary(const Arguments& arguments) {
 
 ExitStatus run_report(const Arguments& arguments) {
   const RunSummary summary = write_report(arguments.files, arguments.sampling.report);
+  show_problems(summary);
   show_line(
       fmt::format("Verdict: {}\nReport written to {}", verdict(summary), arguments.sampling.report.string()));
   return ExitStatus::Done;

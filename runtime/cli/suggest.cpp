@@ -1,11 +1,11 @@
 #include "runtime/cli/suggest.h"
 
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <iterator>
 #include <utility>
-#include <vector>
 
 namespace jrjc::cli {
 namespace {
@@ -18,7 +18,11 @@ constexpr auto synonyms = std::to_array<Synonym>({
     {"algorithm", "sampler"},
     {"burnin", "warmup"},
     {"cores", "threads"},
+    {"d", "data"},
+    {"delta", "targetaccept"},
+    {"diagnose", "summary"},
     {"draws", "samples"},
+    {"file", "data"},
     {"fit", "sample"},
     {"id", "firstchain"},
     {"iter", "samples"},
@@ -28,6 +32,7 @@ constexpr auto synonyms = std::to_array<Synonym>({
     {"parallelchains", "threads"},
     {"plot", "report"},
     {"run", "sample"},
+    {"v", "version"},
 });
 
 std::string letters_of(std::string_view word) {
@@ -56,8 +61,6 @@ double likeness(const std::string& first, const std::string& second) {
   return 2.0 * static_cast<double>(shared.size()) / static_cast<double>(left.size() + right.size());
 }
 
-}  // namespace
-
 std::string_view likely_meant(std::string_view word, std::span<const std::string> known) {
   std::string letters = letters_of(word);
   if (const auto* synonym = std::ranges::find(synonyms, letters, &Synonym::first);
@@ -73,6 +76,47 @@ std::string_view likely_meant(std::string_view word, std::span<const std::string
     }
   }
   return best;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string> known) {
+  const std::string_view meant = likely_meant(word, known);
+  return meant.empty() ? "" : fmt::format("; did you mean '{}'?", meant);
+}
+
+bool takes(const CommandWords& command, const std::string& flag) {
+  return std::ranges::find(command.flags, flag) != command.flags.end();
+}
+
+}  // namespace
+
+std::string explain_unknown_command(std::string_view word, std::span<const CommandWords> commands) {
+  std::vector<std::string> names;
+  for (const CommandWords& command : commands) names.push_back(command.name);
+  const std::vector<std::string> flags{"--help", "--version"};
+  if (word.starts_with('-') && !likely_meant(word, flags).empty()) {
+    return fmt::format("there is no flag '{}'{}", word, suggestion(word, flags));
+  }
+  if (word.starts_with('-') || word.find('.') != std::string_view::npos) {
+    return fmt::format("a command must come before '{}': {}", word, fmt::join(names, ", "));
+  }
+  names.insert(names.end(), flags.begin(), flags.end());
+  return fmt::format("there is no command '{}'{}", word, suggestion(word, names));
+}
+
+std::string explain_unknown_flag(const std::string& flag, const CommandWords& command,
+                                 std::span<const CommandWords> commands) {
+  if (takes(command, flag)) return flag + " must come after the command";
+  std::vector<std::string_view> owners;
+  for (const CommandWords& other : commands) {
+    if (takes(other, flag)) owners.push_back(other.name);
+  }
+  if (!owners.empty()) return fmt::format("{} is only for these commands: {}", flag, fmt::join(owners, ", "));
+  return fmt::format("there is no flag '{}'{}", flag, suggestion(flag, command.flags));
+}
+
+std::string explain_setting(std::string_view word, const CommandWords& command) {
+  return fmt::format("'{}' is not a file, and settings are given as flags{}", word,
+                     suggestion(word.substr(0, word.find('=')), command.flags));
 }
 
 }  // namespace jrjc::cli

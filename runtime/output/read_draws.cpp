@@ -90,6 +90,12 @@ void survey_tidy(Source& source) {
 
 Source read_preamble(const std::filesystem::path& path) {
   if (is_stream(path)) throw InputError(path.string() + ": draws are read twice, so give a file, not a pipe");
+  if (std::error_code ignored; !std::filesystem::exists(path, ignored) &&
+                               std::filesystem::exists(stan_file_name(path, 1, true), ignored)) {
+    throw InputError(fmt::format("{0}: there is no such file, but one for each chain; give {1}_*{2}",
+                                 path.string(), (path.parent_path() / path.stem()).string(),
+                                 path.extension().string()));
+  }
   Source source{path};
   std::string record;
   for_each_located_line(path, [&](std::string_view line, std::int64_t number) {
@@ -275,16 +281,6 @@ std::optional<RunRecord> peek_record(const std::filesystem::path& path) {
     return std::nullopt;
   }
   return std::nullopt;
-}
-
-bool holds_draws(const std::filesystem::path& path) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
-  bool found = false;
-  for_each_located_line(path, [&](std::string_view line, std::int64_t /*number*/) {
-    found = is_header(line);
-    return line.starts_with('#');
-  });
-  return found;
 }
 
 std::vector<const ChainTally*> with_draws(std::span<const ChainTally> tallies) {

@@ -24,9 +24,6 @@ SavedRun read_draws(std::span<const std::filesystem::path> paths);
 /// The record of a file of draws that jrjc wrote, and nothing for any other file.
 std::optional<RunRecord> peek_record(const std::filesystem::path& path);
 
-/// Whether the file starts as draws do, whichever program wrote it and however damaged it is further on.
-bool holds_draws(const std::filesystem::path& path);
-
 /// Those of `tallies` that have draws.
 std::vector<const ChainTally*> with_draws(std::span<const ChainTally> tallies);
 

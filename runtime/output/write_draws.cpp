@@ -20,7 +20,10 @@ void append_number(Number value, std::string& text) {
 
 /// What is not finite is spelled so that both R and Python read it.
 void append_value(double value, std::string& text) {
-  if (std::isfinite(value)) {
+  if (value > 0 && value < 1e15 && value == static_cast<double>(static_cast<std::int64_t>(value))) {
+    // The same text, much sooner.
+    append_number(static_cast<std::int64_t>(value), text);
+  } else if (std::isfinite(value)) {
     append_number(value, text);
   } else if (std::isnan(value)) {
     text += "NaN";

@@ -52,6 +52,15 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
+std::string breakable(std::string_view name) {
+  std::string html;
+  for (const char character : escape(name)) {
+    html += character;
+    if (character == '_' || character == '+') html += "<wbr>";
+  }
+  return html;
+}
+
 std::string caption(std::string_view text) {
   return fmt::format("<p class=\"caption\">{}</p>\n", escape(text));
 }
@@ -69,7 +78,7 @@ std::string to_html(const SummaryTable& table) {
   html += cells(std::span(table.heading).subspan(1), "th") + "</tr>\n";
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
     const std::span<const std::string> row = table.rows[i];
-    html += fmt::format("<tr>{}{}{}</tr>\n", cells(row.first(1), "td"),
+    html += fmt::format("<tr><td>{}</td>{}{}</tr>\n", breakable(row[0]),
                         table.bars.empty() ? "" : bar_cell(table.bars[i], top), cells(row.subspan(1), "td"));
   }
   html += "</table></div>\n";
@@ -82,7 +91,7 @@ std::string to_html(const SummaryTable& table) {
 
 std::string card(std::string_view name, std::string_view figures, std::string_view wide,
                  std::string_view narrow) {
-  return fmt::format("<div class=\"card\"><div><h4>{}</h4><dl>{}</dl></div>{}{}</div>\n", escape(name),
+  return fmt::format("<div class=\"card\"><div><h4>{}</h4><dl>{}</dl></div>{}{}</div>\n", breakable(name),
                      figures, wide, narrow);
 }
 

@@ -16,6 +16,9 @@ std::string_view style_sheet();
 /// `text` as it is safe in an element or a quoted attribute. Everything from a user passes through here.
 std::string escape(std::string_view text);
 
+/// The same for an element, where a long name may be broken after its parts.
+std::string breakable(std::string_view name);
+
 /// A remark on how to read what follows.
 std::string caption(std::string_view text);
 

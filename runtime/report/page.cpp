@@ -6,7 +6,6 @@
 
 #include "jrjc/error.h"
 #include "runtime/output/figures.h"
-#include "runtime/output/read_draws.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
 
@@ -105,12 +104,20 @@ std::string page_html(const Subject& subject) {
       warning_list(subject.summary, false), sections.size() > 1 ? links : "", body, JRJC_VERSION);
 }
 
+/// `jrjc report --output draws_*.csv` must not cost a chain.
+bool holds_other_than_a_page(const std::filesystem::path& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+  bool other = false;
+  File::open(path).read(1, [&](std::string_view start) { other = !start.empty() && start[0] != '<'; });
+  return other;
+}
+
 }  // namespace
 
 std::filesystem::path prepare_destination(const std::filesystem::path& path) {
-  if (holds_draws(path)) {
+  if (holds_other_than_a_page(path)) {
     throw InputError(path.string() +
-                     ": this holds draws, which the report would replace; choose another name");
+                     ": this is not a page, so the report will not replace it; choose another name");
   }
   return prepare_to_write(path);
 }

@@ -107,9 +107,8 @@ Section transition_section(const Subject& subject) {
     rows += "</tr>\n";
   }
   return {"Transitions",
-          caption(fmt::format("The share of the draws in each row's model that the next draw left in each "
-                              "column's{}. {}",
-                              models.size() < summary.models_visited ? ", for the most visited models" : "",
+          caption(fmt::format("Each row shows where the chains were one draw after being in its model{}. {}",
+                              models.size() < summary.models_visited ? ", among the most visited" : "",
                               describe_jumps(summary))) +
               fmt::format("<div class=\"scroll\"><table class=\"matrix\"><tr>{}</tr>\n{}</table></div>", head,
                           rows)};

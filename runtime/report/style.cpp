@@ -38,7 +38,7 @@ th:first-child,td:first-child{min-width:110px;padding-left:0;text-align:left;whi
 .bar{width:34%;min-width:140px}
 th.bar span{float:left}
 .bar div{position:relative;height:16px;background:var(--wash)}
-.bar i{position:absolute;top:0;height:16px}
+.bar i{position:absolute;left:0;top:0;height:16px}
 .bar .fill{background:var(--main)}
 .bar .prior{top:-2px;height:20px;margin-left:-1px;border-left:2px solid var(--prior)}
 .bar .error{top:4px;height:8px;border:solid var(--ink);border-width:0 1px;

@@ -28,6 +28,14 @@ TEST_CASE_FIXTURE(Folder, "bad arguments are refused by name") {
   jrjc(*this, {"summary", "--jsno"}, 2, {"did you mean '--json'?"});
   jrjc(*this, {"summary", "a.csv", "--seed", "1"}, 2, {"--seed is only for", "sample"});
   jrjc(*this, {"smaple", "m.stan"}, 2, {"did you mean 'sample'?"});
+  jrjc(*this, {"--verison"}, 2, {"did you mean '--version'?"});
+  jrjc(*this, sample + Words{"num_samples=10"}, 2, {"did you mean '--samples'?"});
+  jrjc(*this, sample + Words{"--chains=2", "--chains", "3"}, 2, {"give --chains only once"});
+  jrjc(*this, sample + Words{"--output"}, 2, {"--output needs a value: FILE"});
+  jrjc(*this, sample + Words{"--output", ""}, 2, {"--output takes the name of a file"});
+  jrjc(*this, sample + Words{"--format", "csv"}, 2, {"--format takes tidy|stan, not 'csv'"});
+  jrjc(*this, sample + Words{"--samples", "1.5e0"}, 2, {"--samples takes a whole number"});
+  jrjc(*this, sample + Words{"--samples", "2e+02"}, 0, {"800 draws"});
   jrjc(*this, {"m.stan"}, 2, {"a command must come before"});
   jrjc(*this, {"help", "report"}, 0, {"--output FILE.html"});
   jrjc(*this, {"--version"}, 0, {"jrjc "});
@@ -71,13 +79,25 @@ TEST_CASE_FIXTURE(Folder, "a report replaces neither draws nor inputs") {
   write("m.stan", "parameters { real x; } model { x ~ normal(0, 1); }");
   const Words sample{"sample", "m.stan", "--chains", "1", "--output", "draws.csv"};
   jrjc(*this, sample + Words{"--report", "draws.csv"}, 2, {"the same file"});
-  jrjc(*this, sample + Words{"--report", "m.stan"}, 2, {"also an input"});
+  jrjc(*this, sample + Words{"--report", "m.stan"}, 2, {"m.stan", "not a page"});
   jrjc(*this, sample + Words{"--report", "m.stan/page.html"}, 2, {"cannot write"});
   CHECK(names() == Words{"m.stan"});
   jrjc(*this, sample + Words{"--report", "page.html"});
-  jrjc(*this, {"report", "draws.csv", "--output", "draws.csv"}, 2, {"holds draws"});
+  jrjc(*this, {"report", "draws.csv", "--output", "draws.csv"}, 2, {"not a page"});
   jrjc(*this, {"report", "draws.csv", "--output", "page.html"});
   CHECK(names() == Words{"draws.csv", "m.stan", "page.html"});
+}
+
+TEST_CASE_FIXTURE(Folder, "a quiet run still warns, and its files are found by the name that it was given") {
+  const Words sample{"sample", example("counts/poisson.stan"), "--data", example("counts/data.json"),
+                     "--quiet"};
+  const Outcome sound = jrjc(*this, sample + Words{"--output", "draws.csv"});
+  CHECK(sound.out + sound.err == "");
+  const Outcome brief = jrjc(*this, sample + Words{"--samples", "10"});
+  CHECK(brief.out.empty());
+  CHECK(brief.err.find("ESS is under 100") != std::string::npos);
+  jrjc(*this, sample + Words{"--json"}, 0, {"\"reliable\":true"});
+  jrjc(*this, {"summary", "draws.csv"}, 2, {"give draws_*.csv"});
 }
 
 TEST_CASE_FIXTURE(Folder, "a device is written to, not replaced") {

@@ -6,12 +6,15 @@ The fenced blocks of a page are taken in order, in a folder of its own that hold
     LANGUAGE NAME.EXT               is written to that file
     stan, starting with a block     must pass `jrjc check`, unless it is marked `stan fragment`
     bash, text and the rest         is only shown
+
+`test_manual.py docs/cli.md` runs the blocks of that page alone.
 """
 
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import textwrap
 import unittest
@@ -57,7 +60,7 @@ def script_of(page):
 
 class Manual(unittest.TestCase):
     def test_commands_and_programs_work(self):
-        for page in PAGES:
+        for page in [Path(name) for name in sys.argv[1:]] or PAGES:
             with self.subTest(page.name), tempfile.TemporaryDirectory() as folder:
                 shutil.copytree(ROOT / "examples", Path(folder, "examples"))
                 done = subprocess.run(
@@ -94,4 +97,6 @@ class Manual(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(
+        argv=sys.argv[:1], defaultTest="Manual.test_commands_and_programs_work" if sys.argv[1:] else None
+    )

@@ -14,6 +14,11 @@ EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 HEADER = "chain,draw,model_id,model_name,kind,parameter,value,log_joint\n"
 SPACE_SECTIONS = {"Model probabilities", "Model traces", "Transitions", "Acceptance by move", "Parameters"}
 
+MARKS_OUTSIDE_THEIR_BARS = """[...document.querySelectorAll('.bar i')].filter(mark => {
+    const inner = mark.getBoundingClientRect(), outer = mark.parentNode.getBoundingClientRect();
+    return inner.left < outer.left - 2 || inner.right > outer.right + 2;
+}).length"""
+
 
 class Page(unittest.TestCase):
     @classmethod
@@ -37,6 +42,7 @@ class Page(unittest.TestCase):
         self.assertEqual((visit.console, visit.requests), ([], []))
         self.assertEqual(self.browser.evaluate("document.body.firstElementChild.tagName"), "HEADER")
         self.assertTrue(self.browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+        self.assertEqual(self.browser.evaluate(MARKS_OUTSIDE_THEIR_BARS), 0)
         self.assertEqual([text for text in self.texts("text") if "nan" in text or "inf" in text], [])
 
     def open_example(self, name, *words):
