@@ -1,14 +1,13 @@
 #include "runtime/data/table.h"
 
-#include <csv.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <memory>
 
 #include "jrjc/error.h"
 #include "runtime/data/bound_value.h"
+#include "runtime/data/cell_reader.h"
 #include "runtime/data/delimiter.h"
 
 namespace jrjc {
@@ -36,35 +35,30 @@ Table::Table(std::istream& input, std::string origin, std::string_view header) :
   std::string chunk = next_chunk(input);
   delimiter_ = find_delimiter(chunk, header);
 
-  csv_parser parser{};
-  csv_init(&parser, CSV_REPALL_NL);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> cleanup(&parser, csv_free);
-  csv_set_delim(&parser, static_cast<unsigned char>(delimiter_));
-  csv_set_blk_size(&parser, 1 << 16);
-  const auto on_cell = [](void* text, std::size_t size, void* table) {
-    static_cast<Table*>(table)->add_cell({static_cast<const char*>(text), size});
+  CellReader reader(delimiter_);
+  const auto read = [&](char byte) {
+    const CellReader::End end = reader.read(byte);
+    if (end != CellReader::End::Nothing) add_cell(reader.cell());
+    if (end == CellReader::End::Row) end_row();
   };
-  const auto on_row = [](int terminator, void* table) { static_cast<Table*>(table)->end_row(terminator); };
   const auto refuse = [&](const std::string& reason) {
     throw InputError(fmt::format("{}:{}:{}: {}", origin_, line_, open_row_.cells + 1, reason));
   };
 
   for (; !chunk.empty(); chunk = next_chunk(input)) {
     if (chunk.find('\0') != std::string::npos) refuse("this is not UTF-8 text; save the table as UTF-8 CSV");
-    if (csv_parse(&parser, chunk.data(), chunk.size(), on_cell, on_row, this) != chunk.size()) {
-      refuse(csv_strerror(csv_error(&parser)));
-    }
-    if (csv_get_buffer_size(&parser) > max_cell_bytes) {
+    std::ranges::for_each(chunk, read);
+    if (reader.cell().size() > max_cell_bytes) {
       refuse(
           fmt::format("a cell is longer than the limit of {} bytes; is a quote not closed?", max_cell_bytes));
     }
-    if (kinds_.size() + blank_lines_.size() > max_numbers_in_file) {
+    if (kinds_.size() > max_numbers_in_file) {
       refuse(fmt::format("there are more than {} cells, which is the limit", max_numbers_in_file));
     }
   }
   if (input.bad()) refuse("reading failed");
-  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
-  if (csv_fini(&parser, on_cell, on_row, this) != 0) refuse("the quote that opens this cell is never closed");
+  if (reader.is_in_quotes()) refuse("the quote that opens this cell is never closed");
+  if (reader.is_in_row()) read('\n');
 }
 
 Table::Cell Table::classify(std::string_view text, double& value) {
@@ -104,10 +98,7 @@ void Table::add_cell(std::string_view text) {
   if (cell != Cell::Empty) open_row_.width = open_row_.cells;
 }
 
-void Table::end_row(int terminator) {
-  const bool completes_line_end = terminator == '\n' && after_carriage_return_ && open_row_.cells == 0;
-  after_carriage_return_ = terminator == '\r';
-  if (completes_line_end) return;
+void Table::end_row() {
   if (open_row_.width > 0) {
     rows_.push_back(open_row_);
   } else {

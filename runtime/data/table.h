@@ -64,7 +64,7 @@ class Table {
 
  private:
   void add_cell(std::string_view text);
-  void end_row(int terminator);
+  void end_row();
   Cell classify(std::string_view text, double& value);
 
   std::string origin_;
@@ -82,7 +82,6 @@ class Table {
 
   Row open_row_{0, 0, 0, 1};
   std::size_t line_ = 1;
-  bool after_carriage_return_ = false;
 };
 
 }  // namespace jrjc

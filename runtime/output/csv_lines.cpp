@@ -1,11 +1,11 @@
 #include "runtime/output/csv_lines.h"
 
-#include <csv.h>
 #include <fmt/format.h>
 #include <algorithm>
 #include <charconv>
 
 #include "jrjc/error.h"
+#include "runtime/data/cell_reader.h"
 #include "runtime/output/names.h"
 
 namespace jrjc {
@@ -48,17 +48,9 @@ bool for_each_line(const File& file, std::uint64_t limit,
   return false;
 }
 
-CellSplitter::CellSplitter()
-    : parser_(new csv_parser(), [](csv_parser* parser) {
-        csv_free(parser);
-        delete parser;
-      }) {
-  csv_init(parser_.get(), CSV_STRICT | CSV_STRICT_FINI);
-}
-
 std::span<const std::string_view> CellSplitter::split(std::string_view line) {
   cells_.clear();
-  // Nearly every row has no quote, and libcsv would take most of the time of reading it.
+  // Nearly every row has no quote, and its cells then need no copying.
   if (line.find('"') == std::string_view::npos) {
     for (std::size_t start = 0; start <= line.size();) {
       const std::size_t end = std::min(line.find(',', start), line.size());
@@ -68,15 +60,17 @@ std::span<const std::string_view> CellSplitter::split(std::string_view line) {
     return cells_;
   }
 
-  const auto on_cell = [](void* text, std::size_t size, void* splitter) {
-    auto& self = *static_cast<CellSplitter*>(splitter);
-    self.unquoted_ += std::string_view(static_cast<const char*>(text), size);
-    self.cells_.push_back(std::string_view(self.unquoted_).substr(self.unquoted_.size() - size));
+  CellReader reader(',');
+  const auto read = [&](char byte) {
+    if (reader.read(byte) == CellReader::End::Nothing) return;
+    unquoted_ += reader.cell();
+    cells_.push_back(std::string_view(unquoted_).substr(unquoted_.size() - reader.cell().size()));
   };
   unquoted_.clear();
   unquoted_.reserve(line.size());
-  if (csv_parse(parser_.get(), line.data(), line.size(), on_cell, nullptr, this) != line.size() ||
-      csv_fini(parser_.get(), on_cell, nullptr, this) != 0) {
+  std::ranges::for_each(line, read);
+  read('\n');
+  if (reader.is_in_quotes() || reader.has_stray_quote()) {
     throw InputError("the quotes of this row do not match");
   }
   return cells_;

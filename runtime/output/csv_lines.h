@@ -2,15 +2,12 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/system/file.h"
-
-struct csv_parser;
 
 namespace jrjc {
 
@@ -23,13 +20,10 @@ bool for_each_line(const File& file, std::uint64_t limit,
 /// Splits lines of CSV into cells.
 class CellSplitter {
  public:
-  CellSplitter();
-
   /// Valid as long as `line`, and until the next call. Throws InputError if the quotes do not match.
   std::span<const std::string_view> split(std::string_view line);
 
  private:
-  std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;
   std::vector<std::string_view> cells_;
   /// What the cells of a line with quotes point into.
   std::string unquoted_;

@@ -1,7 +1,5 @@
 #include "stdlib/native/random.h"
 
-#include <Random123/philox.h>
-#include <algorithm>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
@@ -25,8 +23,19 @@ void Random::seek(std::uint64_t position) {
 }
 
 void Random::fill_block() {
-  const auto words = r123::Philox4x64()({{position_ / block_size, substream_, 0, 0}}, {{seed_, stream_}});
-  std::ranges::copy(words.v, block_.begin());
+  const auto product = [](std::uint64_t word, std::uint64_t multiplier) {
+    const __uint128_t wide = __uint128_t{word} * multiplier;
+    return std::array{static_cast<std::uint64_t>(wide >> 64), static_cast<std::uint64_t>(wide)};
+  };
+  std::array<std::uint64_t, block_size> words = {position_ / block_size, substream_, 0, 0};
+  std::array key = {seed_, stream_};
+  for (int round = 0; round < 10; ++round) {
+    const auto [high_0, low_0] = product(words[0], 0xD2E7470EE14C6C93);
+    const auto [high_2, low_2] = product(words[2], 0xCA5A826395121157);
+    words = {high_2 ^ words[1] ^ key[0], low_2, high_0 ^ words[3] ^ key[1], low_0};
+    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+  }
+  block_ = words;
 }
 
 }  // namespace jrjc
