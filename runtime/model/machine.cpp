@@ -195,7 +195,8 @@ bool Machine::call_native(const abi::NativeCall& call) noexcept {
     const std::size_t mark = memory_.taken();
     const std::int64_t states = call.operands[0].rows;
     SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr};
-    const native::Callback callback{&solver, SolverCall::value, SolverCall::pullback};
+    const native::Callback callback{&solver, SolverCall::value,
+                                    call.pullback != nullptr ? SolverCall::pullback : nullptr};
     const native::BlockCall block{call.operands, &memory_, call.callback != nullptr ? &callback : nullptr};
     const char* problem = nullptr;
     if (call.is_reverse != 0) {

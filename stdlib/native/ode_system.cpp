@@ -35,7 +35,8 @@ OdeSystem::OdeSystem(const BlockCall& call)
       state_columns_(initial_state_.adjoints || initial_time_.adjoints ? states() : 0),
       columns_(state_columns_ + (arguments_.adjoints ? count(arguments_) : 0)),
       slopes_(zeros(*call.scratch, states() + count(arguments_), states())),
-      weights_(zeros(*call.scratch, states(), 1)) {}
+      weights_(zeros(*call.scratch, states(), 1)),
+      nearby_(zeros(*call.scratch, callback_.pullback ? 0 : states(), 2)) {}
 
 std::span<const double> OdeSystem::times() const { return elements(times_); }
 
@@ -69,7 +70,24 @@ bool OdeSystem::evaluate(double time, const double* state, double* rates) const 
   return callback_.value(callback_.context, time, state, arguments_.values, constants_.values, rates);
 }
 
+bool OdeSystem::linearize_by_differences(double time, const double* state, double* rates) const {
+  if (!evaluate(time, state, rates)) return false;
+  const Index n = states();
+  double* const moved = &nearby_(0, 0);
+  double* const moved_rates = &nearby_(0, 1);
+  std::copy_n(state, n, moved);
+  for (Index j = 0; j < n; ++j) {
+    // Away from zero, where a system's domain most often ends.
+    moved[j] += std::copysign(std::max(0x1p-26 * std::abs(state[j]), absolute_tolerance()), state[j]);
+    if (!evaluate(time, moved, moved_rates)) return false;
+    for (Index i = 0; i < n; ++i) slopes_(j, i) = (moved_rates[i] - rates[i]) / (moved[j] - state[j]);
+    moved[j] = state[j];
+  }
+  return true;
+}
+
 bool OdeSystem::linearize(double time, const double* state, double* rates) const {
+  if (!callback_.pullback) return linearize_by_differences(time, state, rates);
   const Index n = states();
   std::fill_n(slopes_.data, slopes_.rows * n, 0.0);
   for (Index i = 0; i < n; ++i) {

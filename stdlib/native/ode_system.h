@@ -31,7 +31,7 @@ class OdeSystem {
   /// Returns false if the callback fails.
   bool differentiate(double time, const double* coupled, double* rates) const;
   /// Updates `jacobian`, the derivative of the state's rates in the state. Returns false if the callback
-  /// fails.
+  /// fails. The callback may lack a pullback if the call has no adjoints.
   bool linearize(double time, const double* state, double* rates) const;
   [[nodiscard]] Dense jacobian() const { return slopes_.row_range(0, states()).transposed(); }
 
@@ -43,6 +43,8 @@ class OdeSystem {
 
  private:
   bool evaluate(double time, const double* state, double* rates) const;
+  /// Good enough for Newton steps, whose accuracy does not limit that of the solution.
+  bool linearize_by_differences(double time, const double* state, double* rates) const;
   /// `KnownStates` is 0 for any number of them.
   template <Index KnownStates>
   void set_sensitivity_rates(const double* coupled, double* rates) const;
@@ -63,6 +65,8 @@ class OdeSystem {
   Dense slopes_;
   /// All zero between calls.
   Dense weights_;
+  /// Without a pullback: a state next to the current one, and its rates.
+  Dense nearby_;
 };
 
 inline constexpr const char* too_many_steps = "the solver did not reach the next time within max_num_steps";

@@ -33,7 +33,7 @@ enum Position : std::uint8_t {
   Controls
 };
 
-Call problem(const std::string& solver, std::vector<double> rates) {
+Call problem(const std::string& solver, std::vector<double> rates, const Callback& system = callback) {
   return {solver,
           {{2, 3},
            {6, 5},
@@ -43,7 +43,7 @@ Call problem(const std::string& solver, std::vector<double> rates) {
            {3, 1, std::move(rates)},
            {1, 1, {1e9}},
            {3, 1, {1e-12, 1e-12, 1e4}}},
-          &callback};
+          &system};
 }
 
 void check_solution(Call& call) {
@@ -67,6 +67,13 @@ TEST_CASE("solvers find the closed form, also at a repeated time") {
     for (Block& block : call.blocks) block.is_constant = true;
     check_solution(call);
   }
+}
+
+TEST_CASE("a stiff system needs no pullback where no derivative is wanted") {
+  const Callback value_only{nullptr, chain, nullptr};
+  Call call = problem("ode_bdf", {0.7, 1e7, 0}, value_only);
+  for (Block& block : call.blocks) block.is_constant = true;
+  check_solution(call);
 }
 
 TEST_CASE("each input's adjoint is right, alone and with the others") {
