@@ -1,0 +1,225 @@
+#include <doctest/doctest.h>
+
+#include <array>
+#include <cmath>
+#include <memory>
+#include <string>
+
+#include "jrjc/jrjc.h"
+
+namespace {
+
+void succeeds(jrjc_error* error) {
+  const std::string message = jrjc_error_message(error);
+  jrjc_error_free(error);
+  REQUIRE_MESSAGE(error == nullptr, message);
+}
+
+void fails(jrjc_error* error, int kind, const std::string& words) {
+  const std::string message = jrjc_error_message(error);
+  CHECK(jrjc_error_kind(error) == kind);
+  CHECK_MESSAGE(message.find(words) != std::string::npos, message);
+  jrjc_error_free(error);
+}
+
+template <class Handle, class Create, class... Arguments>
+auto made(void (*free)(Handle*), Create create, Arguments... arguments) {
+  Handle* handle = nullptr;
+  succeeds(create(arguments..., &handle));
+  return std::unique_ptr<Handle, void (*)(Handle*)>(handle, free);
+}
+
+auto uncached() {
+  auto options = made(jrjc_options_free, jrjc_options_create);
+  succeeds(jrjc_options_set(options.get(), "cache", "false"));
+  return options;
+}
+
+double log_standard_normal(double x) { return -0.5 * x * x - 0.5 * std::log(2 * M_PI); }
+
+/// `vector scaled(vector v)` multiplies by `*user`. It rejects a first element of 0, and fails for 1.
+const jrjc_function scaled{
+    .name = "scaled",
+    .value = [](void* user, const jrjc_argument* arguments, size_t, double* result, size_t size) -> int {
+      for (size_t i = 0; i < size; ++i) result[i] = *static_cast<double*>(user) * arguments[0].values[i];
+      return arguments[0].values[0] == 0 ? JRJC_REJECT : arguments[0].values[0] == 1 ? JRJC_FAIL : JRJC_DONE;
+    },
+    .pullback = [](void* user, const jrjc_argument* arguments, size_t, const double*, const double* weights,
+                   size_t size) -> int {
+      for (size_t i = 0; i < size; ++i) arguments[0].adjoints[i] += *static_cast<double*>(user) * weights[i];
+      return JRJC_DONE;
+    },
+    .shape = [](void*, const jrjc_argument* arguments, size_t, int64_t* shape, size_t) -> int {
+      shape[0] = arguments[0].shape[0];
+      return JRJC_DONE;
+    }};
+
+TEST_CASE("the C API returns errors as values, and makes no handle then") {
+  CHECK(jrjc_abi_version() == JRJC_ABI_VERSION);
+  auto* program = reinterpret_cast<jrjc_program*>(1);
+  fails(jrjc_program_from_source("model { x ~ normal(0, 1); }", "bad.stan", nullptr, &program),
+        JRJC_ERROR_INPUT, "bad.stan:1:9");
+  CHECK(program == nullptr);
+  fails(jrjc_program_from_file("no such file.stan", nullptr, &program), JRJC_ERROR_INPUT,
+        "no such file.stan");
+  fails(jrjc_program_from_source(nullptr, nullptr, nullptr, &program), JRJC_ERROR_INPUT, "text is null");
+  fails(jrjc_data_create(nullptr), JRJC_ERROR_INPUT, "null");
+  fails(jrjc_log_density(nullptr, nullptr, 0, nullptr, nullptr), JRJC_ERROR_INPUT, "null");
+  jrjc_model_free(nullptr);
+
+  const auto data = made(jrjc_data_free, jrjc_data_create);
+  fails(jrjc_data_add_json(data.get(), "{\"x\": "), JRJC_ERROR_INPUT, "<data>:1:");
+  const std::array<int64_t, 2> shape = {-1, -1};
+  const double value = 1;
+  fails(jrjc_data_add_array(data.get(), "x", shape.data(), 2, &value, 1), JRJC_ERROR_INPUT, "x");
+
+  const auto options = uncached();
+  fails(jrjc_options_set(options.get(), "chain", "2"), JRJC_ERROR_INPUT, "the options are: chains");
+  fails(jrjc_options_set(options.get(), "chains", "2.5"), JRJC_ERROR_INPUT, "a whole number");
+  fails(jrjc_options_set(options.get(), "seed", "-1"), JRJC_ERROR_INPUT, "a whole number");
+  fails(jrjc_options_set(options.get(), "format", "csv"), JRJC_ERROR_INPUT, "tidy or stan");
+  fails(jrjc_validate(made(jrjc_target_free, jrjc_target_create).get(), nullptr, nullptr), JRJC_ERROR_INPUT,
+        "no model");
+}
+
+TEST_CASE("a C workspace outlives all that it was made from") {
+  double factor = 3;
+  std::string printed;
+  const auto workspace = [&] {
+    const auto environment = made(jrjc_environment_free, jrjc_environment_create);
+    jrjc_function function = scaled;
+    function.user = &factor;
+    succeeds(jrjc_environment_add_function(environment.get(), &function));
+    const auto program = made(jrjc_program_free, jrjc_program_from_source, R"(
+      functions { vector scaled(vector v); }
+      data { row_vector[2] w; }
+      transformed data { print(w); }
+      parameters { vector[2] v; real<lower=0> s; }
+      model { target += w * scaled(v); }
+      generated quantities { real u = uniform_rng(0, 1); })",
+                              "m.stan", environment.get());
+    const auto data = made(jrjc_data_free, jrjc_data_create);
+    const int64_t size = 2;
+    succeeds(jrjc_data_add_array(data.get(), "w", &size, 1, std::array{10.0, 100.0}.data(), 2));
+    const auto options = uncached();
+    succeeds(jrjc_options_set_cancel(options.get(), made(jrjc_cancel_free, jrjc_cancel_create).get()));
+    succeeds(jrjc_options_on_print(
+        options.get(), [](void* user, const char* line) { *static_cast<std::string*>(user) += line; },
+        &printed));
+    const auto model = made(jrjc_model_free, jrjc_model_compile, program.get(), data.get(), options.get());
+    CHECK(jrjc_model_dimension(model.get()) == 3);
+    CHECK(jrjc_model_column_count(model.get()) == 4);
+    CHECK(jrjc_model_column(model.get(), 1) == std::string("v[2]"));
+    CHECK(jrjc_model_column(model.get(), 4) == nullptr);
+    CHECK(jrjc_model_variable(model.get(), 0)->shape[0] == 2);
+    CHECK(jrjc_model_variable(model.get(), 2)->kind == JRJC_GENERATED);
+    CHECK(jrjc_model_variable(model.get(), 3) == nullptr);
+    return made(jrjc_workspace_free, jrjc_workspace_create, model.get());
+  }();
+  CHECK(printed == "[10,100]");
+
+  std::array<double, 3> point = {2, 1, 0}, gradient{}, back{};
+  double value = 0;
+  succeeds(jrjc_log_density(workspace.get(), point.data(), 3, &value, gradient.data()));
+  CHECK(value == 360);
+  CHECK(gradient == std::array<double, 3>{30, 300, 1});
+  fails(jrjc_log_density(workspace.get(), point.data(), 2, &value, nullptr), JRJC_ERROR_INPUT, "needs 3");
+
+  std::array<double, 4> values{};
+  succeeds(jrjc_constrain(workspace.get(), point.data(), 3, values.data(), 4));
+  CHECK(values[2] == 1);
+  succeeds(jrjc_generate(workspace.get(), point.data(), 3, 1, 1, values.data(), 4));
+  CHECK(std::abs(values[3] - 0.5) < 0.5);
+  succeeds(jrjc_unconstrain(workspace.get(), values.data(), 4, back.data(), 3));
+  CHECK(back == point);
+  const auto start = made(jrjc_data_free, jrjc_data_create);
+  succeeds(jrjc_data_add_json(start.get(), R"({"v": [0, 5]})"));
+  succeeds(jrjc_unconstrain_data(workspace.get(), start.get(), point.data(), 3));
+
+  succeeds(jrjc_log_density(workspace.get(), point.data(), 3, &value, nullptr));
+  CHECK(value == -INFINITY);
+  const char* reason = nullptr;
+  succeeds(jrjc_explain_rejection(workspace.get(), point.data(), 3, &reason));
+  CHECK(std::string(reason).find("scaled: the host rejects") != std::string::npos);
+  point[0] = 1;
+  fails(jrjc_log_density(workspace.get(), point.data(), 3, &value, nullptr), JRJC_ERROR_CALLBACK, "scaled");
+}
+
+/// A model of no parameters and a standard normal, of equal evidence, joined by a move.
+auto host_space() {
+  auto target = made(jrjc_target_free, jrjc_target_create);
+  const jrjc_host_model empty{.log_joint = [](void*, const double*, double* value, double*) -> int {
+    *value = 0;
+    return JRJC_DONE;
+  }};
+  const char* const name = "x";
+  const jrjc_host_model normal{
+      .parameters = &name,
+      .dimension = 1,
+      .log_joint = [](void*, const double* point, double* value, double* gradient) -> int {
+        *value = log_standard_normal(point[0]);
+        if (gradient != nullptr) gradient[0] = -point[0];
+        return JRJC_DONE;
+      },
+      .has_gradient = 1};
+  const std::array priors = {0.3, 0.7};
+  succeeds(jrjc_target_add_host_model(target.get(), "empty", &empty, &priors[0]));
+  succeeds(jrjc_target_add_host_model(target.get(), "normal", &normal, &priors[1]));
+  const jrjc_move move{
+      .name = "birth",
+      .from = "empty",
+      .to = "normal",
+      .forward = [](void*, const double*, size_t, jrjc_random* random, jrjc_proposal* proposal) -> int {
+        const double drawn = jrjc_random_normal(random);
+        proposal->point[0] = 2 * drawn;
+        proposal->log_forward = log_standard_normal(drawn);
+        proposal->log_jacobian = std::log(2);
+        return JRJC_DONE;
+      },
+      .reverse = [](void*, const double* point, size_t, jrjc_random*, jrjc_proposal* proposal) -> int {
+        proposal->log_reverse = log_standard_normal(point[0] / 2);
+        proposal->log_jacobian = -std::log(2);
+        return JRJC_DONE;
+      }};
+  succeeds(jrjc_target_add_move(target.get(), &move));
+  return target;
+}
+
+TEST_CASE("a C host samples its own models and moves") {
+  const auto result = made(jrjc_result_free, jrjc_sample, host_space().get(), nullptr, nullptr);
+  CHECK(jrjc_result_reliable(result.get()));
+  CHECK(jrjc_result_draws(result.get()) == 4000);
+  const jrjc_probability* first = jrjc_result_model(result.get(), 0);
+  CHECK(first->name == std::string("normal"));
+  CHECK(first->mcse < 0.015);
+  CHECK(std::abs(first->probability - 0.7) < 4.5 * first->mcse);
+  CHECK(std::abs(first->log_evidence) < 0.05);
+  CHECK(jrjc_result_model(result.get(), 2) == nullptr);
+  CHECK(jrjc_result_inclusion(result.get(), 0)->probability == first->probability);
+  CHECK(std::abs(jrjc_result_quantity(result.get(), 0)->quantiles[4] - 1.96) < 0.25);
+  CHECK(std::string(jrjc_result_json(result.get())).starts_with('{'));
+  CHECK(std::string(jrjc_result_text(result.get())).find("normal") != std::string::npos);
+}
+
+TEST_CASE("a C host cancels from a callback") {
+  const auto cancel = made(jrjc_cancel_free, jrjc_cancel_create);
+  const auto options = uncached();
+  succeeds(jrjc_options_set(options.get(), "samples", "100000000"));
+  succeeds(jrjc_options_set_cancel(options.get(), cancel.get()));
+  const auto stop_in_normal = [](void* user, const jrjc_draw* draw) {
+    const char* column = jrjc_draw_column(draw, 0);
+    if (column != nullptr && column == std::string("x")) jrjc_cancel_set(static_cast<jrjc_cancel*>(user), 1);
+  };
+  succeeds(jrjc_options_on_draw(options.get(), stop_in_normal, cancel.get()));
+  int64_t planned = 0;
+  const auto note_plan = [](void* user, const jrjc_progress* chains, size_t count) {
+    *static_cast<int64_t*>(user) = chains[count - 1].planned_draws;
+  };
+  succeeds(jrjc_options_on_progress(options.get(), note_plan, &planned));
+  const auto result = made(jrjc_result_free, jrjc_sample, host_space().get(), nullptr, options.get());
+  CHECK(jrjc_result_interrupted(result.get()));
+  CHECK(jrjc_result_draws(result.get()) > 0);
+  CHECK(planned == 100'000'000);
+}
+
+}  // namespace

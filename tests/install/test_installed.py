@@ -1,0 +1,88 @@
+"""Installs the build in a scratch folder, moves the tree, and uses it as a user would."""
+
+import os
+import re
+import shlex
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+from hosts import BUILD, check_coin, check_hosts, check_selection, run
+
+# Uses an LLVM whose symbols are global before and after running the example.
+BESIDE_LLVM = """
+import ctypes, runpy, sys
+llvm = ctypes.CDLL(sys.argv.pop(), ctypes.RTLD_GLOBAL)
+llvm.LLVMGetFirstTarget.restype = llvm.LLVMContextCreate.restype = ctypes.c_void_p
+context = ctypes.c_void_p(llvm.LLVMContextCreate())
+runpy.run_path(sys.argv.pop(1))
+assert llvm.LLVMGetFirstTarget() is None, "jrjc registered its target with the host's LLVM"
+llvm.LLVMContextDispose(context)
+"""
+
+
+class Installed(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory(prefix="jrjc install ")
+        cls.addClassCleanup(scratch.cleanup)
+        cls.folder = Path(scratch.name)
+        run("cmake", "--install", BUILD, "--prefix", cls.folder / "first", folder=cls.folder)
+        cls.prefix = (cls.folder / "first").rename(cls.folder / "moved")
+        cls.library = next(cls.prefix.rglob("libjrjc.so"))
+        cls.examples = cls.prefix / "share/doc/jrjc/examples/embed"
+
+    def check_regression(self, output):
+        for name, tolerance in (("gradient", 1e-6), ("mean", 0.02)):
+            found = re.search(name + r" \[(.*)\] exact \[(.*)\]", output)
+            values, exact = (np.array(text.split(), dtype=float) for text in found.groups())
+            np.testing.assert_allclose(values, exact, rtol=0, atol=tolerance)
+
+    def test_the_program_needs_no_other(self):
+        check_selection(self.prefix, self.folder)
+
+    def test_find_package(self):
+        check_hosts(self.prefix, self.folder)
+
+    def test_pkg_config(self):
+        search = {"PKG_CONFIG_PATH": str(self.library.parent / "pkgconfig")}
+        flags = shlex.split(run("pkg-config", "--cflags", "--libs", "jrjc", folder=self.folder, **search))
+        strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
+        run(os.environ.get("CC", "cc"), *strict, self.examples / "host.c", *flags, folder=self.folder)
+        check_coin(run(self.folder / "a.out", folder=self.folder, LD_LIBRARY_PATH=str(self.library.parent)))
+
+    def test_python(self):
+        self.check_regression(
+            run(sys.executable, self.examples / "host.py", self.library, folder=self.folder)
+        )
+
+    def test_beside_another_llvm(self):
+        known = run("/sbin/ldconfig", "-p", folder=self.folder)
+        others = {Path(path).resolve() for path in re.findall(r"=> (\S*/libLLVM\S*)", known)}
+        if not others:
+            self.skipTest("the system has no shared LLVM")
+        for other in others:
+            with self.subTest(other.name):
+                command = (sys.executable, "-c", BESIDE_LLVM, self.examples / "host.py", self.library, other)
+                fresh = tempfile.mkdtemp(dir=self.folder)
+                self.check_regression(run(*command, folder=Path(fresh)))
+
+    def test_only_its_own_symbols_are_exported(self):
+        listing = run("nm", "-D", "--defined-only", "--format=just-symbols", self.library, folder=self.folder)
+        symbols = set(listing.split())
+        self.assertEqual(
+            {name for name in symbols if not re.match(r"jrjc_|_Z(T[ISV])?NK?4jrjc", name)}, set()
+        )
+        declared = re.findall(r"\b(jrjc_\w+)\(", (self.prefix / "include/jrjc/jrjc.h").read_text())
+        self.assertEqual({name for name in symbols if name.startswith("jrjc_")}, set(declared))
+
+    def test_headers_need_only_the_standard_library(self):
+        for header in (self.prefix / "include/jrjc").iterdir():
+            for name in re.findall(r"#include (\S+)", header.read_text()):
+                self.assertRegex(name, r'^(<\w+(\.h)?>|"jrjc/\w+\.h")$', header.name)
+
+
+if __name__ == "__main__":
+    unittest.main()
