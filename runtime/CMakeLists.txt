@@ -17,7 +17,9 @@ jrjc_layer(output USES jrjc_diagnostics jrjc_system HIDES nlohmann_json::nlohman
 jrjc_layer(report USES jrjc_output)
 jrjc_layer(space USES jrjc_jumps jrjc_output jrjc_data jrjc_priors jrjc_model jrjc_check)
 jrjc_layer(chains USES jrjc_space jrjc_report HIDES ZLIB::ZLIB)
-jrjc_layer(api HIDES jrjc_chains)
+jrjc_layer(family USES jrjc_space)
+target_compile_options(jrjc_family PRIVATE -fopenmp-simd)
+jrjc_layer(api HIDES jrjc_chains jrjc_family)
 # Clang 19 blames the caller of std::stable_sort for a deprecated function inside libstdc++ 12.
 foreach(layer jumps output space)
   target_compile_options(jrjc_${layer} PRIVATE -Wno-deprecated-declarations)

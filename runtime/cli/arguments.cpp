@@ -215,6 +215,8 @@ void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
                  "The target, as JDistlib names it")
       ->group("");
   add_compilation(command, arguments, paths);
+  command.add_flag("!--no-likelihood", arguments.sampling.likelihood,
+                   "Sample the priors alone; validate confirms that the jumps recover the model prior");
   add_run_controls(command, arguments);
   add_kernel_controls(command, arguments.sampling);
   add_output_controls(command, arguments, paths);

@@ -96,7 +96,7 @@ ExitStatus run_validate(const Arguments& arguments) {
   ProgressDisplay display;
   const Validation validation =
       validate(target, read_data(arguments), sample_options(arguments), printing_to(display));
-  fmt::print("{}\n{}", validation.headline, validation.priors);
+  fmt::print("{}\n{}{}", validation.headline, validation.priors, validation.recovery);
   return ExitStatus::Done;
 }
 

@@ -16,14 +16,6 @@
 namespace jrjc {
 namespace {
 
-std::shared_ptr<const CheckedProgram> program_of(const ModelSpec& spec, const TargetSpec& target) {
-  if (const auto* path = std::get_if<std::filesystem::path>(&spec.source)) {
-    return check_file(*path, target.include_paths, target.functions);
-  }
-  const auto* program = std::get_if<std::shared_ptr<const CheckedProgram>>(&spec.source);
-  return program != nullptr ? *program : nullptr;
-}
-
 /// Returns the names that some model takes from the shared data. A model's own value replaces the shared
 /// one, but a shared one that is replaced everywhere has simply been bound twice.
 std::vector<std::string> review_own_data(const TargetSpec& target, std::span<const BoundModel> models,
@@ -92,6 +84,14 @@ void for_each_model(std::span<BoundModel> models, std::size_t threads,
 }
 
 }  // namespace
+
+std::shared_ptr<const CheckedProgram> program_of(const ModelSpec& spec, const TargetSpec& target) {
+  if (const auto* path = std::get_if<std::filesystem::path>(&spec.source)) {
+    return check_file(*path, target.include_paths, target.functions);
+  }
+  const auto* program = std::get_if<std::shared_ptr<const CheckedProgram>>(&spec.source);
+  return program != nullptr ? *program : nullptr;
+}
 
 ModelOptions options_for_sampling(const SpaceOptions& options, bool with_jumps) {
   const KernelNeeds kernel = needs(options.kernel);

@@ -34,6 +34,8 @@ State start_of(Evaluator& evaluator, const KernelSettings& kernel, const DataSet
 
 // The parts of `bind_models`, for a space that compiles its own.
 
+/// Null for a host's model.
+std::shared_ptr<const CheckedProgram> program_of(const ModelSpec& spec, const TargetSpec& target);
 /// What a kernel and `--init` need compiled.
 ModelOptions options_for_sampling(const SpaceOptions& options, bool with_jumps);
 /// Notes the data that is not among `declared`, or refuses it where the schema says so.

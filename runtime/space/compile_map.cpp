@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "compiler/check/check.h"
+#include "runtime/space/edited_program.h"
 #include "runtime/space/map_move.h"
 #include "runtime/space/map_source.h"
 #include "runtime/system/threads.h"
@@ -9,35 +9,14 @@
 namespace jrjc {
 namespace {
 
-/// A program with nothing after its parameters. Its log density is the log Jacobian of their constraints.
-class ParametersOnly final : public CheckedProgram {
- public:
-  explicit ParametersOnly(std::shared_ptr<const CheckedProgram> whole)
-      : whole_(std::move(whole)),
-        tree_(whole_->tree()),
-        sources_(whole_->sources().begin(), whole_->sources().end()) {
-    tree_.transformed_parameters.clear();
-    tree_.model.clear();
-    tree_.generated_quantities.clear();
-    // Compiled code is cached by its sources, which must so differ from the whole program's.
-    sources_.push_back(std::make_shared<SourceFile>(SourceFile{"<parameters only>", "parameters only"}));
-  }
-
-  [[nodiscard]] const ast::Program& tree() const override { return tree_; }
-  [[nodiscard]] std::span<const std::shared_ptr<const SourceFile>> sources() const override {
-    return sources_;
-  }
-  [[nodiscard]] std::span<const std::string> warnings() const override { return {}; }
-  [[nodiscard]] Resolution library_function(std::string_view name,
-                                            std::span<const Type> arguments) const override {
-    return whole_->library_function(name, arguments);
-  }
-
- private:
-  std::shared_ptr<const CheckedProgram> whole_;
-  ast::Program tree_;
-  std::vector<std::shared_ptr<const SourceFile>> sources_;
-};
+/// The program with nothing after its parameters. Its log density is the log Jacobian of their constraints.
+std::shared_ptr<const CheckedProgram> parameters_only(std::shared_ptr<const CheckedProgram> whole) {
+  return edit_program(std::move(whole), "parameters only", [](ast::Program& tree) {
+    tree.transformed_parameters.clear();
+    tree.model.clear();
+    tree.generated_quantities.clear();
+  });
+}
 
 MapPrelude read_prelude(const JsonNode& transition, const TargetSpec& target,
                         std::span<const std::string> member_variables) {
@@ -130,7 +109,7 @@ std::shared_ptr<const CompiledMap> compile_map(const JsonNode& transition, const
   include_paths.insert(include_paths.end(), target.include_paths.begin(), target.include_paths.end());
   in_parallel(jobs.size(), options.threads, [&](std::size_t i) {
     Job& job = jobs[i];
-    job.program = job.source.text.empty() ? std::make_shared<ParametersOnly>(job.model->program)
+    job.program = job.source.text.empty() ? parameters_only(job.model->program)
                                           : check_source(job.source, include_paths, target.functions);
     *job.result = compile_model(*job.program, job.model->data, job.options);
   });

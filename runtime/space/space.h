@@ -89,7 +89,4 @@ struct SpaceOptions {
 
 struct TargetSpec;
 
-/// Throws InputError for whatever would make the run wrong or impossible.
-Space load_space(const TargetSpec& target, const DataSet& data, const SpaceOptions& options);
-
 }  // namespace jrjc

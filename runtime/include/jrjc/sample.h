@@ -46,6 +46,9 @@ struct SampleOptions {
 
   double target_jump_accept = 0.25;
   bool adapt_move_weights = true;
+  /// Off, `sample` draws from the priors, and `validate` does so to confirm that the jumps recover the model
+  /// prior.
+  bool likelihood = true;
 
   /// Constrained starting values of some or all parameters.
   Data init;
@@ -98,6 +101,8 @@ struct Validation {
   std::string headline;
   /// For a model space: each parameter's prior as normalised, cancelling or not decidable, with the reason.
   std::string priors;
+  /// With the likelihood off: the model prior beside what the jumps gave.
+  std::string recovery;
 };
 
 /// Makes every check that precedes sampling. Throws InputError for the first that fails.

@@ -1,0 +1,22 @@
+data {
+  int<lower=1> N;
+  int<lower=1> P;
+  matrix[N, P] X;
+  vector[N] y;
+  // The sampler supplies these two.
+  int<lower=0, upper=P> K;
+  array[K] int<lower=1, upper=P> active;
+}
+parameters {
+  real alpha;
+  vector[K] beta;
+  real<lower=0> sigma;
+  real<lower=0> tau;
+}
+model {
+  alpha ~ normal(0, 5);
+  sigma ~ exponential(1);
+  tau ~ lognormal(0, 0.5);
+  beta ~ normal(0, tau);
+  y ~ normal(alpha + X[:, active] * beta, sigma);
+}

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/space/space.h"
+
+namespace jrjc {
+
+/// Throws InputError for whatever would make the run wrong or impossible. Without `likelihood`, the programs
+/// are left with their priors alone.
+Space load_space(const TargetSpec& target, const DataSet& data, const SpaceOptions& options, bool likelihood);
+
+}  // namespace jrjc
