@@ -30,8 +30,9 @@ State make_state(Scratch& scratch, Index size) { return {&scratch, scratch.take(
 }  // namespace
 }  // namespace jrjc::native
 
+// Which type stands for "true" depends on Boost's version.
 template <>
-struct boost::numeric::odeint::is_resizeable<jrjc::native::State> : boost::true_type {};
+struct boost::numeric::odeint::is_resizeable<jrjc::native::State> : is_resizeable<std::vector<double>> {};
 
 template <>
 struct boost::numeric::odeint::resize_impl<jrjc::native::State, jrjc::native::State> {

@@ -92,7 +92,8 @@ TEST_CASE("a space built in code has its priors, own data and transitions") {
                     1 / (1 + 3 * std::exp(log_normal(1.5, 0, std::sqrt(10)) - log_normal(1.5, 0, 1))));
 }
 
-TEST_CASE("a host's move joins its models, with or without gradients") {
+/// A model with a gradient and one without, joined by a move whose true log Jacobian is log(3).
+Target stretched_space(double log_jacobian) {
   HostModel wide = normals({{"x", 0, 1}, {"y", 1, 2}}, std::log(3));
   wide.log_joint = [both = std::exchange(wide.log_joint_gradient, nullptr)](std::span<const double> point) {
     std::array<double, 2> unused{};
@@ -100,17 +101,28 @@ TEST_CASE("a host's move joins its models, with or without gradients") {
   };
   Target target;
   target.add_model("narrow", normals({{"x", 0, 1}})).add_model("wide", wide);
-  const HostMove::Function grow = [](auto point, RandomStream& random, auto proposed) {
+  const HostMove::Function grow = [=](auto point, RandomStream& random, auto proposed) {
     const double drawn = random.normal();
     proposed[0] = point[0];
     proposed[1] = 3 * drawn;
-    return ProposalTerms{.log_forward = log_normal(drawn, 0, 1), .log_jacobian = std::log(3)};
+    return ProposalTerms{.log_forward = log_normal(drawn, 0, 1), .log_jacobian = log_jacobian};
   };
-  const HostMove::Function shrink = [](auto point, RandomStream&, auto proposed) {
+  const HostMove::Function shrink = [=](auto point, RandomStream&, auto proposed) {
     proposed[0] = point[0];
-    return ProposalTerms{.log_reverse = log_normal(point[1] / 3, 0, 1), .log_jacobian = -std::log(3)};
+    return ProposalTerms{.log_reverse = log_normal(point[1] / 3, 0, 1), .log_jacobian = -log_jacobian};
   };
   target.add_move({"stretch", "narrow", "wide", grow, shrink});
+  return target;
+}
+
+TEST_CASE("a host's move that forgets its Jacobian makes the summary unreliable") {
+  const RunSummary summary = run(stretched_space(0));
+  CHECK_FALSE(summary.reliable());
+  CHECK(warns(summary, "evidence"));
+}
+
+TEST_CASE("a host's move joins its models, with or without gradients") {
+  const Target target = stretched_space(std::log(3));
   const RunSummary summary = run(target);
   check_probability(summary, "wide", 0.75);
   check_mean(summary, "y", 1);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "jrjc/jrjc.h"
+#include "tests/support/runs.h"
 
 namespace {
 
@@ -199,6 +200,34 @@ TEST_CASE("a C host samples its own models and moves") {
   CHECK(std::abs(jrjc_result_quantity(result.get(), 0)->quantiles[4] - 1.96) < 0.25);
   CHECK(std::string(jrjc_result_json(result.get())).starts_with('{'));
   CHECK(std::string(jrjc_result_text(result.get())).find("normal") != std::string::npos);
+}
+
+TEST_CASE("a C host samples files and a table, and reads its draws back") {
+  const jrjc::test::Folder folder;
+  std::filesystem::create_directory(folder / "parts");
+  folder.write("parts/data.stan", "data { vector[2] y; real scale; }");
+  const std::string model =
+      folder.write("m.stan", "#include data.stan\nparameters { real mu; } model { y ~ normal(mu, scale); }");
+  const auto environment = made(jrjc_environment_free, jrjc_environment_create);
+  succeeds(jrjc_environment_add_include_path(environment.get(), (folder / "parts").c_str()));
+  const auto target =
+      made(jrjc_target_free, jrjc_target_from_files, std::array{model.c_str()}.data(), 1, environment.get());
+  const auto data = made(jrjc_data_free, jrjc_data_create);
+  succeeds(jrjc_data_add_table(data.get(), "y", folder.write("y.csv", "x,y\n0,4\n0,6\n").c_str(), "y"));
+  succeeds(jrjc_data_add_json_file(data.get(), folder.write("data.json", R"({"scale": 0.1})").c_str()));
+  const auto options = uncached();
+  const std::string draws = folder / "draws.csv";
+  succeeds(jrjc_options_set(options.get(), "chains", "1"));
+  succeeds(jrjc_options_set(options.get(), "output", draws.c_str()));
+
+  const auto result = made(jrjc_result_free, jrjc_sample, target.get(), data.get(), options.get());
+  const double mean = jrjc_result_quantity(result.get(), 0)->mean;
+  CHECK(std::abs(mean - 5) < 0.02);
+  const std::array paths = {draws.c_str()};
+  CHECK(jrjc_result_quantity(made(jrjc_result_free, jrjc_summarize_files, paths.data(), 1).get(), 0)->mean ==
+        doctest::Approx(mean));
+  made(jrjc_result_free, jrjc_write_report, paths.data(), 1, (folder / "page.html").c_str());
+  CHECK(jrjc::test::content_of(folder / "page.html").find("<svg") != std::string::npos);
 }
 
 TEST_CASE("a C host cancels from a callback") {

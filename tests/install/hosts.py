@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("JRJC_BUILD", ROOT / "build"))
+BUILD = Path(os.environ["JRJC"]).resolve().parent
 
 
 def run(*command: str | Path, folder: Path, **environment: str) -> str:

@@ -1,4 +1,4 @@
-"""Checks the .deb in the build folder, and use of the last commit from a git URL. Use `./dev package`."""
+"""Uses the .deb in the build folder, and the last commit from a git URL. Run `./dev test-packages`."""
 
 import os
 import subprocess

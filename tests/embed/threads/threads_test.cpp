@@ -1,4 +1,5 @@
-// Runs under ThreadSanitizer. That cannot see into generated code, so results are also compared bit for bit.
+// `./dev test-threads` runs this under ThreadSanitizer. That cannot see into generated code, so results are
+// also compared bit for bit.
 
 #include <latch>
 #include <map>
@@ -72,14 +73,35 @@ TEST_CASE("eight threads share one model, and the last of them frees it") {
   for (const Numbers& result : results) CHECK(result == alone);
 }
 
+TEST_CASE("eight threads compile at once") {
+  std::vector<double> results(thread_count);
+  {
+    std::vector<std::jthread> threads;
+    for (int number = 0; number < thread_count; ++number) {
+      threads.emplace_back([&result = results[number], number] {
+        const std::string source =
+            "parameters { real x; } model { x ~ normal(" + std::to_string(number) + ", 1); }";
+        Workspace workspace = workspace_of(source);
+        result = evaluated(workspace, {0})[1];
+      });
+    }
+  }
+  CHECK(results == Numbers{0, 1, 2, 3, 4, 5, 6, 7});
+}
+
 TEST_CASE("eight chains on eight threads draw what they draw on one") {
   Target target;
   target.add_model("busy", busy_program());
+  SUBCASE("in one model") {}
+  SUBCASE("in a space") {
+    target.add_model(
+        "plain", Program::from_source("parameters { real x; } model { x ~ std_normal(); target += -36; }"));
+  }
   const auto draws_on = [&](int threads) {
     std::map<int, Numbers> draws;
     sample(target, {},
            {.chains = thread_count, .threads = threads, .warmup = 50, .samples = 50, .cache = false},
-           {.on_draw = [&](const Draw& draw) { draws[draw.chain].push_back(draw.values[2]); },
+           {.on_draw = [&](const Draw& draw) { draws[draw.chain].push_back(draw.values.back()); },
             .on_progress = [](auto) {}});
     return draws;
   };
