@@ -61,8 +61,17 @@ void Emitter::fill(llvm::Value* memory, llvm::Value* count, llvm::Constant* valu
   } else if (value->isNullValue()) {
     const auto bytes = static_cast<std::int64_t>(type->getPrimitiveSizeInBits().getFixedValue() / 8);
     b_.CreateMemSet(memory, b_.getInt8(0), b_.CreateMul(count, integer(bytes)), llvm::Align(sizeof(double)));
-  } else {
+  } else if (type->isVectorTy() || plan_.register_width == 1 || known == nullptr) {
     count_up(count, 1, store);
+  } else {
+    // The last vector may overlap the one before it.
+    const unsigned width = 2 * plan_.register_width;
+    llvm::Value* last = integer(known->getSExtValue() - width);
+    llvm::Value* values = b_.CreateVectorSplat(width, value);
+    count_up(count, width, [&](llvm::Value* index) {
+      llvm::Value* first = b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, index, last);
+      b_.CreateAlignedStore(values, b_.CreateGEP(type, memory, first), llvm::Align(sizeof(double)));
+    });
   }
 }
 

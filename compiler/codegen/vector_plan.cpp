@@ -32,6 +32,7 @@ double operation_cost(Op op) {
 }
 
 constexpr double reduction_cost = 4;
+constexpr double fallback_share = 0.1;
 
 class Planner {
  public:
@@ -48,12 +49,18 @@ class Planner {
         continue;
       }
       cost += operation_cost(instruction.op);
-      for (const ir::Block& inner : instruction.blocks) cost += 0.6 * plan(inner, chosen);
+      for (const ir::Block& inner : instruction.blocks)
+        cost += (is_fallback(inner) ? fallback_share : 0.6) * plan(inner, chosen);
     }
     return cost;
   }
 
  private:
+  /// The library calls a native function in a branch for the arguments that its own code does not cover.
+  [[nodiscard]] bool is_fallback(const ir::Block& branch) const {
+    return std::ranges::any_of(branch, [&](Value value) { return function_[value].op == Op::NativeScalar; });
+  }
+
   double plan_loop(Value loop, std::vector<Value>& chosen) const {
     const std::size_t earlier = chosen.size();
     const auto count = static_cast<double>(ir::likely_count(function_, loop));
@@ -77,9 +84,12 @@ class Planner {
     for (const Value value : block) {
       const ir::Instruction& instruction = function_[value];
       const Op op = instruction.op;
-      const double repeats = op == Op::For ? static_cast<double>(ir::likely_count(function_, value)) : 1;
-      for (const ir::Block& inner : instruction.blocks)
+      for (const ir::Block& inner : instruction.blocks) {
+        const double repeats = op == Op::For        ? static_cast<double>(ir::likely_count(function_, value))
+                               : is_fallback(inner) ? fallback_share
+                                                    : 1;
         cost += repeats * (1 + vector_cost(lanes, inner, once));
+      }
       const bool is_lanewise =
           (op == Op::NativeScalar || op == Op::Quotient || op == Op::Remainder) && !lanes.is_uniform(value);
       cost += op >= Op::Load && op <= Op::Accumulate ? access_cost(lanes, value, once)
@@ -147,7 +157,7 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
                            : has_inner_loop && size <= 2 * small           ? 4
                            : has_chains || (has_sums && size <= small / 4) ? 2
                                                                            : 1;
-  if (const char* forced = std::getenv("FORCE")) registers = std::atoi(forced);
+
   const std::int64_t count = ir::likely_count(function, loop);
   while (registers > 1 && count < 2 * registers * unit.width) registers /= 2;
   return {.width = static_cast<unsigned>(registers) * unit.width,

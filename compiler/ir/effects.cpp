@@ -110,6 +110,16 @@ Value Layout::ancestor_below(Value value, Value outer) const {
   return value;
 }
 
+std::unordered_map<Value, std::vector<Value>> users_of_buffers(const Module& module,
+                                                               const Function& function) {
+  std::unordered_map<Value, std::vector<Value>> users;
+  walk(function, function.body, [&](Value value) {
+    for_each_use(module, function, function[value],
+                 [&](Value buffer, unsigned /*use*/) { users[buffer].push_back(value); });
+  });
+  return users;
+}
+
 std::vector<std::uint32_t> count_uses(const Function& function) {
   std::vector<std::uint32_t> uses(function.size());
   walk(function, function.body, [&](Value value) {

@@ -93,6 +93,10 @@ struct Layout {
   [[nodiscard]] Value ancestor_below(Value value, Value outer) const;
 };
 
+/// The instructions that use each buffer, in the order of the text.
+std::unordered_map<Value, std::vector<Value>> users_of_buffers(const Module& module,
+                                                               const Function& function);
+
 /// How many operands of instructions in blocks name each value.
 std::vector<std::uint32_t> count_uses(const Function& function);
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "compiler/ir/dependence.h"
 #include "compiler/ir/effects.h"
 
 namespace jrjc::passes {
@@ -123,7 +124,16 @@ class DeadStores {
   void visit_loop(Value loop, Liveness& state) {
     ir::Instruction& instruction = function_[loop];
     Liveness inside;
-    if (instruction.op == Op::Repeat) inside.found[instruction.operands[0]] = {};
+    if (instruction.op == Op::Repeat) {
+      inside.found[instruction.operands[0]] = {};
+    } else {
+      // What is dead after the loop is dead after each iteration, if no other iteration touches it.
+      for (const auto& [buffer, use] : ir::effects_of(module_, function_, loop).uses) {
+        if ((use & ir::Overwrites) != 0 && state.of(buffer).all &&
+            ir::iterations_are_disjoint(function_, {loop}, buffer))
+          inside.found[buffer].all = true;
+      }
+    }
     sweep(instruction.blocks[0], inside);
     const ir::Effects effects = ir::effects_of(module_, function_, loop);
     for (const auto& [buffer, use] : effects.uses) {

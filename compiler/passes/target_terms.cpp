@@ -20,12 +20,11 @@ using ir::Value;
 class Sinking {
  public:
   Sinking(ir::Module& module, ir::Function& function)
-      : module_(module), function_(function), layout_(module, function), uses_(ir::count_uses(function)) {
-    ir::walk(function, function.body, [&](Value value) {
-      ir::for_each_use(module, function, function[value],
-                       [&](Value buffer, unsigned /*use*/) { users_[buffer].push_back(value); });
-    });
-  }
+      : module_(module),
+        function_(function),
+        layout_(module, function),
+        uses_(ir::count_uses(function)),
+        users_(ir::users_of_buffers(module, function)) {}
 
   /// Returns whether anything changed.
   bool run() {

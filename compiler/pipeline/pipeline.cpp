@@ -7,11 +7,13 @@
 #include "compiler/ir/verify.h"
 #include "compiler/passes/dead_code.h"
 #include "compiler/passes/dead_stores.h"
+#include "compiler/passes/flatten.h"
 #include "compiler/passes/fuse.h"
 #include "compiler/passes/hoist.h"
 #include "compiler/passes/known_globals.h"
 #include "compiler/passes/lift.h"
 #include "compiler/passes/log_terms.h"
+#include "compiler/passes/needless_fills.h"
 #include "compiler/passes/rejections.h"
 #include "compiler/passes/simplify.h"
 #include "compiler/passes/split_stages.h"
@@ -128,6 +130,12 @@ class Pipeline {
     tidy(function);
   }
 
+  void flatten(Function& function) {
+    if (!passes::flatten_loops(function)) return;
+    tidy(function);
+    restructure_loops(function);
+  }
+
   void finish(Function& function) {
     ir::verify(module_, function, "differentiating");
     if (!options_.optimize) return;
@@ -135,6 +143,8 @@ class Pipeline {
     tidy(function);
     tidy(function);
     restructure_loops(function);
+    flatten(function);
+    apply(passes::remove_needless_fills, function, "removing fills");
     apply(passes::separate_log_terms, function, "separating logarithms");
     tidy(function);
   }
@@ -198,6 +208,7 @@ class Pipeline {
     if (has_members()) split_stage(density, Stage::Member);
     apply(passes::thin_rejections, density, "thinning rejections");
     restructure_loops(density);
+    flatten(density);
     apply(passes::sink_target, density, "sinking the target");
     if (options_.collapse) {
       rows::collapse_rows(module_, density, data);
