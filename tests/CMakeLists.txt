@@ -28,6 +28,7 @@ target_link_libraries(jrjc_test_programs PUBLIC jrjc_model jrjc_data)
 target_compile_options(jrjc_test_programs PRIVATE -O0)
 
 jrjc_test(compiler/check jrjc_check)
+jrjc_test(compiler/optimize jrjc_test_programs jrjc_jit)
 jrjc_test(compiler/random jrjc_test_programs)
 jrjc_test(data jrjc_data)
 jrjc_test(diagnostics jrjc_diagnostics)

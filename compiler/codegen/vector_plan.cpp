@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <algorithm>
 #include "compiler/codegen/lanes.h"
 #include "compiler/ir/effects.h"
 #include "compiler/ir/nest.h"

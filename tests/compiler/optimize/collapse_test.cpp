@@ -1,0 +1,94 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "tests/compiler/optimize/rows.h"
+
+namespace jrjc::testing {
+namespace {
+
+struct Evaluation {
+  double density = 0;
+  std::vector<double> gradient;
+};
+
+Evaluation evaluate(const std::string& statements, const RowTable& table, std::vector<double> point,
+                    bool collapse) {
+  ModelOptions options = gradient_only();
+  options.collapse = collapse;
+  const auto model = evaluator_of(program_over_rows(statements), options, table.json());
+  while (point.size() < model->dimension()) point.push_back(std::sin(static_cast<double>(point.size())));
+  Evaluation result{.gradient = std::vector<double>(point.size())};
+  result.density = model->log_density_gradient(point, result.gradient);
+  return result;
+}
+
+TEST_CASE("likelihoods with sufficient statistics lose their rows and keep their value") {
+  const RowTable table(2000);
+  for (const std::string statements : {
+           "y ~ normal(a + b * x, s);",
+           "y ~ normal(a + b * x, w);",
+           "for (n in 1:N) y[n] ~ normal(u[g[n]] + b * x[n], s);",
+           "for (n in 1:N) target += w[n] * normal_lpdf(y[n] | a + u[g[n]] * x[n], exp(u[g[n]]));",
+           "w ~ lognormal(a + b * x, s);",
+           "c ~ poisson_log(u[g]);",
+           "w ~ gamma(s, exp(u[g]));",
+           "z ~ bernoulli_logit(a + u[g]);",
+           "c ~ neg_binomial_2_log(a, s);",
+       }) {
+    CAPTURE(statements);
+    CHECK(runs_of(gradient_code(statements, table), "load") < 300);
+    const Evaluation found = evaluate(statements, table, {}, true);
+    const Evaluation expected = evaluate(statements, table, {}, false);
+    const double tolerance = 1e-12 * std::abs(expected.density);
+    CHECK(std::abs(found.density - expected.density) <= tolerance);
+    for (std::size_t i = 0; i < expected.gradient.size(); ++i)
+      CHECK(std::abs(found.gradient[i] - expected.gradient[i]) <= tolerance);
+  }
+}
+
+TEST_CASE("rows that all differ in what matters are left alone") {
+  CHECK(runs_of(gradient_code("y ~ cauchy(a + b * x, s);", RowTable(2000)), "add_log") == 2000);
+}
+
+TEST_CASE("a collapsed regression is as accurate as the plain sum where sums of squares would cancel") {
+  struct Case {
+    double x_offset, intercept, noise;
+  };
+  for (const Case& given :
+       {Case{0, 1e3, 1}, {2000, 0, 1}, {0, 1e9, 1}, {1e8, 0, 1}, {0, 1, 1e-3}, {0, 1, 1e-9}}) {
+    CAPTURE(given.x_offset);
+    CAPTURE(given.intercept);
+    CAPTURE(given.noise);
+    RowTable table(3000);
+    const auto rows = static_cast<long double>(table.x.size());
+    long double squares = 0;
+    for (std::size_t row = 0; row < table.x.size(); ++row) {
+      const double noise = given.noise * (table.y[row] - 1 - 2 * table.x[row]);
+      table.x[row] += given.x_offset;
+      table.y[row] = given.intercept + 2 * table.x[row] + noise;
+      squares += std::pow((table.y[row] - (given.intercept + 2.0L * table.x[row])) / given.noise, 2);
+    }
+    const long double log_scale = std::log(given.noise);
+    const long double exact =
+        -squares / 2 - rows * (log_scale + std::log(2 * std::numbers::pi_v<long double>) / 2) + log_scale;
+    const auto error = [&](bool collapse) {
+      const std::vector point = {given.intercept, 2.0, std::log(given.noise)};
+      return std::abs(evaluate("y ~ normal(a + b * x, s);", table, point, collapse).density - exact);
+    };
+    CHECK(error(true) <= std::max(4 * error(false), 1e-12L * std::abs(exact)));
+  }
+}
+
+TEST_CASE("a point that one row rejects is rejected") {
+  RowTable table(500);
+  std::ranges::fill(table.w, 1.0);
+  table.w[321] = 5;
+  CHECK(std::isfinite(evaluate("w ~ uniform(0, s);", table, {0, 0, std::log(5.5)}, true).density));
+  CHECK(!std::isfinite(evaluate("w ~ uniform(0, s);", table, {0, 0, std::log(4.5)}, true).density));
+}
+
+}  // namespace
+}  // namespace jrjc::testing

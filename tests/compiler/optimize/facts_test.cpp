@@ -1,0 +1,96 @@
+// One fact about the optimised code for each optimisation. That they change no result is tested in ../random.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+
+#include "tests/compiler/optimize/rows.h"
+
+namespace jrjc::testing {
+namespace {
+
+constexpr std::size_t count = 1000;
+
+std::string plain_code(const std::string& statements, std::size_t groups = 7) {
+  return gradient_code(statements, RowTable(count, groups), {.collapse = false});
+}
+
+bool has(const std::string& code, const std::string& part) { return code.find(part) != std::string::npos; }
+
+TEST_CASE("a likelihood and its derivative share one loop, and keep nothing for each row") {
+  const std::string code = plain_code("vector[N] mu = a + b * x; y ~ student_t(4, mu, s);");
+  CHECK(runs_of(code, "for") == 1);
+  CHECK(runs_of(code, "store") < 10);
+  CHECK(runs_of(code, "push") == 0);
+}
+
+TEST_CASE("a value and its derivative share an exponential, and the logarithms become one product") {
+  const std::string code = plain_code("z ~ bernoulli_logit(a + b * x);");
+  CHECK(runs_of(code, "exp") <= count + 1);
+  CHECK(runs_of(code, "add_log") == count);
+  CHECK(runs_of(code, "log") + runs_of(code, "log1p") == 0);
+}
+
+TEST_CASE("work on data alone is done when they are bound") {
+  const std::string code = plain_code("c ~ poisson_log(a + b * log(w));");
+  CHECK(runs_of(code, "log") + runs_of(code, "add_log") + runs_of(code, "native_scalar") == 0);
+}
+
+TEST_CASE("what is the same in every iteration leaves the loop") {
+  const std::string code = plain_code("for (n in 1:N) y[n] ~ normal(a * x[n], sqrt(s + exp(b)));");
+  CHECK(runs_of(code, "exp") == 2);
+  CHECK(runs_of(code, "divide") < 10);
+  CHECK(runs_of(code, "check") < 10);
+}
+
+TEST_CASE("a function of a group's parameter is computed once for the group") {
+  CHECK(runs_of(plain_code("for (n in 1:N) target += exp(u[g[n]]) * x[n];", 100), "exp") <= 101);
+}
+
+TEST_CASE("a loop over rows compiles to what its vectorised spelling does") {
+  const std::string looped = plain_code("for (n in 1:N) z[n] ~ bernoulli_logit(u[g[n]] + b * x[n]);", 100);
+  const std::string vectorised = plain_code("z ~ bernoulli_logit(u[g] + b * x);", 100);
+  for (const char* operation : {"load", "store", "accumulate", "exp", "check"})
+    CHECK(runs_of(looped, operation) == runs_of(vectorised, operation));
+}
+
+TEST_CASE("rows with few groups are sorted into runs") {
+  CHECK(has(plain_code("z ~ bernoulli_logit(u[g] + b * x);"), "run_lengths"));
+}
+
+TEST_CASE("a small scratch vector needs no memory") {
+  const std::string code = plain_code(R"(for (n in 1:N) {
+    vector[2] parts = [normal_lpdf(y[n] | a, s), normal_lpdf(y[n] | b, s)]';
+    target += log_sum_exp(parts);
+  })");
+  CHECK(runs_of(code, "allocate") < 10);
+}
+
+TEST_CASE("a matrix that is read as a vector is not copied") {
+  const std::string code = plain_code("matrix[N, 10] m = rep_matrix(a, N, 10); target += sin(to_vector(m));");
+  CHECK(runs_of(code, "store") < 10);
+}
+
+TEST_CASE("a container that is assigned in parts is not first filled with NaN") {
+  const std::string start = "vector[N] h; h[1] = a; for (n in 2:N) h[n] = b * ";
+  CHECK(!has(plain_code(start + "x[n]; target += h[N - 1] * prod(h);"), "nan"));
+  CHECK(has(plain_code("vector[N] h; for (n in 2:N) h[n] = b * x[n]; target += prod(h);"), "nan"));
+}
+
+TEST_CASE("the code does not grow with the rows") {
+  const auto lines = [](std::size_t rows) {
+    return std::ranges::count(gradient_code("y ~ student_t(4, a + b * x, s);", RowTable(rows)), '\n');
+  };
+  CHECK(lines(20000) == lines(200));
+}
+
+#ifdef __x86_64__
+TEST_CASE("a likelihood uses packed arithmetic") {
+  CHECK(has(
+      gradient_code("y ~ normal(a + b * x, s);", RowTable(count), {.collapse = false}, CodeForm::Assembly),
+      "mulpd"));
+}
+#endif
+
+}  // namespace
+}  // namespace jrjc::testing

@@ -1,0 +1,81 @@
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <limits>
+
+#include "stdlib/native/random.h"
+#include "tests/support/programs.h"
+
+namespace jrjc::testing {
+namespace {
+
+using Limits = std::numeric_limits<double>;
+
+std::vector<double> arguments() {
+  std::vector<double> values = {0,
+                                Limits::denorm_min(),
+                                Limits::min(),
+                                Limits::max(),
+                                Limits::infinity(),
+                                1,
+                                709.78,
+                                709.79,
+                                745.1,
+                                745.2,
+                                1e-17,
+                                1 - 0x1p-53,
+                                1 + 0x1p-52,
+                                Limits::quiet_NaN()};
+  Random random(1, 0);
+  for (int draw = 0; draw < 3000; ++draw) {
+    values.push_back(2 * random.uniform());
+    values.push_back(750 * random.uniform());
+    values.push_back(std::exp(1450 * random.uniform() - 745));
+  }
+  for (std::size_t i = values.size(); i-- > 0;) values.push_back(-values[i]);
+  return values;
+}
+
+/// In units of the last place.
+double error_of(double found, long double exact) {
+  const auto rounded = static_cast<double>(exact);
+  if (found == rounded || (std::isnan(found) && std::isnan(rounded))) return 0;
+  const double unit = std::nextafter(std::abs(rounded), Limits::infinity()) - std::abs(rounded);
+  const auto error = static_cast<double>(std::abs(found - exact) / unit);
+  return std::isnan(error) ? Limits::infinity() : error;
+}
+
+TEST_CASE("vector exponentials and logarithms are within two units in the last place") {
+  const std::vector<double> x = arguments();
+  using Exact = long double (*)(long double);
+  for (const auto& [name, exact] : std::vector<std::pair<std::string, Exact>>{
+           {"exp", expl}, {"expm1", expm1l}, {"log", logl}, {"log1p", log1pl}}) {
+    const std::string text =
+        fmt::format("parameters {{ vector[{0}] x; }} transformed parameters {{ vector[{0}] y = {1}(x); }}",
+                    x.size(), name);
+    std::vector<double> draw(2 * x.size());
+    REQUIRE(evaluator_of(text, {.gradient = false})->write_draw(x, nullptr, draw));
+    std::pair<double, double> worst;
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      if (const double error = error_of(draw[x.size() + i], exact(x[i])); error > worst.first)
+        worst = {error, x[i]};
+    }
+    CHECK_MESSAGE(worst.first <= 2, fmt::format("{}({})", name, worst.second));
+  }
+}
+
+TEST_CASE("a sum of logarithms survives terms of every size") {
+  std::vector<double> x = arguments();
+  std::erase_if(x, [](double value) { return !(value > 0 && std::isfinite(value)); });
+  const auto model =
+      evaluator_of(fmt::format("parameters {{ vector[{}] x; }} model {{ target += log(x); }}", x.size()),
+                   {.draws = false});
+  long double exact = 0;
+  for (const double value : x) exact += logl(value);
+  CHECK(model->log_density(x) == doctest::Approx(static_cast<double>(exact)).epsilon(1e-13));
+  x[100] = x[101] = -1;
+  CHECK(!std::isfinite(model->log_density(x)));
+}
+
+}  // namespace
+}  // namespace jrjc::testing
