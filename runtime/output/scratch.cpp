@@ -28,12 +28,23 @@ std::string_view Scratch::read(std::uint64_t offset, std::size_t size, std::stri
 void ScratchSeries::flush(Scratch& scratch) {
   chunks_.push_back({scratch.append(recent_), recent_.size()});
   recent_.clear();
+  if (chunks_.size() < chunks_in_page) return;
+  std::string page;
+  for (const Chunk& chunk : chunks_) page += bytes_of(chunk);
+  pages_.push_back(scratch.append(page));
+  chunks_.clear();
 }
 
 void ScratchSeries::replay(const Scratch& scratch,
                            const std::function<void(std::string_view)>& consume) const {
   std::string buffer;
-  for (const Chunk& chunk : chunks_) consume(scratch.read(chunk.offset, chunk.size, buffer));
+  const auto pass_on = [&](const Chunk& chunk) { consume(scratch.read(chunk.offset, chunk.size, buffer)); };
+  std::string page_buffer;
+  for (const std::uint64_t offset : pages_) {
+    std::string_view page = scratch.read(offset, chunks_in_page * sizeof(Chunk), page_buffer);
+    while (!page.empty()) pass_on(take_record<Chunk>(page));
+  }
+  for (const Chunk& chunk : chunks_) pass_on(chunk);
   consume(recent_);
 }
 

@@ -54,8 +54,12 @@ class ScratchSeries {
     std::size_t size;
   };
 
+  static constexpr std::size_t chunks_in_page = 32;
+
   void flush(Scratch& scratch);
 
+  /// The list of chunks would grow with a run too, so its full pages go to the Scratch themselves.
+  std::vector<std::uint64_t> pages_;
   std::vector<Chunk> chunks_;
   std::string recent_;
 };

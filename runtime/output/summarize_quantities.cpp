@@ -36,22 +36,25 @@ std::vector<std::int64_t> reversed_indices(std::string_view name, const Position
   return indices;
 }
 
-/// By kind, then by variable, then by index, whichever model first showed them.
+/// By kind, then by variable, then by index. Variables that are candidates come last, in their declared
+/// order, whichever model first showed them.
 std::vector<Pooled> pool_quantities(Tallies tallies, std::span<const InclusionSummary> inclusion) {
   Positions candidates;
   for (const InclusionSummary& entry : inclusion) candidates.emplace(entry.candidate, candidates.size() + 1);
   std::vector<Pooled> pooled;
   std::unordered_map<std::string_view, std::size_t> positions;
   std::unordered_map<std::string_view, std::size_t> variables;
-  std::vector<std::tuple<ValueKind, std::size_t, std::vector<std::int64_t>, std::size_t>> keys;
+  std::vector<std::tuple<ValueKind, std::int64_t, std::size_t, std::vector<std::int64_t>, std::size_t>> keys;
   for (std::size_t chain = 0; chain < tallies.size(); ++chain) {
     for (const ChainTally::Quantity& quantity : tallies[chain]->quantities()) {
       const std::string_view name = quantity.column.name;
       const auto [position, is_new] = positions.try_emplace(name, pooled.size());
       if (is_new) {
-        const std::size_t variable =
-            variables.try_emplace(name.substr(0, name.find('[')), variables.size()).first->second;
-        keys.emplace_back(quantity.column.kind, variable, reversed_indices(name, candidates), pooled.size());
+        const std::string_view variable = name.substr(0, name.find('['));
+        const auto candidate = candidates.find(variable);
+        keys.emplace_back(quantity.column.kind, candidate == candidates.end() ? 0 : candidate->second,
+                          variables.try_emplace(variable, variables.size()).first->second,
+                          reversed_indices(name, candidates), pooled.size());
         pooled.push_back({quantity.column, std::vector<const ChainTally::Quantity*>(tallies.size())});
       }
       pooled[position->second].chains[chain] = &quantity;
@@ -60,7 +63,7 @@ std::vector<Pooled> pool_quantities(Tallies tallies, std::span<const InclusionSu
   std::ranges::sort(keys);
   std::vector<Pooled> sorted;
   sorted.reserve(pooled.size());
-  for (const auto& key : keys) sorted.push_back(std::move(pooled[std::get<3>(key)]));
+  for (const auto& key : keys) sorted.push_back(std::move(pooled[std::get<4>(key)]));
   return sorted;
 }
 

@@ -59,7 +59,7 @@ std::string bayes_factor(double logarithm) {
 }
 
 Row quantity_row(const QuantitySummary& quantity) {
-  const auto shown = [&](double value) { return at_scale(value, quantity.sd); };
+  const auto shown = [&](double value) { return value_text(value, quantity); };
   const auto ess = [&](double value) {
     return (quantity.stride > 1 && !std::isnan(value) ? ">" : "") + with_decimals(value, 0);
   };
@@ -207,6 +207,16 @@ std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t
     tables.push_back(averaged_table(summary, most));
   }
   return tables;
+}
+
+std::string value_text(double value, const QuantitySummary& quantity) {
+  const double low = quantity.quantiles.front();
+  const double high = quantity.quantiles.back();
+  // Heavy tails make the standard deviation far larger than the bulk is wide.
+  double scale = high > low ? std::min(quantity.sd, high - low) : quantity.sd;
+  // A scale parameter's lower quantile must not be rounded to nothing.
+  if ((low > 0 || high < 0) && value != 0) scale = std::min(scale, 10 * std::abs(value));
+  return at_scale(value, scale);
 }
 
 std::string describe_draws(const RunSummary& summary) {

@@ -41,6 +41,9 @@ SummaryTable size_table(const RunSummary& summary, std::size_t most);
 SummaryTable move_table(const RunSummary& summary, std::size_t most);
 std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t most);
 
+/// A mean, a standard deviation or a quantile of `quantity`, with as many digits as its spread calls for.
+std::string value_text(double value, const QuantitySummary& quantity);
+
 /// `4,000 draws from 4 chains, in 3 of 8 models`.
 std::string describe_draws(const RunSummary& summary);
 /// A sentence on how freely the chains moved between models.

@@ -258,8 +258,8 @@ Section model_trace_section(const Subject& subject) {
       "probability, which should settle on the dashed line.",
       subsets ? ", and the candidates with the largest errors" : "",
       tracks.bin_draws() == 1
-          ? "at the draws that were there"
-          : fmt::format("to the share of every {} that were there", count_of(tracks.bin_draws(), "draw")));
+          ? "while it was there"
+          : fmt::format("as high as its share of each {}", count_of(tracks.bin_draws(), "draw")));
   return {"Model traces", caption(text) + subject.legend + tracks.cards()};
 }
 

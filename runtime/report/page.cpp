@@ -31,12 +31,22 @@ Subject make_subject(const RunRecord& record, const RunSummary& summary, Tallies
   return subject;
 }
 
+std::string with_flags_as_code(std::string_view sentences) {
+  std::string html = escape(sentences);
+  for (std::size_t at = html.find(" --"); at != std::string::npos; at = html.find(" --", at + 1)) {
+    html.insert(std::min(html.find_first_not_of("-abcdefghijklmnopqrstuvwxyz", at + 1), html.size()),
+                "</code>");
+    html.insert(at + 1, "<code>");
+  }
+  return html;
+}
+
 std::string warning_list(const RunSummary& summary, bool serious) {
   std::string items;
   std::size_t count = 0;
   for (const Warning& warning : summary.warnings) {
     if (warning.serious == serious && count++ < most_warnings)
-      items += fmt::format("<li>{}</li>\n", escape(warning.text));
+      items += fmt::format("<li>{}</li>\n", with_flags_as_code(warning.text));
   }
   if (count == 0) return "";
   if (count > most_warnings) items += fmt::format("<li>And {} more.</li>", count - most_warnings);
@@ -64,11 +74,13 @@ std::string run_facts(const RunRecord& record, const RunSummary& summary) {
 }
 
 std::vector<Section> sections_of(const Subject& subject) {
-  if (subject.summary.kind == SpaceKind::Single) return {parameter_section(subject)};
-  std::vector<Section> sections{model_section(subject),      inclusion_section(subject),
-                                size_section(subject),       model_trace_section(subject),
-                                transition_section(subject), move_section(subject),
-                                parameter_section(subject)};
+  std::vector<Section> sections;
+  if (subject.summary.kind != SpaceKind::Single) {
+    sections = {model_section(subject),       inclusion_section(subject),  size_section(subject),
+                model_trace_section(subject), transition_section(subject), move_section(subject)};
+  }
+  sections.push_back(sampler_section(subject));
+  sections.push_back(parameter_section(subject));
   std::erase_if(sections, [](const Section& section) { return section.body.empty(); });
   return sections;
 }
@@ -101,7 +113,7 @@ std::string page_html(const Subject& subject) {
 </html>
 )",
       style_sheet(), verdict_block(subject.summary), caption(run_facts(subject.record, subject.summary)),
-      warning_list(subject.summary, false), sections.size() > 1 ? links : "", body, JRJC_VERSION);
+      warning_list(subject.summary, false), sections.size() > 2 ? links : "", body, JRJC_VERSION);
 }
 
 /// `jrjc report --output draws_*.csv` must not cost a chain.

@@ -69,7 +69,7 @@ class QuantityPlots {
 
   [[nodiscard]] std::string figures() const {
     const QuantitySummary& quantity = *quantity_;
-    const auto shown = [&](double value) { return at_scale(value, quantity.sd); };
+    const auto shown = [&](double value) { return value_text(value, quantity); };
     return (quantity.presence < 1 ? figure("present", with_digits(100 * quantity.presence, 3) + "% of draws")
                                   : "") +
            figure("mean (sd)", fmt::format("{} ({})", shown(quantity.mean), shown(quantity.sd))) +
@@ -159,9 +159,9 @@ Section parameter_section(const Subject& subject) {
   const std::size_t points =
       std::clamp(page_points / (quantities.size() * subject.traced.size()), least_points, most_points);
 
-  std::string text = "The histograms hold all draws but those far in the tails, with the central 90% darker.";
+  std::string text = "The histograms leave out the far tails, and the central 90% stands out.";
   if (std::cmp_greater(subject.draws, points)) text = "The traces are thinned evenly. " + text;
-  if (summary.kind != SpaceKind::Single) text += " Each name is pooled over the models that have it.";
+  if (summary.kind != SpaceKind::Single) text += " A name is pooled over the models that have it.";
   if (left_out > 0) {
     text += fmt::format(" Of {} quantities, {} are not shown; jrjc summary --all lists them.",
                         with_commas(std::ssize(summary.quantities)), with_commas(left_out));

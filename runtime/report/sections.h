@@ -36,6 +36,7 @@ Section size_section(const Subject& subject);
 Section model_trace_section(const Subject& subject);
 Section transition_section(const Subject& subject);
 Section move_section(const Subject& subject);
+Section sampler_section(const Subject& subject);
 Section parameter_section(const Subject& subject);
 
 }  // namespace jrjc::report

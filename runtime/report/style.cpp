@@ -23,6 +23,7 @@ header h1{color:var(--good)}
 header.unreliable{border-color:var(--bad);background:var(--bad-wash)}
 header.unreliable h1{color:var(--bad)}
 header p{margin:6px 0 0;font-size:16px}
+code{font-size:.92em;white-space:nowrap}
 ul{margin:8px 0 0;padding-left:20px}
 details{margin:8px 0;color:var(--soft);font-size:14px}
 summary{cursor:pointer}
@@ -72,6 +73,7 @@ path{fill:none;stroke:var(--colour);stroke-linecap:round;stroke-linejoin:round}
 .ink{--colour:var(--ink)}.before{--colour:var(--prior)}
 .c0{--colour:#0072b2}.c1{--colour:#e69f00}.c2{--colour:#009e73}.c3{--colour:#cc79a7}
 .c4{--colour:#56b4e9}.c5{--colour:#d55e00}.c6{--colour:#c7b91c}.c7{--colour:#888}
+@media(prefers-color-scheme:dark){.c0{--colour:#3d8fe0}.trace,.dots{opacity:.8}}
 )css";
 }
 

@@ -2,10 +2,10 @@
 
 The fenced blocks of a page are taken in order, in a folder of its own that holds a copy of examples/.
 
-    sh, starting with jrjc or cd    is run; a line that ends in `# exits 2` must do so
-    LANGUAGE NAME.EXT               is written to that file
-    stan, starting with a block     must pass `jrjc check`, unless it is marked `stan fragment`
-    bash, text and the rest         is only shown
+    sh, starting with jrjc, cd or for    is run; a line that ends in `# exits 2` must do so
+    LANGUAGE NAME.EXT                    is written to that file
+    stan, starting with a block          must pass `jrjc check`, unless it is marked `stan fragment`
+    bash, text and the rest              is only shown
 
 `test_manual.py docs/cli.md` runs the blocks of that page alone.
 """
@@ -52,7 +52,7 @@ def script_of(page):
             lines.append(f"mkdir -p $(dirname {name}); cat > {name} <<'END_OF_FILE'\n{text}END_OF_FILE")
             if language == "stan":
                 lines.append(f"jrjc check {name}")
-        elif language == "sh" and text.startswith(("jrjc", "cd ")):
+        elif language == "sh" and text.startswith(("jrjc", "cd ", "for ")):
             expect = r"\1 && false || [ $? = \2 ]"
             lines.append(re.sub(r"^(.*\S) +# exits (\d+)$", expect, text, flags=re.MULTILINE))
     return "\n".join(lines)

@@ -1,5 +1,6 @@
 #include "runtime/output/figures.h"
 #include "runtime/output/summarize.h"
+#include "runtime/output/tables.h"
 #include "tests/support/runs.h"
 
 namespace jrjc::test {
@@ -141,6 +142,9 @@ TEST_CASE("figures end at the place that their scale calls for") {
   CHECK(at_scale(1.23456e-15, 2e-17) == "1.2346e-15");
   CHECK(at_scale(2.5, 0) == "2.5");
   CHECK(at_scale(not_defined, 1) == "-");
+  const QuantitySummary heavy{.sd = 5000, .quantiles = {0.0123, 0.1, 6, 79, 90}};
+  CHECK(value_text(6.04, heavy) == "6.0");
+  CHECK(value_text(0.0123, heavy) == "0.012");
   CHECK(with_digits(0.04, 2) == "0.040");
   CHECK(with_digits(9.5e-8, 3) == "9.50e-08");
   CHECK(count_of(1250, "draw") == "1,250 draws");

@@ -12,7 +12,14 @@ from browser import chromium
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 HEADER = "chain,draw,model_id,model_name,kind,parameter,value,log_joint\n"
-SPACE_SECTIONS = {"Model probabilities", "Model traces", "Transitions", "Acceptance by move", "Parameters"}
+SPACE_SECTIONS = {
+    "Model probabilities",
+    "Model traces",
+    "Transitions",
+    "Acceptance by move",
+    "Chains",
+    "Parameters",
+}
 
 MARKS_OUTSIDE_THEIR_BARS = """[...document.querySelectorAll('.bar i')].filter(mark => {
     const inner = mark.getBoundingClientRect(), outer = mark.parentNode.getBoundingClientRect();
