@@ -81,6 +81,7 @@ constexpr Control controls[] = {
     control<&SampleOptions::width>("width"),
     control<&SampleOptions::target_jump_accept>("target-jump-accept"),
     control<&SampleOptions::adapt_move_weights>("adapt-move-weights"),
+    control<&SampleOptions::likelihood>("likelihood"),
     control<&SampleOptions::output>("output"),
     control<&SampleOptions::format>("format"),
     control<&SampleOptions::report>("report"),

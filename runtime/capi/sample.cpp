@@ -8,10 +8,11 @@ using capi::required;
 
 struct jrjc_result {
   explicit jrjc_result(jrjc::SampleResult outcome);
+  explicit jrjc_result(const jrjc::Validation& validation);
   jrjc_result(const jrjc_result&) = delete;
   jrjc_result& operator=(const jrjc_result&) = delete;
 
-  bool interrupted;
+  bool interrupted = false;
   jrjc::RunSummary summary;
   std::string text, json;
   /// Their names point into `summary`.
@@ -58,11 +59,15 @@ jrjc_result::jrjc_result(jrjc::SampleResult outcome) : interrupted(outcome.inter
   for (const jrjc::QuantitySummary& quantity : summary.quantities) quantities.push_back(view_of(quantity));
 }
 
-jrjc_error* jrjc_validate(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options) {
-  return capi::guarded([&] {
+jrjc_result::jrjc_result(const jrjc::Validation& validation)
+    : text(validation.headline + "\n" + validation.priors + validation.recovery) {}
+
+jrjc_error* jrjc_validate(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
+                          jrjc_result** result) {
+  return capi::create(result, [&] {
     const jrjc_options& given = capi::or_default(options);
-    jrjc::validate(required(target, "target").target, capi::or_default(data).values, given.controls,
-                   given.callbacks);
+    return jrjc::validate(required(target, "target").target, capi::or_default(data).values, given.controls,
+                          given.callbacks);
   });
 }
 
@@ -98,7 +103,7 @@ int jrjc_result_reliable(const jrjc_result* result) {
 int64_t jrjc_result_draws(const jrjc_result* result) { return result != nullptr ? result->summary.draws : 0; }
 
 const char* jrjc_result_text(const jrjc_result* result) {
-  return has_draws(result) ? result->text.c_str() : nullptr;
+  return result != nullptr && !result->text.empty() ? result->text.c_str() : nullptr;
 }
 
 const char* jrjc_result_json(const jrjc_result* result) {

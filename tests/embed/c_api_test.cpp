@@ -79,8 +79,9 @@ TEST_CASE("the C API returns errors as values, and makes no handle then") {
   fails(jrjc_options_set(options.get(), "chains", "2.5"), JRJC_ERROR_INPUT, "a whole number");
   fails(jrjc_options_set(options.get(), "seed", "-1"), JRJC_ERROR_INPUT, "a whole number");
   fails(jrjc_options_set(options.get(), "format", "csv"), JRJC_ERROR_INPUT, "tidy or stan");
-  fails(jrjc_validate(made(jrjc_target_free, jrjc_target_create).get(), nullptr, nullptr), JRJC_ERROR_INPUT,
-        "no model");
+  jrjc_result* result = nullptr;
+  fails(jrjc_validate(made(jrjc_target_free, jrjc_target_create).get(), nullptr, nullptr, &result),
+        JRJC_ERROR_INPUT, "no model");
 }
 
 TEST_CASE("a C workspace outlives all that it was made from") {
@@ -228,6 +229,26 @@ TEST_CASE("a C host samples files and a table, and reads its draws back") {
         doctest::Approx(mean));
   made(jrjc_result_free, jrjc_write_report, paths.data(), 1, (folder / "page.html").c_str());
   CHECK(jrjc::test::content_of(folder / "page.html").find("<svg") != std::string::npos);
+}
+
+TEST_CASE("a C host validates a family, and starts it where it likes") {
+  const auto program = made(jrjc_program_free, jrjc_program_from_source,
+                            "data { int K; } parameters { vector[K] x; real<lower=0> s; } model { x ~ "
+                            "normal(0, s); s ~ exponential(1); }",
+                            nullptr, nullptr);
+  const auto target =
+      made(jrjc_target_free, jrjc_target_from_family, program.get(),
+           R"({"type": "count", "size": "K", "min": 0, "max": 2, "prior": {"type": "uniform"}})");
+  const auto options = uncached();
+  const auto validation = made(jrjc_result_free, jrjc_validate, target.get(), nullptr, options.get());
+  CHECK(std::string(jrjc_result_text(validation.get())).starts_with("Validated"));
+  CHECK(jrjc_result_json(validation.get()) == nullptr);
+
+  const auto start = made(jrjc_data_free, jrjc_data_create);
+  succeeds(jrjc_data_add_json(start.get(), R"({"s": -1})"));
+  succeeds(jrjc_options_set_init(options.get(), start.get()));
+  jrjc_result* result = nullptr;
+  fails(jrjc_sample(target.get(), nullptr, options.get(), &result), JRJC_ERROR_INPUT, "-1");
 }
 
 TEST_CASE("a C host cancels from a callback") {

@@ -340,8 +340,10 @@ typedef struct jrjc_quantity {
   double ess_tail;
 } jrjc_quantity;
 
-/// Makes every check that precedes sampling. Here and below, `data` and `options` may be null.
-jrjc_error* jrjc_validate(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options);
+/// Makes every check that precedes sampling. The result has only text: what was validated, and the audit of
+/// the priors. Here and below, `data` and `options` may be null.
+jrjc_error* jrjc_validate(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
+                          jrjc_result** result);
 /// Validates, samples and writes. Cancelling is an error only before any chain exists.
 jrjc_error* jrjc_sample(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
                         jrjc_result** result);
@@ -357,7 +359,7 @@ int jrjc_result_interrupted(const jrjc_result* result);
 int jrjc_result_reliable(const jrjc_result* result);
 /// In all chains together.
 int64_t jrjc_result_draws(const jrjc_result* result);
-/// What `jrjc summary` prints, without and with `--json`. Null if there are no draws.
+/// What `jrjc summary` prints, without and with `--json`. Null if there is nothing to say.
 const char* jrjc_result_text(const jrjc_result* result);
 const char* jrjc_result_json(const jrjc_result* result);
 

@@ -97,6 +97,15 @@ TEST_CASE("eight chains on eight threads draw what they draw on one") {
     target.add_model(
         "plain", Program::from_source("parameters { real x; } model { x ~ std_normal(); target += -36; }"));
   }
+  SUBCASE("in a family") {
+    target = Target::from_family(
+        Program::from_source(R"(
+      data { int K; array[K] int active; }
+      parameters { vector[K] beta; real mu; }
+      model { beta ~ std_normal(); mu ~ std_normal(); 1 ~ normal(mu + dot_product([1, 2, 3][active], beta), 1); })"),
+        R"({"type": "subset", "candidates": 3, "size": "K", "indices": "active", "per_candidate": ["beta"],
+          "prior": {"type": "bernoulli", "probability": 0.5}})");
+  }
   const auto draws_on = [&](int threads) {
     std::map<int, Numbers> draws;
     sample(target, {},
