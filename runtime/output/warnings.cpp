@@ -81,6 +81,8 @@ void warn_of_visits(bool confirmed, RunSummary& summary) {
 /// Sorts what is summarised by whether conclusions rest on it, and notes what has no ESS.
 class MixingReview {
  public:
+  explicit MixingReview(std::size_t chains) : chains_(static_cast<double>(chains)) {}
+
   void add(const std::string& name, const Frequency& frequency) {
     if (frequency.probability == 0 || frequency.probability == 1) {
       unchanging_.push_back(name);
@@ -98,7 +100,7 @@ class MixingReview {
     } else {
       const Summary summary{
           .rhat = quantity.rhat, .ess_bulk = quantity.ess_bulk, .ess_tail = quantity.ess_tail};
-      add(quantity.name, summary, quantity.presence >= 5 * rare);
+      add(quantity.name, summary, quantity.presence >= 5 * rare && !is_chance(quantity));
     }
   }
 
@@ -119,6 +121,13 @@ class MixingReview {
   }
 
  private:
+  /// Whether the fewer draws of a quantity that some models lack explain its R-hat. That of independent draws
+  /// exceeds 1 by under 4 chains / draws, all but once in ten thousand times.
+  [[nodiscard]] bool is_chance(const QuantitySummary& quantity) const {
+    return quantity.presence < 1 && std::fmin(quantity.ess_bulk, quantity.ess_tail) >= 100 &&
+           quantity.rhat <= 1.01 + 4 * chains_ / static_cast<double>(quantity.draws);
+  }
+
   void add(const std::string& name, const Summary& summary, bool weighty) {
     if (std::isnan(summary.ess_bulk)) {
       too_few_.push_back(name);
@@ -128,6 +137,7 @@ class MixingReview {
     }
   }
 
+  double chains_;
   std::vector<NamedSummary> weighty_, slight_;
   std::vector<std::string> unchanging_, constant_, not_finite_, too_few_;
   bool weighty_too_few_ = false;
@@ -137,7 +147,7 @@ class MixingReview {
 
 void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary) {
   warn_of_run(record, summary);
-  MixingReview review;
+  MixingReview review(summary.chains);
   if (summary.kind != SpaceKind::Single) {
     warn_of_visits(confirmed, summary);
     for (const ModelSummary& model : summary.models) {
