@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compiler/audit/findings.h"
+#include "compiler/audit/observations.h"
 
 namespace jrjc::audit {
 namespace {
@@ -76,10 +77,6 @@ bool have_one_mass(std::span<const Total> totals) {
   return all_agree(0) || all_agree(1);
 }
 
-std::string label(const ModelFindings& model) {
-  return model.member.empty() ? fmt::format("'{}'", model.model) : model.member;
-}
-
 std::string describe(const Finding& finding, const ModelFindings& model) {
   const std::string where = model.member.empty() ? "" : " for " + model.member;
   if (finding.mass == Mass::Known) {
@@ -127,7 +124,7 @@ class Comparison {
       return provably_differ_in_mass(own, other);
     });
     if (rival != totals_.end())
-      return conclude(Kind::Refused, fmt::format("; this does not cancel against {}", label(*rival->model)));
+      return conclude(Kind::Refused, fmt::format("; this does not cancel against {}", rival->model->label()));
     return conclude(Kind::Undecidable, "; whether this cancels against the other models is not known");
   }
 
@@ -141,7 +138,7 @@ class Comparison {
 
 PriorReport compare(std::span<const ModelFindings> models) {
   const Comparison comparison(models);
-  PriorReport report;
+  PriorReport report{.mismatches = compare_observations(models)};
   std::map<std::pair<std::string, std::string>, std::size_t> positions;
   for (std::size_t model = 0; model < models.size(); ++model) {
     for (const Finding& finding : models[model].parameters) {

@@ -87,6 +87,7 @@ Dependencies::Dependencies(const ast::Program& program) {
       const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
       if (declaration == nullptr) continue;
       if (block == &program.parameters) variables_[declaration->name].as_parameter = declaration;
+      if (block == &program.data) variables_[declaration->name].is_input = true;
       if (block == &program.data || block == &program.transformed_data)
         variables_[declaration->name].as_data = declaration;
     }
@@ -103,17 +104,20 @@ void Dependencies::add_statement(const ast::Statement& statement, const Frames& 
   if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) {
     Variable& variable = variables_[declaration->name];
     for (const Expression* size : dimensions(declaration->type)) variable.sizes.push_back(size);
-    if (declaration->initial) variable.sources.push_back(&*declaration->initial);
+    if (!declaration->initial) return;
+    variable.sources.push_back(&*declaration->initial);
+    variable.values.push_back(&*declaration->initial);
   } else if (const auto* assignment = std::get_if<ast::Assignment>(&statement.node)) {
     sources.insert(sources.end(), {&assignment->target, &assignment->value});
-    add_assignment(assignment->target, sources);
+    add_assignment(*assignment, sources);
   }
 }
 
-void Dependencies::add_assignment(const Expression& target, const Expressions& sources) {
-  for (const std::string_view name : assigned_variables(target)) {
-    Expressions& own = variables_[std::string(name)].sources;
-    own.insert(own.end(), sources.begin(), sources.end());
+void Dependencies::add_assignment(const ast::Assignment& assignment, const Expressions& sources) {
+  for (const std::string_view name : assigned_variables(assignment.target)) {
+    Variable& variable = variables_[std::string(name)];
+    variable.sources.insert(variable.sources.end(), sources.begin(), sources.end());
+    variable.values.push_back(&assignment.value);
   }
 }
 
@@ -125,6 +129,17 @@ const ast::Declaration* Dependencies::parameter(std::string_view name) const {
 const ast::Declaration* Dependencies::data(std::string_view name) const {
   const auto found = variables_.find(name);
   return found == variables_.end() ? nullptr : found->second.as_data;
+}
+
+bool Dependencies::is_input(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found != variables_.end() && found->second.is_input;
+}
+
+const Expression* Dependencies::only_definition(std::string_view name) const {
+  const auto found = variables_.find(name);
+  return found != variables_.end() && found->second.values.size() == 1 ? found->second.values.front()
+                                                                       : nullptr;
 }
 
 Reach Dependencies::search(Expressions pending, bool skips_likelihoods) const {

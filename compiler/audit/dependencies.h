@@ -33,6 +33,10 @@ class Dependencies {
   [[nodiscard]] const ast::Declaration* parameter(std::string_view name) const;
   /// Of data or transformed data, or null.
   [[nodiscard]] const ast::Declaration* data(std::string_view name) const;
+  /// Whether it is of the `data` block.
+  [[nodiscard]] bool is_input(std::string_view name) const;
+  /// The value given to the variable or its elements, if one statement alone gives any. Otherwise null.
+  [[nodiscard]] const ast::Expression* only_definition(std::string_view name) const;
 
   [[nodiscard]] Reach reach(Expressions roots) const;
   [[nodiscard]] bool has_parameters(const ast::Expression& expression) const {
@@ -56,12 +60,15 @@ class Dependencies {
   struct Variable {
     Expressions sizes;
     Expressions sources;
+    /// Those of the sources that are assigned to it.
+    Expressions values;
+    bool is_input = false;
     const ast::Declaration* as_parameter = nullptr;
     const ast::Declaration* as_data = nullptr;
   };
 
   void add_statement(const ast::Statement& statement, const Frames& frames);
-  void add_assignment(const ast::Expression& target, const Expressions& sources);
+  void add_assignment(const ast::Assignment& assignment, const Expressions& sources);
   [[nodiscard]] bool is_mixture_of_likelihoods(const ast::Expression& expression) const;
   [[nodiscard]] Reach search(Expressions pending, bool skips_likelihoods) const;
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +36,15 @@ struct Finding {
   std::string reason, remedy;
 };
 
+/// How a model's likelihood takes one variable of its data.
+struct Observation {
+  /// What is done to it that needs a Jacobian, such as `log of `. Absent unless it has a continuous density.
+  std::optional<std::string> transformation;
+  /// The number of its elements that get no distribution. NaN if unknown.
+  double omitted = 0;
+  Location location;
+};
+
 /// Of a listed model, or of one member of a family.
 struct ModelFindings {
   std::string model;
@@ -43,6 +54,12 @@ struct ModelFindings {
   /// The sum of the constant terms that correct no prior and may not belong to the likelihood. NaN if
   /// unknown.
   double unexplained = 0;
+  std::map<std::string, Observation> observations;
+  /// Whether those are provably the whole of its likelihood.
+  bool has_all_observations = false;
+
+  /// For a message.
+  [[nodiscard]] std::string label() const { return member.empty() ? "'" + model + "'" : member; }
 };
 
 /// Compares the models of a space. The members of a family give one verdict for each parameter.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/audit/observations.h"
 #include "compiler/audit/settle.h"
 #include "compiler/audit/symbolic.h"
 #include "compiler/syntax/print.h"
@@ -89,6 +90,7 @@ struct ModelAudit::Analysis {
   std::vector<Term> terms = collect_terms(program->tree(), dependencies);
   Roles roles = assign_roles(terms, dependencies, ranges, probe);
   std::vector<ParameterPlan> plans = plan_parameters();
+  ObservationPlan observations = plan_observations(terms, roles, dependencies, probe);
 
   std::vector<ParameterPlan> plan_parameters() {
     std::vector<ParameterPlan> all;
@@ -144,6 +146,7 @@ ModelFindings ModelAudit::findings(std::string model, std::string member,
   result.member = std::move(member);
   for (std::size_t i = 0; i < result.parameters.size(); ++i)
     analysis_->qualify(analysis_->plans[i], result, result.parameters[i]);
+  settle_observations(analysis_->observations, answers, result);
   return result;
 }
 

@@ -110,21 +110,22 @@ bool reads_only_earlier(const Expression& input, const Part& variate, std::size_
 
 }  // namespace
 
-std::optional<Part> as_part(const Expression& expression, const Dependencies& dependencies) {
+std::optional<Part> as_part(const Expression& expression, const Dependencies& dependencies,
+                            decltype(&Dependencies::parameter) lookup) {
   if (const auto* name = std::get_if<ast::Name>(&expression.node)) {
-    const ast::Declaration* parameter = dependencies.parameter(name->name);
+    const ast::Declaration* parameter = (dependencies.*lookup)(name->name);
     if (parameter == nullptr) return std::nullopt;
     return Part{parameter, std::vector<const Subscript*>(dimensions(parameter->type).size())};
   }
   if (const ast::Call* call = library_call(expression)) {
     const bool rearranges = call->name == "to_vector" || call->name == "to_row_vector" ||
                             call->name == "to_array_1d" || call->name == "transpose";
-    auto part = rearranges ? as_part(call->arguments.front(), dependencies) : std::nullopt;
+    auto part = rearranges ? as_part(call->arguments.front(), dependencies, lookup) : std::nullopt;
     if (part) part->is_rearranged = true;
     return part;
   }
   const auto* indexed = std::get_if<ast::Indexed>(&expression.node);
-  auto part = indexed == nullptr ? std::nullopt : as_part(*indexed->base, dependencies);
+  auto part = indexed == nullptr ? std::nullopt : as_part(*indexed->base, dependencies, lookup);
   if (!part || part->is_rearranged) return std::nullopt;
   auto free = part->subscripts.begin();
   for (const Subscript& subscript : indexed->subscripts) {

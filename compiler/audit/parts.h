@@ -21,7 +21,9 @@ struct Part {
   bool is_rearranged = false;
 };
 
-std::optional<Part> as_part(const ast::Expression& expression, const Dependencies& dependencies);
+/// With `Dependencies::data` as the `lookup`, finds a part of a data variable instead.
+std::optional<Part> as_part(const ast::Expression& expression, const Dependencies& dependencies,
+                            decltype(&Dependencies::parameter) lookup = &Dependencies::parameter);
 
 /// A term that is the log density of a part, under loops and branches that the data decide.
 struct Prior {

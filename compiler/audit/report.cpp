@@ -37,6 +37,7 @@ std::string to_string(const PriorReport& report) {
   if (report.evidence == PriorReport::Evidence::Unverified) {
     text += "Model probabilities are right only if the priors that are not decidable integrate to one.\n";
   }
+  for (const std::string& mismatch : report.mismatches) text += mismatch + "\n";
   return text;
 }
 

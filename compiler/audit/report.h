@@ -38,6 +38,8 @@ struct PriorReport {
   std::vector<PriorVerdict> parameters;
   /// How the log evidences are to be marked.
   Evidence evidence = Evidence::Exact;
+  /// Located sentences on data that the models seem to describe differently.
+  std::vector<std::string> mismatches;
 };
 
 /// Throws InputError with a located message for each refused parameter, if there is one.

@@ -13,6 +13,8 @@ constexpr double greatest_rhat = 1.01;
 constexpr double least_ess = 100;
 /// A few long trajectories cost little, and bias nothing.
 constexpr double tolerated_share_at_max_depth = 0.01;
+/// Jumps into a model reach where its trajectories diverge, so rare divergences hide little of its mass.
+constexpr double tolerated_divergences_in_space = 0.002;
 constexpr double least_acceptance = 0.01;
 
 std::string share_of(std::int64_t count, std::int64_t total) {
@@ -61,7 +63,7 @@ void SamplerHealth::transfer(Archive& archive) {
           energy_mean, energy_squares, energy_change_squares);
 }
 
-std::vector<std::string> sampler_warnings(std::span<const SamplerHealth> chains, bool one_model) {
+std::vector<Warning> sampler_warnings(std::span<const SamplerHealth> chains, bool one_model) {
   SamplerHealth total;
   std::vector<double> low_ebfmi;
   std::size_t stuck_chains = 0;
@@ -74,34 +76,44 @@ std::vector<std::string> sampler_warnings(std::span<const SamplerHealth> chains,
     if (chain.acceptance_sum < least_acceptance * static_cast<double>(chain.steps)) ++stuck_chains;
   }
 
-  std::vector<std::string> warnings;
+  std::vector<Warning> warnings;
+  const auto is_over = [&](std::int64_t count, double share) {
+    return static_cast<double>(count) > share * static_cast<double>(total.hamiltonian_steps);
+  };
   if (total.divergences > 0) {
+    const bool serious = one_model || is_over(total.divergences, tolerated_divergences_in_space);
     warnings.push_back(
-        fmt::format("{} diverged, so part of the posterior may be missed and the estimates biased. Raise "
-                    "--target-accept towards "
-                    "0.99. If divergences remain, write hierarchical effects in non-centred form, or tighten "
-                    "weak priors.",
-                    share_of(total.divergences, total.hamiltonian_steps)));
+        {fmt::format("{} diverged, {}. Raise --target-accept towards 0.99. If divergences remain, write "
+                     "hierarchical effects in non-centred form, or tighten weak priors.",
+                     share_of(total.divergences, total.hamiltonian_steps),
+                     serious ? "so part of the posterior may be missed and the estimates biased"
+                             : "which is few, but may bias the far tails of a parameter"),
+         serious});
   }
-  if (static_cast<double>(total.max_depth_hits) >
-      tolerated_share_at_max_depth * static_cast<double>(total.hamiltonian_steps)) {
+  if (is_over(total.max_depth_hits, tolerated_share_at_max_depth)) {
     warnings.push_back(
-        fmt::format("{} stopped at the greatest tree depth, which slows mixing but biases nothing. Lengthen "
-                    "--warmup or raise "
-                    "--max-depth, and look for parameters that the data identify only together.",
-                    share_of(total.max_depth_hits, total.hamiltonian_steps)));
+        {fmt::format(
+             "{} stopped at the greatest tree depth, which slows mixing but biases nothing. Lengthen "
+             "--warmup or raise --max-depth, and look for parameters that the data identify only together.",
+             share_of(total.max_depth_hits, total.hamiltonian_steps)),
+         true});
   }
   if (!low_ebfmi.empty()) {
-    warnings.push_back(fmt::format(
-        "E-BFMI is under {} in {} of {} chains (least {:.2f}), so the tails may be poorly explored. Write "
-        "hierarchical effects in non-centred form, or give scale parameters priors with lighter tails.",
-        least_ebfmi, low_ebfmi.size(), chains.size(), std::ranges::min(low_ebfmi)));
+    warnings.push_back(
+        {fmt::format(
+             "E-BFMI is under {} in {} of {} chains (least {:.2f}), so the tails may be poorly explored. "
+             "Write "
+             "hierarchical effects in non-centred form, or give scale parameters priors with lighter tails.",
+             least_ebfmi, low_ebfmi.size(), chains.size(), std::ranges::min(low_ebfmi)),
+         true});
   }
   if (stuck_chains > 0) {
     warnings.push_back(
-        fmt::format("{} of {} chains accepted under 1% of their proposals within a model. Lengthen --warmup, "
-                    "or narrow --width.",
-                    stuck_chains, chains.size()));
+        {fmt::format(
+             "{} of {} chains accepted under 1% of their proposals within a model. Lengthen --warmup, "
+             "or narrow --width.",
+             stuck_chains, chains.size()),
+         true});
   }
   return warnings;
 }

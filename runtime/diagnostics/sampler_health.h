@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "jrjc/summary.h"
 #include "runtime/diagnostics/summary.h"
 #include "runtime/kernels/state.h"
 
@@ -36,7 +37,7 @@ struct SamplerHealth {
 
 /// What went wrong in the kernels and what to do about it, a sentence or two for each problem. E-BFMI is
 /// judged only if the chains stayed in `one_model`.
-std::vector<std::string> sampler_warnings(std::span<const SamplerHealth> chains, bool one_model);
+std::vector<Warning> sampler_warnings(std::span<const SamplerHealth> chains, bool one_model);
 
 struct NamedSummary {
   std::string name;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
+#include <utility>
 
 #include "runtime/jumps/categorical.h"
 
@@ -11,17 +13,14 @@ namespace {
 
 constexpr double wide_share = 0.06;
 
-/// Replaces `values` with the solution z of L z = values, and returns its squared length.
-double solve(const Gaussian& gaussian, std::span<double> values) {
+/// Replaces `values` with the solution z of L z = values.
+void solve(const Gaussian& gaussian, std::span<double> values) {
   const double* column = gaussian.below.data();
-  double squares = 0;
   for (std::size_t j = 0; j < values.size(); ++j) {
     const double solved = values[j] /= gaussian.scales[j];
-    squares += solved * solved;
     if (gaussian.below.empty()) continue;
     for (std::size_t i = j + 1; i < values.size(); ++i) values[i] -= *column++ * solved;
   }
-  return squares;
 }
 
 }  // namespace
@@ -60,11 +59,15 @@ double Mixture::log_density(std::span<const double> point) {
   return log_density_of_components(warped_) - gain;
 }
 
-double Mixture::log_density_of_components(std::span<const double> point) {
+double Mixture::log_density_of_components(std::span<const double> point, std::optional<std::size_t> known) {
   for (std::size_t k = 0; k < components_.size(); ++k) {
     const std::span<double> whitened = std::span(whitened_).subspan(k * dimension(), dimension());
-    for (std::size_t i = 0; i < dimension(); ++i) whitened[i] = point[order_[i]] - components_[k].mean[i];
-    const double half_squares = 0.5 * solve(components_[k], whitened);
+    if (k != known) {
+      for (std::size_t i = 0; i < dimension(); ++i) whitened[i] = point[order_[i]] - components_[k].mean[i];
+      solve(components_[k], whitened);
+    }
+    const double half_squares =
+        0.5 * std::transform_reduce(whitened.begin(), whitened.end(), whitened.begin(), 0.0);
     shares_[2 * k] = log_constants_[2 * k] - half_squares;
     shares_[2 * k + 1] = log_constants_[2 * k + 1] - half_squares / (widening_ * widening_);
   }
@@ -89,16 +92,17 @@ double Mixture::whiten(std::span<const double> point, Random& random, std::span<
 double Mixture::colour(std::span<const double> standard, Random& random, std::span<double> point) {
   const std::size_t choice = pick(weights_, random);
   const Gaussian& component = components_[choice / 2];
-  const std::span<double> offsets = std::span(whitened_).first(dimension());
-  std::ranges::fill(offsets, 0);
+  const std::span<double> whitened = std::span(whitened_).subspan(choice / 2 * dimension(), dimension());
+  std::ranges::fill(whitened, 0);
   const double* column = component.below.data();
+  // Until its turn comes, an entry sums the earlier columns' parts of its offset.
   for (std::size_t j = 0; j < dimension(); ++j) {
     const double value = choice % 2 == 0 ? standard[j] : widening_ * standard[j];
-    point[order_[j]] = component.mean[j] + (offsets[j] + component.scales[j] * value);
+    point[order_[j]] = component.mean[j] + (std::exchange(whitened[j], value) + component.scales[j] * value);
     if (component.below.empty()) continue;
-    for (std::size_t i = j + 1; i < dimension(); ++i) offsets[i] += *column++ * value;
+    for (std::size_t i = j + 1; i < dimension(); ++i) whitened[i] += *column++ * value;
   }
-  const double result = log_density_of_components(point);
+  const double result = log_density_of_components(point, choice / 2);
   return result - warp_.undo(point);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -53,7 +54,8 @@ class Mixture {
 
  private:
   void prepare();
-  double log_density_of_components(std::span<const double> point);
+  /// `known` is a component whose part of `whitened_` is already that of the point, if there is one.
+  double log_density_of_components(std::span<const double> point, std::optional<std::size_t> known = {});
 
   std::vector<std::size_t> order_;
   std::vector<Gaussian> components_;

@@ -26,6 +26,8 @@ constexpr double warped_misfit_share = 0.85;
 
 constexpr std::int64_t scout_tuning_steps = 120;
 constexpr std::int64_t scout_draws = 120;
+/// Scouts that cost less than tuning and collecting did go on this many times as long.
+constexpr std::int64_t funded_patience = 6;
 constexpr std::size_t most_modes = 40;
 constexpr std::int64_t most_relocations = 2;
 /// Log ratios to the mass that is known. A mode below the first is ignored. One above the second is not left
@@ -48,8 +50,7 @@ void Pilot::begin(State start, std::int64_t effort) {
   modes_ = {};
   warped_->warp = {};
   may_warp_ = true;
-  scouts_in_vain_ = relocations_ = 0;
-  has_diverged_ = false;
+  scouts_in_vain_ = scouting_budget_ = relocations_ = steps_ = divergences_ = 0;
   if (!order_.empty()) return start_tuning();
   approximation_ = Mixture({}, {Gaussian()});
   log_evidence_ = {state_.log_density, 0};
@@ -77,6 +78,10 @@ double Pilot::progress() const {
   return (static_cast<double>(stage_) + within) / static_cast<double>(Stage::Done);
 }
 
+double Pilot::divergent_share() const {
+  return static_cast<double>(divergences_) / static_cast<double>(std::max<std::int64_t>(steps_, 1));
+}
+
 void Pilot::advance(Random& random) {
   switch (stage_) {
     case Stage::Tuning: tune(random); break;
@@ -89,6 +94,7 @@ void Pilot::advance(Random& random) {
 
 void Pilot::start_tuning() {
   kernel_ = new_kernel();
+  scouting_budget_ = 0;
   enter(Stage::Tuning);
 }
 
@@ -102,7 +108,7 @@ void Pilot::tune(Random& random) {
 }
 
 void Pilot::collect(Random& random) {
-  kernel_->step(state_, random);
+  scouting_budget_ += 2 * kernel_->step(state_, random).evaluations;
   if (step_++ % (1 + (stage_draws() - 1) / most_fitted_draws) == 0) sample_.add(state_);
   if (step_ < stage_draws()) return;
   Fit fit = fit_posterior(sample_, order_);
@@ -160,13 +166,15 @@ void Pilot::scout(Random& random) {
     // The more modes there are, the more scouts it takes to be fairly sure that none is left.
     const std::int64_t patience =
         std::clamp<std::int64_t>(effort_ / 60, 6, 24) + 5 * static_cast<std::int64_t>(modes_.size() - 1);
-    return scouts_in_vain_ < patience && modes_.size() < most_modes ? send_scout(random) : start_bridging();
+    const bool goes_on = scouts_in_vain_ < patience * (scouting_budget_ > 0 ? funded_patience : 1);
+    return goes_on && modes_.size() < most_modes ? send_scout(random) : start_bridging();
   }
   if (step_ < scout_tuning_steps) {
-    kernel_->warm_up(scout_, random, static_cast<double>(step_) / scout_tuning_steps);
+    scouting_budget_ -=
+        kernel_->warm_up(scout_, random, static_cast<double>(step_) / scout_tuning_steps).evaluations;
   } else {
     if (step_ == scout_tuning_steps) kernel_->end_warm_up();
-    kernel_->step(scout_, random);
+    scouting_budget_ -= kernel_->step(scout_, random).evaluations;
     sample_.add(scout_);
   }
   if (modes_.hold(scout_)) {
@@ -190,7 +198,8 @@ StepInfo Pilot::step(State& state, Random& random) {
   warped_->warp.apply(state);
   const StepInfo info = modes_.step(state, random);
   warped_->warp.undo(state);
-  has_diverged_ = has_diverged_ || info.divergent;
+  ++steps_;
+  divergences_ += info.divergent ? 1 : 0;
   if (modes_.size() > 1 || !done()) transport_.refresh(*density_, approximation_, state, random);
   return info;
 }
@@ -215,7 +224,7 @@ void Pilot::transfer(Archive& archive) {
   bool has_kernel = kernel_ != nullptr;
   archive(effort_, stage_, step_, has_kernel, state_, sample_, may_warp_, warped_->warp, scout_, scouts_sent_,
           scouts_in_vain_, relocations_, has_uncounted_modes_, approximation_, outline_, at_posterior_,
-          at_proposal_, log_evidence_.value, log_evidence_.mcse, has_diverged_);
+          at_proposal_, log_evidence_.value, log_evidence_.mcse, steps_, divergences_, scouting_budget_);
   archive.require(warped_->warp.fits(size));
   if (archive.loading()) kernel_ = has_kernel ? new_kernel() : nullptr;
   if (has_kernel) archive(*kernel_);

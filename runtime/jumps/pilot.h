@@ -44,8 +44,8 @@ class Pilot {
   [[nodiscard]] std::size_t modes() const { return modes_.size(); }
   /// Whether scouts were still finding new modes when they had to stop.
   [[nodiscard]] bool has_uncounted_modes() const { return has_uncounted_modes_; }
-  /// Whether a step has diverged since tuning ended.
-  [[nodiscard]] bool has_diverged() const { return has_diverged_; }
+  /// Of the steps since tuning ended.
+  [[nodiscard]] double divergent_share() const;
 
   void transfer(Archive& archive);
 
@@ -91,6 +91,8 @@ class Pilot {
   State scout_;
   std::int64_t scouts_sent_ = 0;
   std::int64_t scouts_in_vain_ = 0;
+  /// Evaluations that scouts may spend beyond their least number.
+  std::int64_t scouting_budget_ = 0;
   std::int64_t relocations_ = 0;
   bool has_uncounted_modes_ = false;
 
@@ -99,7 +101,8 @@ class Pilot {
   std::vector<double> proposed_;
   std::vector<double> at_posterior_, at_proposal_;
   Estimate log_evidence_;
-  bool has_diverged_ = false;
+  std::int64_t steps_ = 0;
+  std::int64_t divergences_ = 0;
 };
 
 }  // namespace jrjc

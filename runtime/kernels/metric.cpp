@@ -1,6 +1,11 @@
 #include "runtime/kernels/metric.h"
 
 #include <algorithm>
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "runtime/kernels/lanes.h"
 
 namespace jrjc {
 namespace {
@@ -12,21 +17,41 @@ namespace {
   return sum;
 }
 
+/// `Blocks` blocks of the product of `in` and a square matrix, whose columns from `factor` on are taken.
+template <std::size_t Blocks>
+[[gnu::always_inline]] inline void multiply_blocks(const double* factor, const double* in, std::size_t size,
+                                                   double* out) {
+  std::array<Lanes, Blocks> sums{};
+  for (std::size_t row = 0; row < size; ++row) {
+    for (std::size_t block = 0; block < Blocks; ++block) {
+      Lanes entries{};
+      std::memcpy(&entries, factor + row * size + block * lane_count, sizeof entries);
+      sums[block] += in[row] * entries;
+    }
+  }
+  std::memcpy(out, sums.data(), sizeof sums);
+}
+
 [[gnu::always_inline]] inline void multiply(const Metric& metric, const double* __restrict in,
                                             double* __restrict out) {
   const std::size_t size = metric.dimension();
   if (!metric.factor.empty()) {
-    // By symmetry a row serves as a column. Two at a time halve the passes over `out`.
+    // By symmetry a row serves as a column, so each block of the result is summed in registers. The last
+    // block overlaps the one before it.
     const double* __restrict factor = metric.factor.data();
-    const std::size_t odd = size % 2;
-    const double leading = odd == 1 ? in[0] : 0;
-#pragma omp simd simdlen(4)
-    for (std::size_t i = 0; i < size; ++i) out[i] = leading * factor[i];
-    for (std::size_t column = odd; column < size; column += 2) {
-      const double* first = factor + column * size;
-#pragma omp simd simdlen(4)
+    if (size < lane_count) {
       for (std::size_t i = 0; i < size; ++i)
-        out[i] += in[column] * first[i] + in[column + 1] * first[size + i];
+        out[i] = std::inner_product(in, in + size, factor + i * size, 0.0);
+      return;
+    }
+    std::size_t first = 0;
+    for (; first + 4 * lane_count <= size; first += 4 * lane_count)
+      multiply_blocks<4>(factor + first, in, size, out + first);
+    for (; first + 2 * lane_count <= size; first += 2 * lane_count)
+      multiply_blocks<2>(factor + first, in, size, out + first);
+    for (; first < size; first += lane_count) {
+      const std::size_t start = std::min(first, size - lane_count);
+      multiply_blocks<1>(factor + start, in, size, out + start);
     }
     return;
   }
@@ -49,8 +74,7 @@ namespace {
 
 void Metric::correlate(const double* in, double* out) const {
 #ifdef __x86_64__
-  if (dimension() >= 8 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    return multiply_with_avx2(*this, in, out);
+  if (dimension() >= lane_count && has_avx2()) return multiply_with_avx2(*this, in, out);
 #endif
   multiply(*this, in, out);
 }

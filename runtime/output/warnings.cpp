@@ -26,9 +26,7 @@ void warn_of_run(const RunRecord& record, RunSummary& summary) {
       add_once({"The run was stopped before its last draw."});
     }
   }
-  for (std::string& text : sampler_warnings(health, summary.kind == SpaceKind::Single)) {
-    warnings.push_back({std::move(text), true});
-  }
+  std::ranges::for_each(sampler_warnings(health, summary.kind == SpaceKind::Single), add_once);
   const auto skips = [](const ChainRecord& chain, const ChainRecord& next) {
     return next.number != chain.number + 1;
   };

@@ -14,6 +14,8 @@ constexpr std::size_t most_unscreened_models = 4;
 constexpr std::int64_t screening_effort = 150;
 /// The posterior probability from which a model gets the whole of `--warmup`.
 constexpr double major_probability = 0.02;
+constexpr double negligible_probability = 1e-4;
+constexpr double tolerated_divergences = 0.01;
 
 constexpr std::int64_t attempts_in_rehearsal = 8;
 constexpr std::int64_t most_attempts = 64;
@@ -85,12 +87,16 @@ class ListedSampler final : public Sampler {
     const std::vector<std::string> names = moves_->move_names();
     for (std::size_t i = 0; i < names.size(); ++i) record.moves.push_back(tallies_[i].counts(names[i]));
     moves_->report(record.warnings);
+    const std::vector<double> probabilities = estimated_probabilities();
     for (std::size_t i = 0; i < pilots_.size(); ++i) {
       const std::string& name = listed_->models[i].name;
       record.evidence.push_back({name, pilots_[i].log_evidence()});
-      if (pilots_[i].has_diverged()) {
-        record.warnings.push_back({fmt::format(
-            "Transitions diverged in model {}, so its evidence and its probability may be too low.", name)});
+      // The visits alone would not show this for a model that is seldom visited because of it.
+      if (pilots_[i].divergent_share() > tolerated_divergences) {
+        record.warnings.push_back({fmt::format("Over {:g}% of a chain's transitions in model {} diverged, so "
+                                               "its evidence and its probability may be too low.",
+                                               100 * tolerated_divergences, name),
+                                   probabilities[i] > negligible_probability});
       }
       if (!pilots_[i].has_uncounted_modes()) continue;
       record.warnings.push_back(

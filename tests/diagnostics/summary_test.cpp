@@ -200,7 +200,10 @@ TEST_CASE("troubles are put into words") {
   CHECK(sampler_warnings(std::vector{healthy}, true).empty());
   const auto warnings = sampler_warnings(std::vector{healthy, troubled}, true);
   REQUIRE(warnings.size() == 3);
-  CHECK(warnings[0].starts_with("2 of 400 transitions (0.5%) diverged"));
+  CHECK(warnings[0].text.starts_with("2 of 400 transitions (0.5%) diverged"));
+  const SamplerHealth rarely{.hamiltonian_steps = 1000, .divergences = 1};
+  CHECK(sampler_warnings(std::vector{rarely}, true).at(0).serious);
+  CHECK_FALSE(sampler_warnings(std::vector{rarely}, false).at(0).serious);
   CHECK(sampler_warnings(std::vector{troubled}, false).size() == 2);
 
   const std::vector<NamedSummary> quantities{{"good", {.rhat = 1, .ess_bulk = 900}},

@@ -9,7 +9,9 @@ namespace {
 
 const SampleOptions controls{.samples = 2000};
 
-Data data_of(const std::string& example) { return Data().add_json_file("examples/" + example + "/data.json"); }
+Data data_of(const std::string& example) {
+  return Data().add_json_file("examples/" + example + "/data.json");
+}
 
 RunSummary run_manifest(const std::string& example) {
   return run(target_in({"examples/" + example + "/space.rj.json"}), data_of(example), controls);
@@ -60,7 +62,9 @@ TEST_CASE("selection") {
   const std::array<std::string, 3> candidates{"dose", "genotype", "proxy_marker"};
   std::vector<Answer> answers;
   for (unsigned included = 0; included < 8; ++included) {
-    Answer answer{"", 1, regression_evidence(read(data.values(), "X", {16, 3}), read(data.values(), "y", {16}), included)};
+    Answer answer{
+        "", 1,
+        regression_evidence(read(data.values(), "X", {16, 3}), read(data.values(), "y", {16}), included)};
     for (std::size_t j = 0; j < 3; ++j) {
       const bool has = (included >> j & 1U) != 0;
       answer.prior *= has ? 0.3 : 0.7;
@@ -104,9 +108,10 @@ TEST_CASE("counts") {
     const double shape = std::exp(0.1 * step);
     over_both += 0.1 * shape * 2 * std::exp(log_normal(shape, 0, 10)) * over_rate(shape);
   }
-  const RunSummary summary = run(target_in({"examples/counts/poisson.stan", "examples/counts/negative_binomial.stan",
-                                            "examples/counts/geometric.stan"}),
-                                 data, controls);
+  const RunSummary summary =
+      run(target_in({"examples/counts/poisson.stan", "examples/counts/negative_binomial.stan",
+                     "examples/counts/geometric.stan"}),
+          data, controls);
   check_answers(summary, {{"poisson", 1, poisson_evidence(y, 2, 0.5)},
                           {"negative_binomial", 1, std::log(over_both)},
                           {"geometric", 1, std::log(over_rate(1))}});
@@ -114,13 +119,15 @@ TEST_CASE("counts") {
 }
 
 TEST_CASE("split-rate") {
-  check_answers(run_manifest("split-rate"), {{"common", 1, poisson_evidence({24, 13}, 2, 0.1)},
-                                             {"separate", 1, poisson_evidence({24}, 2, 0.1) + poisson_evidence({13}, 2, 0.1)}});
+  check_answers(run_manifest("split-rate"),
+                {{"common", 1, poisson_evidence({24, 13}, 2, 0.1)},
+                 {"separate", 1, poisson_evidence({24}, 2, 0.1) + poisson_evidence({13}, 2, 0.1)}});
 }
 
 TEST_CASE("prior-scale") {
   const auto evidence = [](double scale) { return log_normal(0.5, 0, std::hypot(scale, 0.22)); };
-  check_answers(run_manifest("prior-scale"), {{"none", 0.5, evidence(0)}, {"small", 0.3, evidence(0.3)}, {"large", 0.2, evidence(3)}});
+  check_answers(run_manifest("prior-scale"),
+                {{"none", 0.5, evidence(0)}, {"small", 0.3, evidence(0.3)}, {"large", 0.2, evidence(3)}});
 }
 
 }  // namespace

@@ -7,7 +7,8 @@ namespace {
 
 const SampleOptions long_run{.warmup = 600, .samples = 2500};
 
-HostModel without_gradient(std::vector<std::string> names, std::function<double(std::span<const double>)> log_joint) {
+HostModel without_gradient(std::vector<std::string> names,
+                           std::function<double(std::span<const double>)> log_joint) {
   return {std::move(names), std::move(log_joint)};
 }
 
@@ -82,12 +83,14 @@ TEST_CASE("automatic jumps join badly scaled, skewed, two-moded and empty models
   target.add_model("skewed", without_gradient({"s", "t"}, [](auto x) {
                      return std::log(0.2) + x[0] - std::exp(x[0]) + log_normal(x[1], 0, std::exp(x[0] / 2));
                    }));
-  target.add_model("modes", without_gradient({"z"}, [](auto x) {
-                     return std::log(0.1 * std::exp(log_normal(x[0], -4, 0.2)) + 0.3 * std::exp(log_normal(x[0], 4, 0.3)));
-                   }));
+  target.add_model(
+      "modes", without_gradient({"z"}, [](auto x) {
+        return std::log(0.1 * std::exp(log_normal(x[0], -4, 0.2)) + 0.3 * std::exp(log_normal(x[0], 4, 0.3)));
+      }));
   target.add_model("empty", normals({}, std::log(0.1)));
   const RunSummary summary = run(target, {}, long_run);
-  for (const auto& [name, mass] : {std::pair("scales", 0.3), {"skewed", 0.2}, {"modes", 0.4}, {"empty", 0.1}}) {
+  for (const auto& [name, mass] :
+       {std::pair("scales", 0.3), {"skewed", 0.2}, {"modes", 0.4}, {"empty", 0.1}}) {
     check_probability(summary, name, mass, 0.008);
     check_evidence(summary, name, std::log(mass));
   }
@@ -107,14 +110,16 @@ TEST_CASE("jumps that are always accepted do not lock onto one model") {
 
 TEST_CASE("a model too improbable to be visited still has its evidence") {
   Target target;
-  for (int i = 0; i < 12; ++i) target.add_model("m" + std::to_string(i), normals({{"x", 1.0 * i, 1}}, i == 1 ? 0 : -30.0 * i));
+  for (int i = 0; i < 12; ++i)
+    target.add_model("m" + std::to_string(i), normals({{"x", 1.0 * i, 1}}, i == 1 ? 0 : -30.0 * i));
   const RunSummary summary = run(target, {}, {.warmup = 400});
   check_probability(summary, "m1", 0.5);
   check_evidence(summary, "m11", -330);
   const ModelSummary unvisited = named(summary.models, "m11");
   CHECK(unvisited.posterior.visits == 0);
   CHECK(std::isnan(unvisited.posterior.ess));
-  check_estimate("its Bayes factor", unvisited.log_bayes_factor.value, unvisited.log_bayes_factor.mcse, -330, 0.05);
+  check_estimate("its Bayes factor", unvisited.log_bayes_factor.value, unvisited.log_bayes_factor.mcse, -330,
+                 0.05);
   CHECK(warns(summary, "m11 was never visited"));
   CHECK(summary.reliable());
 }
@@ -151,7 +156,8 @@ TEST_CASE("summaries are given presence and averaged over models") {
   CHECK(y.averaged_sd == doctest::Approx(std::sqrt(0.5 * 9.25 - 2.25)).epsilon(0.02));
   REQUIRE(summary.inclusion.size() == 2);
   CHECK(summary.inclusion[0].candidate == "x");
-  check_estimate("inclusion", summary.inclusion[0].inclusion.probability, summary.inclusion[0].inclusion.mcse, 0.7, 0.01);
+  check_estimate("inclusion", summary.inclusion[0].inclusion.probability, summary.inclusion[0].inclusion.mcse,
+                 0.7, 0.01);
 
   std::int64_t pairs = 0, changes = 0;
   for (const TransitionCount& transition : summary.transitions) {
@@ -169,7 +175,10 @@ TEST_CASE("one chain has no R-hat, and says so") {
 }
 
 TEST_CASE("a model that always rejects is an error") {
-  const Target target = Target().add_model("fine", normals({})).add_model("never", without_gradient({"x"}, [](auto) { return NAN; }));
+  const Target target =
+      Target().add_model("fine", normals({})).add_model("never", without_gradient({"x"}, [](auto) {
+                                                          return NAN;
+                                                        }));
   check_refused([&] { validate(target, {}); }, {"never"});
 }
 
@@ -178,7 +187,8 @@ TEST_CASE("starting values are taken by name") {
   const Target target = Target().add_model("m", normals({{"x", 0, 1}, {"y", 0, 1}}));
   SampleOptions options{.chains = 1, .warmup = 0, .samples = 1, .within_scale = 1e-9};
   options.init.add_scalar("y", 7);
-  sample(target, {}, options, {.on_draw = [&](const Draw& draw) { first.assign(draw.values.begin(), draw.values.end()); }});
+  sample(target, {}, options,
+         {.on_draw = [&](const Draw& draw) { first.assign(draw.values.begin(), draw.values.end()); }});
   CHECK(first.at(1) == doctest::Approx(7));
   options.init.add_scalar("z", 1);
   check_refused([&] { validate(target, {}, options); }, {"'z' is not a parameter"});

@@ -12,14 +12,16 @@ const std::string own_manifest = "{\"schema\": \"jrjc.rj/1\"" + manifest.substr(
 
 struct Files : Folder {
   Files() {
-    write("small.stan", "data { real y; } parameters { real a; } model { a ~ normal(0, 1); y ~ normal(a, 1); }");
+    write("small.stan",
+          "data { real y; } parameters { real a; } model { a ~ normal(0, 1); y ~ normal(a, 1); }");
     write("big.stan", R"(data { real y; } parameters { real a; vector<lower=0>[2] b; }
                          model { a ~ normal(0, 1); b ~ exponential(2); y ~ normal(a, 1); })");
   }
 
   Target target(const std::string& text) const { return target_in({write("space.json", text)}); }
 
-  void refuses(const std::string& text, std::initializer_list<std::string> words, const std::string& data = "{\"y\": 1}") const {
+  void refuses(const std::string& text, std::initializer_list<std::string> words,
+               const std::string& data = "{\"y\": 1}") const {
     check_refused([&] { validate(target(text), Data().add_json(data)); }, words);
   }
 };
@@ -27,11 +29,14 @@ struct Files : Folder {
 TEST_CASE_FIXTURE(Files, "a manifest is validated, also as Windows saves it") {
   const Data data = Data().add_scalar("y", 1);
   CHECK(validate(target(manifest), data).headline == "Validated RJ model space: 2 models, 2 directed moves");
-  CHECK(validate(target("\xEF\xBB\xBF" + replaced(manifest, "\n", "\r\n")), data).headline.find("2 models") != std::string::npos);
+  CHECK(validate(target("\xEF\xBB\xBF" + replaced(manifest, "\n", "\r\n")), data).headline.find("2 models") !=
+        std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Files, "a bad manifest is refused with its place and field") {
-  const auto with = [](const std::string& old_part, const std::string& new_part) { return replaced(manifest, old_part, new_part); };
+  const auto with = [](const std::string& old_part, const std::string& new_part) {
+    return replaced(manifest, old_part, new_part);
+  };
   refuses(with("\"sd\"", "\"scale\""), {"space.json:5:66: transitions[0].add.b.scale", "unknown field"});
   refuses(with("\"big\": {", "\"small\": {"), {"space.json:3:13: models.small", "repeated"});
   refuses(with("0.7", "0.6"), {"space.json:2:2: models", "sum to 0.9"});
@@ -50,7 +55,8 @@ TEST_CASE_FIXTURE(Files, "a bad manifest is refused with its place and field") {
   refuses(with("\"sd\": 2", "\"sd\": [1, 2, 3]"), {"add.b.sd", "2 unconstrained"});
   refuses(with("\"normal\"", "\"auto\""), {"jrjc.rj/1"});
   refuses(with("\"unconstrained\"", "\"constrained\""), {"transitions[0].space"});
-  refuses(with("}]}", "}, {\"type\": \"add_drop\", \"from\": \"big\", \"to\": \"small\"}]}"), {"transitions[1]", "duplicate"});
+  refuses(with("}]}", "}, {\"type\": \"add_drop\", \"from\": \"big\", \"to\": \"small\"}]}"),
+          {"transitions[1]", "duplicate"});
   refuses(manifest.substr(0, manifest.find('[')) + "[]}", {"transitions", "disconnected", "big"});
   refuses(with("\"small\": {", "\"sm\\u001ball\": {"), {"control character"});
   refuses(std::string(100'000, '['), {"nested more than"});
@@ -79,7 +85,8 @@ TEST_CASE_FIXTURE(Files, "a model's own data replaces shared data that another m
 }
 
 TEST_CASE_FIXTURE(Files, "two files with one stem are refused") {
-  check_refused([&] { validate(target_in({path / "small.stan", path / "." / "small.stan"}), {}); }, {"second model named 'small'"});
+  check_refused([&] { validate(target_in({path / "small.stan", path / "." / "small.stan"}), {}); },
+                {"second model named 'small'"});
 }
 
 TEST_CASE_FIXTURE(Files, "the prior audit stops a space, but not a single model") {

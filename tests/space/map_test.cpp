@@ -20,8 +20,10 @@ RunSummary check_recovers_prior(const Target& target, const Data& data = {}) {
 }
 
 const std::string one_scale = "parameters { real<lower=0> s; } model { s ~ gamma(3, 1); }";
-const std::string two_scales = "parameters { real<lower=0> a; real<lower=0, upper=9> b; } model { a ~ gamma(2, 1); b ~ uniform(0, 9); }";
-const std::string split = R"~("forward": {"draw": ["real u ~ lognormal(0, 0.7)"], "map": {"a": "s / u", "b": "s * u"}},
+const std::string two_scales =
+    "parameters { real<lower=0> a; real<lower=0, upper=9> b; } model { a ~ gamma(2, 1); b ~ uniform(0, 9); }";
+const std::string split =
+    R"~("forward": {"draw": ["real u ~ lognormal(0, 0.7)"], "map": {"a": "s / u", "b": "s * u"}},
                               "reverse": {"map": {"s": "sqrt(a * b)", "u": "sqrt(b / a)"}})~";
 
 TEST_CASE("a map between bounded parameters has the Jacobian of the constrained scale") {
@@ -51,17 +53,18 @@ TEST_CASE("a map splits a chosen entry of a simplex, with functions and data of 
 
 TEST_CASE("a map counts the free entries of constrained matrices and vectors") {
   SUBCASE("covariance to Cholesky factor and scales") {
-    check_recovers_prior(joined(
-        "parameters { cov_matrix[2] S; } model { S ~ wishart(5, identity_matrix(2) / 5); }",
-        R"(parameters { cholesky_factor_corr[2] L; vector<lower=0>[2] s; }
+    check_recovers_prior(
+        joined("parameters { cov_matrix[2] S; } model { S ~ wishart(5, identity_matrix(2) / 5); }",
+               R"(parameters { cholesky_factor_corr[2] L; vector<lower=0>[2] s; }
            model { L ~ lkj_corr_cholesky(2); s ~ lognormal(0, 0.5); })",
-        R"~("forward": {"let": ["vector[2] d = sqrt(diagonal(S))", "real r = S[2, 1] / (d[1] * d[2])"],
+               R"~("forward": {"let": ["vector[2] d = sqrt(diagonal(S))", "real r = S[2, 1] / (d[1] * d[2])"],
                         "map": {"s": "d", "L": "[[1, 0], [r, sqrt(1 - r * r)]]"}},
             "reverse": {"map": {"S": "multiply_lower_tri_self_transpose(diag_pre_multiply(s, L))"}})~"));
   }
   SUBCASE("nothing to an array of vectors") {
     const RunSummary summary = check_recovers_prior(joined(
-        "model { }", "parameters { array[2] vector[3] x; } model { x[1] ~ normal(0, 1); x[2] ~ normal([4, 5, 6]', 2); }",
+        "model { }",
+        "parameters { array[2] vector[3] x; } model { x[1] ~ normal(0, 1); x[2] ~ normal([4, 5, 6]', 2); }",
         R"~("forward": {"draw": ["vector[3] u ~ std_normal()", "vector[3] v ~ normal([2, 2.5, 3]', 1.1)"], "map": {"x": "{u, 2 * v}"}},
             "reverse": {"map": {"u": "x[1]", "v": "x[2] / 2"}})~"));
     check_mean(summary, "x[2,3]", 6);
@@ -75,11 +78,15 @@ TEST_CASE("a map counts the free entries of constrained matrices and vectors") {
 }
 
 TEST_CASE("a wrong map is refused, with the state at which it fails") {
-  const auto refuses = [](const std::string& old_part, const std::string& new_part, std::initializer_list<std::string> words) {
-    check_refused([&] { validate(joined(one_scale, two_scales, replaced(split, old_part, new_part)), {}); }, words);
+  const auto refuses = [](const std::string& old_part, const std::string& new_part,
+                          std::initializer_list<std::string> words) {
+    check_refused([&] { validate(joined(one_scale, two_scales, replaced(split, old_part, new_part)), {}); },
+                  words);
   };
-  refuses("sqrt(a * b)", "(a + b) / 2", {"transitions[0].forward", "round trip", "from: s = ", "to:   a = ", "back: s = "});
-  refuses("\"reverse\": {", R"~("reverse": {"draw": ["real s ~ normal(0, 1)"], )~", {"dimensions do not match", "2", "3"});
+  refuses("sqrt(a * b)", "(a + b) / 2",
+          {"transitions[0].forward", "round trip", "from: s = ", "to:   a = ", "back: s = "});
+  refuses("\"reverse\": {", R"~("reverse": {"draw": ["real s ~ normal(0, 1)"], )~",
+          {"dimensions do not match", "2", "3"});
   refuses("\"s * u\"", "\"-s * u\"", {"none of", "in range"});
   refuses(", \"u\": \"sqrt(b / a)\"", "", {"transitions[0].reverse", "incomplete", "'u'"});
   refuses("\"a\":", "\"c\":", {"forward.map.c", "neither"});
