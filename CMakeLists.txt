@@ -4,6 +4,7 @@ project(jrjc VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Compiler and reversible-
 option(JRJC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(JRJC_INSTALL "Provide the install rules and the Debian package" ${PROJECT_IS_TOP_LEVEL})
 option(JRJC_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(JRJC_SANITIZE "Build with sanitizers, and build the fuzzers; needs Clang" OFF)
 
 # Also inside a host project that names no build type, whose own code this leaves alone.
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,9 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(cmake/layers.cmake)
+if(JRJC_SANITIZE)
+  include(cmake/sanitizers.cmake)
+endif()
 
 add_subdirectory(stdlib)
 add_subdirectory(grammar)

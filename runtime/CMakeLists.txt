@@ -1,7 +1,7 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(RapidJSON REQUIRED)
 
-jrjc_layer(data)
+jrjc_layer(data HIDES jrjc_system)
 jrjc_layer(model USES jrjc_native jrjc_check HIDES jrjc_pipeline jrjc_jit jrjc_system)
 jrjc_layer(kernels USES jrjc_native HIDES Eigen3::Eigen)
 jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)

@@ -117,6 +117,13 @@ void check_function_body(Context& context, Function& function) {
 }
 
 void check_functions(Context& context, std::vector<Function>& functions) {
+  // Finding the recursive ones takes quadratic time.
+  constexpr std::size_t max_functions = 2000;
+  if (functions.size() > max_functions) {
+    context.diagnostics.error(functions[max_functions].location, "a program may have at most {} functions",
+                              max_functions);
+    context.diagnostics.throw_errors();
+  }
   check_overloads(context, functions);
   // Calls of a function that is missing or defined twice would only repeat those errors.
   context.diagnostics.throw_errors();

@@ -16,6 +16,22 @@ using Origin = ast::Function::Origin;
 
 /// Inlining can grow a program exponentially. Real models stay under a tenth of this.
 constexpr std::size_t max_instructions = 2'000'000;
+constexpr std::size_t max_expanded_calls = 100'000;
+/// Inlining also adds up the functions' nesting, over which lowering and every pass recurse.
+constexpr std::ptrdiff_t max_stack_bytes = 4 << 20;
+
+void check_expansion(Context& context, const ast::Function& function, const Location& location) {
+  const auto refuse = [&](const std::string& reason) {
+    context.refuse(location, "with its calls expanded, the program is " + reason);
+  };
+  if (context.function.size() > max_instructions)
+    refuse("past the limit of " + std::to_string(max_instructions) + " instructions");
+  if (function.origin != Origin::User) return;
+  if (++context.unit.expanded_calls > max_expanded_calls)
+    refuse("past the limit of " + std::to_string(max_expanded_calls) + " calls");
+  if (context.unit.stack_start - static_cast<const char*>(__builtin_frame_address(0)) > max_stack_bytes)
+    refuse("nested too deeply");
+}
 
 bool is_broadcast(const ast::Function& function, const Arguments& arguments, std::size_t position) {
   return arguments[position].rank() > rank_of(function.parameters[position].type);
@@ -182,10 +198,7 @@ Arguments arguments_at(Context& context, const ast::Function& function, const Ar
 }
 
 Operand invoke(Context& context, const ast::Function& function, Arguments arguments, const CallInfo& call) {
-  if (context.function.size() > max_instructions) {
-    context.refuse(call.location, "with its calls expanded, the program is past the limit of " +
-                                      std::to_string(max_instructions) + " instructions");
-  }
+  check_expansion(context, function, call.location);
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     Operand& argument = arguments[position];
     if (argument.type.base == BaseType::String) continue;

@@ -23,6 +23,9 @@ struct Unit {
   /// The IR function of each recursive function.
   std::map<const ast::Function*, std::size_t> recursive;
   std::map<std::string, std::size_t, std::less<>> natives;
+  /// How many calls of the user's functions have been expanded, and where on the stack lowering began.
+  std::size_t expanded_calls = 0;
+  const char* stack_start = static_cast<const char*>(__builtin_frame_address(0));
 };
 
 /// The user's call through which library code was reached. Its failures are reported there.

@@ -4,6 +4,7 @@
 #include <zlib.h>
 #include <algorithm>
 #include <cstring>
+#include <map>
 
 #include "jrjc/error.h"
 #include "runtime/system/file.h"
@@ -178,14 +179,28 @@ void finish_commit(const fs::path& prefix, int first_chain) {
   }
 }
 
-void remove_spools(const fs::path& prefix, int chain, const std::string& kept_tag) {
-  const fs::path kept = fs::absolute(spool_path(prefix, chain, kept_tag));
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(kept.parent_path(), ignored)) {
-    const fs::path& path = entry.path();
-    if (path != kept && path.extension() == kept.extension() && path.stem().stem() == kept.stem().stem())
-      discard(path);
+void remove_other_spools(const fs::path& prefix, const SegmentState& segment) {
+  // By the name without its tag and extension.
+  std::map<fs::path, fs::path> own;
+  for (int chain = segment.first_chain; chain < segment.first_chain + segment.chains; ++chain) {
+    const fs::path name = spool_path(prefix, chain, segment.tag).filename();
+    own.emplace(name.stem().stem(), name);
   }
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(real_folder_of(checkpoint_path(prefix, 1)), ignored)) {
+    const fs::path name = entry.path().filename();
+    const auto found = own.find(name.stem().stem());
+    if (found != own.end() && name != found->second && name.extension() == found->second.extension())
+      discard(entry.path());
+  }
+}
+
+void remove_checkpoints(const fs::path& prefix, const SegmentState& segment) {
+  for (int chain = segment.first_chain; chain < segment.first_chain + segment.chains; ++chain) {
+    discard(checkpoint_path(prefix, chain));
+    discard(staged_checkpoint_path(prefix, chain));
+  }
+  remove_other_spools(prefix, segment);
 }
 
 std::vector<Checkpoint> read_checkpoints(const fs::path& prefix, int first_chain, std::optional<int> chains) {

@@ -115,8 +115,10 @@ void rename_checkpoints(const std::filesystem::path& prefix, const SegmentState&
 /// Throws InputError if that process is alive.
 void finish_commit(const std::filesystem::path& prefix, int first_chain);
 
-/// Removes the spools of chain `chain` but that of `kept_tag`. No checkpoint may need them any more.
-void remove_spools(const std::filesystem::path& prefix, int chain, const std::string& kept_tag);
+/// Removes the spools that other segments left for this one's chains. No checkpoint may need them any more.
+void remove_other_spools(const std::filesystem::path& prefix, const SegmentState& segment);
+/// Removes those, and the checkpoints of the segment's chains.
+void remove_checkpoints(const std::filesystem::path& prefix, const SegmentState& segment);
 
 /// Reads `chains` checkpoints, or as many as were written together with the first. Throws InputError if one
 /// is missing, damaged, swapped, out of step or from another run.

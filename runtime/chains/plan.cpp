@@ -136,18 +136,20 @@ void refuse_earlier_draws(const fs::path& output, const Plan& plan) {
 }
 
 /// A scheduler that starts a killed job again gives it the same command line.
-void refuse_unwritten_draws(const SampleOptions& options, int chain) {
-  finish_commit(options.checkpoint, chain);
-  const fs::path path = checkpoint_path(options.checkpoint, chain);
+void refuse_unwritten_draws(const SampleOptions& options, const Plan& plan, int chain) {
+  finish_commit(plan.checkpoint, chain);
+  const fs::path path = checkpoint_path(plan.checkpoint, chain);
   if (!options.resume.empty() && same_file(path, checkpoint_path(options.resume, chain))) return;
   const std::optional<Checkpoint> old = peek_checkpoint(path);
   if (!old || !old->has_unwritten_draws() || old->segment.outputs.empty()) return;
-  const fs::path spool = spool_path(options.checkpoint, chain, old->segment.tag);
+  // Another run's draws would have been replaced, had they been written.
+  if (plan.checkpoint_is_temporary && old->segment.run_id != plan.segment.run_id) return;
+  const fs::path spool = spool_path(plan.checkpoint, chain, old->segment.tag);
   if (std::error_code ignored; !fs::exists(spool, ignored)) return;
   throw InputError(fmt::format(
       "{0}: an earlier run died here before it wrote its draws. Add --resume {1} to continue it, or choose "
-      "another --checkpoint, or give it up by removing {1}.chain-*",
-      path.string(), options.checkpoint.string()));
+      "another {2}, or give it up by removing {1}.chain-*",
+      path.string(), plan.checkpoint.string(), plan.checkpoint_is_temporary ? "--output" : "--checkpoint"));
 }
 
 void note_discontinuity(const Plan& plan) {
@@ -186,11 +188,10 @@ void check_destinations(const Space& space, const SampleOptions& options,
   inputs.insert(inputs.end(), plan.space.init.files().begin(), plan.space.init.files().end());
   std::vector<fs::path> checkpoints;
   for (const ChainState& chain : plan.chains) {
-    if (!options.checkpoint.empty()) {
+    if (!plan.checkpoint.empty()) {
       refuse_inputs(
-          checkpoints.emplace_back(prepare_to_write(checkpoint_path(options.checkpoint, chain.number))),
-          inputs);
-      refuse_unwritten_draws(options, chain.number);
+          checkpoints.emplace_back(prepare_to_write(checkpoint_path(plan.checkpoint, chain.number))), inputs);
+      refuse_unwritten_draws(options, plan, chain.number);
     }
     if (!options.resume.empty()) checkpoints.push_back(checkpoint_path(options.resume, chain.number));
   }
@@ -261,6 +262,12 @@ void complete_plan(const Space& space, const SampleOptions& options, std::span<c
     identity += fmt::format("\n{} {}", part.subject, part.value);
   segment.run_id = sha256(identity).substr(0, 32);
   segment.outputs = prepare_outputs(options, segment);
+  plan.checkpoint = options.checkpoint;
+  if (plan.checkpoint.empty() && !options.output.empty() && !is_stream(options.output)) {
+    // A link such as /dev/stdout may lie where nothing else should.
+    plan.checkpoint = fs::is_symlink(options.output) ? fs::path(segment.outputs.front()) : options.output;
+    plan.checkpoint_is_temporary = true;
+  }
   if (!options.report.empty()) plan.report = report::prepare_destination(options.report);
 
   for (const Checkpoint& saved : plan.saved) plan.chains.push_back(resumed_chain(saved, options, segment));

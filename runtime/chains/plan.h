@@ -15,6 +15,10 @@ struct Plan {
   std::vector<Checkpoint> saved;
   SegmentState segment;
   std::vector<ChainState> chains;
+  /// The prefix of the checkpoints to write, if any.
+  std::filesystem::path checkpoint;
+  /// Whether they are only a safeguard that was not asked for, and go once the run is complete.
+  bool checkpoint_is_temporary = false;
   /// Where the HTML page goes, if there is one.
   std::filesystem::path report;
 };

@@ -63,8 +63,8 @@ class Segment {
   SampleResult run() {
     for (std::size_t i = 0; i < plan_->chains.size(); ++i) add_chain(i);
     report_progress();
-    save();
-    remove_old_files();
+    // A short run is spared the time that temporary checkpoints would take.
+    if (!plan_->checkpoint_is_temporary || !plan_->saved.empty()) save();
 
     const bool finished = run_chains(chains_, plan_->space.threads, [&] { supervise(); });
     return result_without_waiting_ ? *result_without_waiting_ : conclude(!finished);
@@ -73,8 +73,9 @@ class Segment {
  private:
   SampleResult conclude(bool interrupted) {
     SampleResult result{.interrupted = interrupted};
+    if (interrupted || !plan_->checkpoint_is_temporary) result.checkpoint = plan_->checkpoint;
     // Summarising and writing take a while after a long run, and may be what fails.
-    save();
+    if (interrupted || has_saved()) save();
     report_progress();
 
     RunRecord record{state_.run_id, state_.seed, state_.warmup, options_->thin, space_->record};
@@ -83,19 +84,25 @@ class Segment {
       record.chains.push_back(chain.record());
       if (chain.tally().draws() > 0) tallies.push_back(&chain.tally());
     }
-    if (tallies.empty()) return result;
+    if (tallies.empty()) {
+      release_spools();
+      return result;
+    }
     result.summary = summarize_run(record, tallies, plan_->space.threads);
     publish(record, *result.summary);
+    release_spools();
+    if (saves() && result.checkpoint.empty()) remove_checkpoints(plan_->checkpoint, state_);
     if (!plan_->report.empty()) report::write_page(record, *result.summary, tallies, plan_->report);
     result.draw_files.assign(state_.outputs.begin(), state_.outputs.end());
     return result;
   }
 
-  [[nodiscard]] bool saves() const { return !options_->checkpoint.empty(); }
+  [[nodiscard]] bool saves() const { return !plan_->checkpoint.empty(); }
+  [[nodiscard]] bool has_saved() const { return state_.serial > 0; }
 
   std::optional<File> open_spool(int chain) {
     if (saves()) {
-      const fs::path& path = uncommitted_.add(spool_path(options_->checkpoint, chain, state_.tag));
+      const fs::path& path = uncommitted_.add(spool_path(plan_->checkpoint, chain, state_.tag));
       File spool = File::create(path, state_.outputs.empty() ? path.string()
                                                              : fmt::format("{} (for {})", path.string(),
                                                                            options_->output.string()));
@@ -103,9 +110,14 @@ class Segment {
       return spool;
     }
     if (state_.outputs.empty()) return std::nullopt;
-    const fs::path output = state_.outputs.front();
-    return File::scratch(is_stream(output) ? fs::temp_directory_path() : output.parent_path(),
-                         options_->output.string());
+    return File::scratch(fs::temp_directory_path(), options_->output.string());
+  }
+
+  /// Once no checkpoint needs them.
+  void release_spools() {
+    if (!saves()) return;
+    for (const ChainState& chain : plan_->chains)
+      uncommitted_.add(spool_path(plan_->checkpoint, chain.number, state_.tag));
   }
 
   void add_chain(std::size_t i) {
@@ -127,18 +139,17 @@ class Segment {
     std::vector<ChainState> states;
     for (const Chain& chain : chains_) states.push_back(chain.durable_state());
     ++state_.serial;
-    commit_checkpoints(options_->checkpoint, state_, states);
+    commit_checkpoints(plan_->checkpoint, state_, states);
     uncommitted_.keep();
-    rename_checkpoints(options_->checkpoint, state_);
+    rename_checkpoints(plan_->checkpoint, state_);
+    if (state_.serial == 1) remove_old_files();
     last_saved_ = Clock::now();
   }
 
   /// What the checkpoints that have just been replaced relied on.
   void remove_old_files() const {
-    if (!saves()) return;
-    for (const ChainState& chain : plan_->chains)
-      remove_spools(options_->checkpoint, chain.number, state_.tag);
-    if (options_->resume != options_->checkpoint) return;
+    remove_other_spools(plan_->checkpoint, state_);
+    if (options_->resume != plan_->checkpoint) return;
     Uncommitted abandoned;
     for (const Checkpoint& saved : plan_->saved) {
       for (const std::string& output : saved.segment.outputs)
@@ -190,16 +201,13 @@ class Segment {
         }
       }
       file.sync();
-      if (saves()) sync_entry(output);
+      if (has_saved()) sync_entry(output);
     }
     state_.published = true;
-    save();
+    if (has_saved()) save();
     for (const std::string& output : state_.outputs) {
       if (!is_stream(output)) replace_file(staged_draws_path(output, state_.tag), output);
     }
-    if (!saves()) return;
-    for (const ChainState& chain : plan_->chains)
-      uncommitted_.add(spool_path(options_->checkpoint, chain.number, state_.tag));
   }
 
   const Space* space_;

@@ -51,11 +51,11 @@ void say_what_was_written(const SampleResult& result, const SampleOptions& optio
     fmt::print(stderr, "Report written to {}\n", options.report.string());
   }
   if (!result.interrupted) return;
-  const std::string advice =
-      fmt::format(" Continue with --resume {0} --checkpoint {0}{1}.", options.checkpoint.string(),
-                  result.draw_files.empty() ? "" : " and a new --output");
+  const std::string advice = fmt::format(" To continue, add --resume {}{}{}.", result.checkpoint.string(),
+                                         options.seed ? ", drop --seed" : "",
+                                         result.draw_files.empty() ? "" : " and give a new --output");
   fmt::print(stderr, "Interrupted{}.{}\n", result.summary ? "" : " before the first draw",
-             options.checkpoint.empty() ? "" : advice);
+             result.checkpoint.empty() ? "" : advice);
 }
 
 void show_problems(const RunSummary& summary) {

@@ -105,8 +105,9 @@ std::optional<double> parse_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (end != text.data() + text.size()) return std::nullopt;
   if (error == std::errc::result_out_of_range) {
-    const bool underflows = text.find('-') != std::string_view::npos || text.starts_with("0.");
-    return underflows ? std::optional(sign * 0.0) : std::nullopt;
+    long double wide = 1;
+    std::from_chars(text.data(), text.data() + text.size(), wide);
+    return wide < 1 ? std::optional(sign * 0.0) : std::nullopt;
   }
   return sign * value;
 }

@@ -45,6 +45,8 @@ class BoundValue {
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] virtual bool may_be_tuple() const { return false; }
+  /// The header of a matrix, if it has one.
+  [[nodiscard]] virtual std::vector<std::string> column_names() const { return {}; }
   /// `slots` is what follows the bound name in the request's: nothing, or tuple slots such as `.2.1`.
   virtual void read(std::string_view slots, const DataRequest& request) const = 0;
 

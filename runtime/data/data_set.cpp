@@ -213,6 +213,27 @@ std::vector<DataSet::Binding> DataSet::bindings() const {
   return result;
 }
 
+void DataSet::require_column_order(std::span<const std::string> candidates) const {
+  const auto folded = [](std::string name) {
+    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return name;
+  };
+  for (const auto& [name, value] : values_) {
+    std::map<std::string, std::size_t> columns;
+    const std::vector<std::string> header = value->column_names();
+    for (std::size_t column = 0; column < header.size(); ++column) columns[folded(header[column])] = column;
+    const auto is_named = [&](const std::string& candidate) { return columns.contains(folded(candidate)); };
+    if (!std::ranges::all_of(candidates, is_named)) continue;
+    const auto first = std::ranges::adjacent_find(
+        candidates, std::greater(), [&](const std::string& candidate) { return columns[folded(candidate)]; });
+    if (first == candidates.end()) continue;
+    throw InputError(fmt::format(
+        "{}: the column {} comes before {}, but the candidates are listed the other way round. {} is read by "
+        "position, so put its columns and the candidates in one order",
+        value->origin(), quoted_text(first[1]), quoted_text(first[0]), name));
+  }
+}
+
 bool DataSet::contains(const std::string& name) const { return find(name) != values_.end(); }
 
 void DataSet::fill(const DataRequest& request) const {

@@ -55,6 +55,8 @@ class DataSet : public DataSource {
 
   /// The variables in the order of their names. A tuple is one variable.
   [[nodiscard]] std::vector<Binding> bindings() const;
+  /// Throws InputError if the header of some matrix has all of `candidates`, but in another order.
+  void require_column_order(std::span<const std::string> candidates) const;
   /// The files that were read.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 

@@ -9,6 +9,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/data/bound_value.h"
+#include "runtime/system/memory.h"
 
 namespace jrjc {
 namespace {
@@ -167,6 +168,8 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     if (array_->objects > 0) fault("a number, unlike the elements before it");
     if (++numbers_ > max_numbers_in_file)
       refuse(fmt::format("there are more than {} numbers", max_numbers_in_file));
+    if (numbers_ % (1U << 20U) == 0 && !has_spare_memory())
+      throw InputError(stream_.place() + ": the data do not fit in memory");
     array_->numbers.push_back(value);
     return true;
   }
@@ -220,6 +223,7 @@ std::string advice_for(const LocatedStream& stream) {
     case '\xFF': return " This is not UTF-8 text; save it as UTF-8.";
     case '.': return " JSON needs a digit on each side of a decimal point.";
     case '\'': return " JSON needs double quotes.";
+    case '`': return " Remove the fence of backticks.";
     case '/':
     case '#': return " JSON has no comments.";
     case 'A': return " If this is R's NA: every value must be given.";

@@ -9,6 +9,7 @@
 #include "runtime/data/bound_value.h"
 #include "runtime/data/cell_reader.h"
 #include "runtime/data/delimiter.h"
+#include "runtime/system/memory.h"
 
 namespace jrjc {
 namespace {
@@ -16,9 +17,11 @@ namespace {
 constexpr std::size_t chunk_bytes = 1 << 20;
 
 std::string next_chunk(std::istream& input) {
-  std::string chunk(chunk_bytes, '\0');
-  input.read(chunk.data(), std::ssize(chunk));
-  chunk.resize(static_cast<std::size_t>(input.gcount()));
+  std::string chunk;
+  for (std::array<char, 1 << 14> piece{}; input && chunk.size() < chunk_bytes;) {
+    input.read(piece.data(), std::ssize(piece));
+    chunk.append(piece.data(), static_cast<std::size_t>(input.gcount()));
+  }
   return chunk;
 }
 
@@ -55,6 +58,7 @@ Table::Table(std::istream& input, std::string origin, std::string_view header) :
     if (kinds_.size() > max_numbers_in_file) {
       refuse(fmt::format("there are more than {} cells, which is the limit", max_numbers_in_file));
     }
+    if (chunk.size() >= chunk_bytes && !has_spare_memory()) refuse("the table does not fit in memory");
   }
   if (input.bad()) refuse("reading failed");
   if (reader.is_in_quotes()) refuse("the quote that opens this cell is never closed");

@@ -23,6 +23,8 @@ struct Block {
   std::size_t first_column = 0;
   std::size_t columns = 0;
   bool has_row_names = false;
+  /// Whether the row before it names its columns.
+  bool has_header = false;
 };
 
 auto rows_from(const Table& table, std::size_t first) { return table.rows() | std::views::drop(first); }
@@ -56,8 +58,8 @@ std::size_t widest_row(const Table& table, std::size_t first_row) {
 [[noreturn]] void refuse_row(const Table& table, const Row& row, std::size_t expected, const Row& model) {
   const bool may_be_split = table.may_have_split_numbers() && row.width > expected;
   throw InputError(fmt::format(
-      "{}: this row has {} cells, but line {} has {}{}", place_of(table, row, std::min(row.cells, expected)),
-      row.width, model.line, expected,
+      "{}: this row has {} cell{}, but line {} has {}{}", place_of(table, row, std::min(row.cells, expected)),
+      row.width, row.width == 1 ? "" : "s", model.line, expected,
       may_be_split
           ? "; with decimal commas, separate the cells by semicolons, and write no thousands separators"
           : ""));
@@ -68,6 +70,8 @@ std::size_t widest_row(const Table& table, std::size_t first_row) {
   const std::string text = quoted_text(table.text(row, column));
   const Cell kind = table.kind(row, column);
   std::string reason = text + ", which is not a number; write it without units or thousands separators";
+  if (column_is(table, table.rows().size() / 2, column, Cell::Text))
+    reason = text + ", which is not a number; a model cannot read a column of text";
   if (kind == Cell::Empty || kind == Cell::Missing) {
     reason = (kind == Cell::Empty ? "empty" : text) + "; a model cannot read a missing value";
   } else if (table.is_numeric(row, column)) {
@@ -81,7 +85,13 @@ std::size_t widest_row(const Table& table, std::size_t first_row) {
 
 /// What might explain why `block` has not the shape that was asked for.
 std::string remarks(const Table& table, const Block& block, const DataRequest& request) {
-  if (block.first_row == table.rows().size()) return "";
+  if (table.rows().empty()) return "; the file is empty";
+  if (block.first_row == table.rows().size()) {
+    const Row& last = table.rows().back();
+    return fmt::format(
+        "; no row has numbers, and the last starts with {}{}", quoted_text(table.text(last, 0)),
+        last.width > 1 ? "" : ". Commas, tabs, semicolons or bars separate cells; spaces do not");
+  }
   const Row& first = table.rows()[block.first_row];
   const std::size_t rows = table.rows().size() - block.first_row;
   const auto wanted_rows = static_cast<std::size_t>(request.shape.empty() ? 1 : request.shape[0]);
@@ -154,21 +164,28 @@ Block find_matrix(const Table& table) {
   while (block.first_row < rows.size() && is_heading(table, rows[block.first_row])) ++block.first_row;
   if (block.first_row == rows.size()) return block;
 
-  const std::size_t width = widest_row(table, block.first_row);
+  std::size_t width = widest_row(table, block.first_row);
   const Row& first = rows[block.first_row];
   for (const Row& row : rows_from(table, block.first_row)) {
     if (row.width > first.cells) refuse_row(table, row, first.cells, first);
   }
-  while (column_is(table, block.first_row, block.first_column, Cell::Empty)) ++block.first_column;
+  // An empty column at either side is a margin, unless the header names it.
+  const Row* names = block.first_row > 0 ? &rows[block.first_row - 1] : nullptr;
+  block.has_header = names != nullptr && names->width >= width && names->width <= first.cells;
+  if (block.has_header) width = names->width;
+  while (column_is(table, block.first_row, block.first_column, Cell::Empty) &&
+         (!block.has_header || table.kind(*names, block.first_column) == Cell::Empty)) {
+    ++block.first_column;
+  }
 
   block.has_row_names = column_is(table, block.first_row, block.first_column, Cell::Text);
-  if (block.first_row > 0 && block.first_column == 0 && width > 1) {
+  if (names != nullptr && block.first_column == 0 && width > 1) {
     // R leaves the name of its row names empty or out. One name over two columns could be a title.
-    const Row& header = rows[block.first_row - 1];
-    const bool empty_corner = table.kind(header, 0) == Cell::Empty && header.width == width;
+    const bool empty_corner = table.kind(*names, 0) == Cell::Empty && names->width == width;
     const bool one_short =
-        header.cells + 1 == width && width > 2 && starts_with_row_names(table, block.first_row);
+        names->cells + 1 == width && width > 2 && starts_with_row_names(table, block.first_row);
     block.has_row_names = block.has_row_names || empty_corner || one_short;
+    block.has_header = block.has_header || one_short;
   }
   if (block.has_row_names) ++block.first_column;
   block.columns = width - block.first_column;
@@ -242,6 +259,14 @@ class TableValue : public BoundValue {
       : BoundValue(origin),
         table_(input, origin, header),
         block_(header.empty() ? find_matrix(table_) : find_column(table_, header)) {}
+
+  [[nodiscard]] std::vector<std::string> column_names() const override {
+    std::vector<std::string> names;
+    if (!block_.has_header) return names;
+    const Row& header = table_.rows()[block_.first_row - 1];
+    for (const std::size_t column : columns_of(header)) names.push_back(table_.text(header, column));
+    return names;
+  }
 
   void read(std::string_view /*slots*/, const DataRequest& request) const override {
     read_block(table_, block_, request);

@@ -13,6 +13,8 @@ namespace jrjc {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Samplers and summaries keep hundreds of bytes for each value, in each chain.
+constexpr std::size_t max_draw_size = 10'000'000;
 
 class MemberSource : public DataSource {
  public:
@@ -178,6 +180,10 @@ class CompiledEvaluator final : public Evaluator {
       variable.size = 1;
       for (const std::int64_t size : variable.shape) variable.size *= static_cast<std::size_t>(size);
       variable.offset = std::exchange(draw_size_, draw_size_ + variable.size);
+      if (draw_size_ > max_draw_size) {
+        throw InputError(fmt::format("{}: error: with {}, a draw has {} values, and the limit is {}",
+                                     variable.location, variable.name, draw_size_, max_draw_size));
+      }
       variable.coordinate_count =
           declared.coordinate_count ? static_cast<std::size_t>(scalar(*declared.coordinate_count)) : 0;
       variable.coordinate_offset = std::exchange(dimension_, dimension_ + variable.coordinate_count);

@@ -37,7 +37,15 @@ ModelSpec read_model(const JsonNode& entry, const TargetSpec& target) {
 }
 
 TargetSpec read_manifest(const std::filesystem::path& path) {
-  const JsonNode top = parse_json(read_whole_file(path), path.string());
+  constexpr std::size_t most_bytes = 16 << 20;
+  std::string text;
+  File::open(path).read(most_bytes + 1, [&](std::string_view piece) { text += piece; });
+  if (text.size() > most_bytes) {
+    throw InputError(
+        fmt::format("{}: a manifest may have at most {} MiB; if this is data, put --data before it",
+                    path.string(), most_bytes >> 20U));
+  }
+  const JsonNode top = parse_json(text, path.string());
   TargetSpec target{.manifest = path};
   const JsonNode& schema = top.at("schema");
   if (schema.string() == "jdistlib.rj/1") {

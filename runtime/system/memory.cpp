@@ -41,12 +41,16 @@ std::uint64_t memory_limit() {
   return limit;
 }
 
-void require_spare_memory() {
+bool has_spare_memory() {
   long mapped = 0;
   long resident = 0;
   long backed_by_files = 0;
   std::ifstream("/proc/self/statm") >> mapped >> resident >> backed_by_files;
-  if (bytes_in(resident - backed_by_files) < memory_limit() / 10 * 9) return;
+  return bytes_in(resident - backed_by_files) < memory_limit() / 10 * 9;
+}
+
+void require_spare_memory() {
+  if (has_spare_memory()) return;
   throw RunError(fmt::format(
       "out of memory: the run has nearly filled the {} MB that it may use. Run fewer chains, or move large "
       "transformed parameters and generated quantities into local blocks",

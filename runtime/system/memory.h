@@ -8,7 +8,9 @@ namespace jrjc {
 /// container or a job scheduler has set a limit.
 std::uint64_t memory_limit();
 
-/// Throws RunError if the process has filled nine tenths of `memory_limit`.
+/// Whether the process has filled less than nine tenths of `memory_limit`.
+bool has_spare_memory();
+/// Throws RunError unless it has.
 void require_spare_memory();
 
 }  // namespace jrjc

@@ -11,8 +11,13 @@ namespace fs = std::filesystem;
 
 struct Runs : Folder {
   SampleOptions fresh(const std::string& output, std::int64_t samples) const {
-    return {.warmup = 60, .samples = samples, .thin = 2, .sampler = sampler, .output = path / output,
-            .format = DrawFormat::Tidy, .checkpoint = path / "state"};
+    return {.warmup = 60,
+            .samples = samples,
+            .thin = 2,
+            .sampler = sampler,
+            .output = path / output,
+            .format = DrawFormat::Tidy,
+            .checkpoint = path / "state"};
   }
 
   SampleOptions resumed(const std::string& output, std::optional<std::int64_t> samples = {}) const {
@@ -52,8 +57,11 @@ TEST_CASE_FIXTURE(Runs, "a split run equals an unbroken one, with every kernel")
 }
 
 TEST_CASE_FIXTURE(Runs, "generated quantities have their own stream, which resumes too") {
-  const std::string model = "transformed data { real m = normal_rng(0, 1); } parameters { real x; } model { x ~ normal(m, 1); }";
-  const auto target = [](const std::string& source) { return Target().add_model("m", Program::from_source(source)); };
+  const std::string model =
+      "transformed data { real m = normal_rng(0, 1); } parameters { real x; } model { x ~ normal(m, 1); }";
+  const auto target = [](const std::string& source) {
+    return Target().add_model("m", Program::from_source(source));
+  };
   const Target generating = target(model + " generated quantities { real y = normal_rng(x, 1); }");
   const RunSummary plain = run(target(model), {}, fresh("plain", 50));
   CHECK(run(generating, {}, fresh("whole", 50)).quantities.at(0).mean == plain.quantities.at(0).mean);
@@ -103,9 +111,33 @@ TEST_CASE_FIXTURE(Runs, "a run that is cancelled again and again, in warm-up too
   CHECK_FALSE(sample(target, {}, resumed("nothing")).summary);
 }
 
+TEST_CASE_FIXTURE(Runs, "checkpoints that were not asked for last until the run is complete") {
+  const auto unasked = [&](SampleOptions options) {
+    options.checkpoint.clear();
+    options.chains = 1;
+    return options;
+  };
+  CHECK(sample(small_space(), {}, unasked(fresh("whole", 20000))).checkpoint.empty());
+  CHECK(names() == std::vector<std::string>{"whole"});
+
+  std::atomic<bool> cancel = false;
+  const Callbacks stop{.on_draw = [&](const Draw&) { cancel = true; }, .cancel = &cancel};
+  CHECK(sample(small_space(), {}, unasked(fresh("first", 20000)), stop).checkpoint == path / "first");
+
+  SampleOptions rest = unasked(resumed("second"));
+  rest.resume = path / "first";
+  const Callbacks crash{.on_draw = [](const Draw&) { throw std::range_error("host"); }};
+  CHECK_THROWS_AS(sample(small_space(), {}, rest, crash), std::range_error);
+  rest.resume = path / "second";
+  run(small_space(), {}, rest);
+  CHECK((rows_of({path / "first", path / "second"}) == rows_of({path / "whole"})));
+  CHECK(names() == std::vector<std::string>{"first", "first.chain-1.rjckpt", "second", "whole"});
+}
+
 TEST_CASE_FIXTURE(Runs, "what has changed is named, and refused") {
   run(small_space(), {}, fresh("first", 10));
-  const auto refuses = [&](auto change, std::initializer_list<std::string> words, const Target& target = small_space()) {
+  const auto refuses = [&](auto change, std::initializer_list<std::string> words,
+                           const Target& target = small_space()) {
     SampleOptions options = resumed("second", 10);
     change(options);
     check_refused([&] { sample(target, {}, options); }, words);
@@ -141,9 +173,11 @@ TEST_CASE_FIXTURE(Runs, "what has changed is named, and refused") {
 }
 
 TEST_CASE_FIXTURE(Runs, "changed data is refused") {
-  const Target target = Target().add_model("m", Program::from_source("data { real y; } parameters { real x; } model { y ~ normal(x, 1); }"));
+  const Target target = Target().add_model(
+      "m", Program::from_source("data { real y; } parameters { real x; } model { y ~ normal(x, 1); }"));
   run(target, Data().add_scalar("y", 1), fresh("first", 10));
-  check_refused([&] { sample(target, Data().add_scalar("y", 2), resumed("second", 10)); }, {"data of model 'm'"});
+  check_refused([&] { sample(target, Data().add_scalar("y", 2), resumed("second", 10)); },
+                {"data of model 'm'"});
 }
 
 TEST_CASE_FIXTURE(Runs, "a commit that died between its renames is finished") {
@@ -181,13 +215,16 @@ TEST_CASE_FIXTURE(Runs, "outputs are checked before sampling, and a failure leav
   bool drew = false;
   const Callbacks watch{.on_draw = [&](const Draw&) { drew = true; }};
   fs::create_symlink(path / "data.json", path / "link");
-  check_refused([&] { sample(small_space(), data, fresh("link", 10), watch); }, {"data.json", "also an input"});
-  check_refused([&] { sample(small_space(), data, fresh("data.json/draws.csv", 10), watch); }, {"cannot write"});
+  check_refused([&] { sample(small_space(), data, fresh("link", 10), watch); },
+                {"data.json", "also an input"});
+  check_refused([&] { sample(small_space(), data, fresh("data.json/draws.csv", 10), watch); },
+                {"cannot write"});
   check_refused([&] { sample(small_space(), data, fresh(".", 10), watch); }, {"cannot write"});
   CHECK_FALSE(drew);
 
   write("earlier", "kept");
-  CHECK_THROWS_AS(sample(small_space(), {}, fresh("earlier", 10), {.on_draw = [](const Draw&) { throw std::range_error("host"); }}),
+  CHECK_THROWS_AS(sample(small_space(), {}, fresh("earlier", 10),
+                         {.on_draw = [](const Draw&) { throw std::range_error("host"); }}),
                   std::range_error);
   CHECK(content_of(path / "earlier") == "kept");
 }

@@ -42,7 +42,8 @@ class Process {
     id_ = fork();
     if (id_ == 0) {
       if (file_size_limit != RLIM_INFINITY) setrlimit(RLIMIT_FSIZE, &limit);
-      if (chdir(folder.path.c_str()) == 0 && dup2(out, 1) >= 0 && dup2(err, 2) >= 0) execv(JRJC_PROGRAM, arguments.data());
+      if (chdir(folder.path.c_str()) == 0 && dup2(out, 1) >= 0 && dup2(err, 2) >= 0)
+        execv(JRJC_PROGRAM, arguments.data());
       _exit(127);
     }
     close(out);
@@ -67,7 +68,9 @@ class Process {
             content_of(streams_ / "err"), usage.ru_maxrss};
   }
 
-  [[nodiscard]] bool has_said(const std::string& words) const { return content_of(streams_ / "err").find(words) != std::string::npos; }
+  [[nodiscard]] bool has_said(const std::string& words) const {
+    return content_of(streams_ / "err").find(words) != std::string::npos;
+  }
 
  private:
   Folder streams_;

@@ -53,6 +53,12 @@ TEST_CASE("what a matrix's file leaves in doubt is refused") {
   check_refused([] { matrix("NA,NA,NA\n4,5,6\n"); }, {"X.csv:1:1", "\"NA\""});
   check_refused([] { matrix("1,2,3\n4,5\n"); }, {"X.csv:2:3", "empty"});
   check_refused([] { matrix("1,2,3\n4,5,6,7\n"); }, {"X.csv:2", "4 cells"});
+  check_refused([] { matrix("a,b,c,d\n1,2,3,\n4,5,6,\n"); }, {"X.csv:2:4", "empty"});
+  check_refused([] { matrix("a,b,c,d\n,1,2,3\n,4,5,6\n"); }, {"X.csv:2:1", "empty"});
+  check_refused([] { matrix("1,2,3,yes\n4,5,6,no\n"); }, {"X.csv:1:4", "column of text"});
+  check_refused([] { matrix("1 2 3\n4 5 6\n"); }, {"\"4 5 6\"", "spaces do not"});
+  check_refused([] { matrix("\n"); }, {"the file is empty"});
+  check_refused([] { matrix("1,2,3\n4,0.5e999,6\n"); }, {"\"0.5e999\""});
   check_refused([] { matrix("1,2,3\n4,5 kg,6\n"); }, {"\"5 kg\""});
   check_refused([] { matrix("\uFF11,2,3\n4,5,6\n"); }, {"\"\uFF11\""});
   check_refused([] { matrix("1,2\n3,4\n5,6\n"); }, {"2 x 3", "3 rows of 2 columns"});
@@ -69,6 +75,19 @@ TEST_CASE("what a matrix's file leaves in doubt is refused") {
                         6));
       },
       {"UTF-8"});
+}
+
+TEST_CASE("a header that names the candidates must have their order") {
+  for (const std::string text : {"a,B,c\n1,2,3\n", "a,B,c\nfirst,1,2,3\n"}) {
+    const TemporaryFile file("X.csv", text);
+    DataSet data;
+    data.add_file("X", file.path);
+    using Names = std::vector<std::string>;
+    CHECK_NOTHROW(data.require_column_order(Names{"a", "c"}));
+    CHECK_NOTHROW(data.require_column_order(Names{"c", "a", "other"}));
+    check_refused([&] { data.require_column_order(Names{"a", "c", "b"}); },
+                  {"X.csv", "\"b\" comes before \"c\""});
+  }
 }
 
 TEST_CASE("a column is found by its header") {

@@ -37,7 +37,8 @@ struct Folder {
 
   [[nodiscard]] std::vector<std::string> names() const {
     std::vector<std::string> found;
-    for (const auto& entry : std::filesystem::directory_iterator(path)) found.push_back(entry.path().filename());
+    for (const auto& entry : std::filesystem::directory_iterator(path))
+      found.push_back(entry.path().filename());
     std::ranges::sort(found);
     return found;
   }
@@ -65,8 +66,8 @@ inline std::vector<std::string> rows_of(const std::vector<std::filesystem::path>
     for (std::string line; std::getline(file, line);) {
       tidy = tidy || line.starts_with("chain,");
       if (!line.starts_with('#') && !line.starts_with("chain,") && !line.starts_with("lp__")) {
- by_chain[tidy ? std::stoi(line) : 0].push_back(line);
-}
+        by_chain[tidy ? std::stoi(line) : 0].push_back(line);
+      }
     }
   }
   std::vector<std::string> rows;
@@ -74,7 +75,9 @@ inline std::vector<std::string> rows_of(const std::vector<std::filesystem::path>
   return rows;
 }
 
-inline RunSummary summary_of(const std::vector<std::filesystem::path>& paths) { return summarize_files(paths); }
+inline RunSummary summary_of(const std::vector<std::filesystem::path>& paths) {
+  return summarize_files(paths);
+}
 
 inline Target target_in(const std::vector<std::filesystem::path>& paths) { return Target::from_files(paths); }
 
@@ -90,22 +93,26 @@ Entry named(const std::vector<Entry>& entries, const std::string& name) {
 }
 
 inline bool warns(const RunSummary& summary, const std::string& words) {
-  return std::ranges::any_of(summary.warnings,
-                             [&](const Warning& warning) { return warning.text.find(words) != std::string::npos; });
+  return std::ranges::any_of(summary.warnings, [&](const Warning& warning) {
+    return warning.text.find(words) != std::string::npos;
+  });
 }
 
 /// Within 4.5 standard errors, which must themselves be under `widest`.
 inline void check_estimate(const std::string& what, double value, double error, double exact, double widest) {
-  CHECK_MESSAGE(std::abs(value - exact) <= 4.5 * error + 1e-9, what, " is ", value, " +- ", error, ", not ", exact);
+  CHECK_MESSAGE(std::abs(value - exact) <= 4.5 * error + 1e-9, what, " is ", value, " +- ", error, ", not ",
+                exact);
   CHECK_MESSAGE(error < widest, what, " has the error ", error);
 }
 
-inline void check_probability(const RunSummary& summary, const std::string& model, double exact, double widest = 0.015) {
+inline void check_probability(const RunSummary& summary, const std::string& model, double exact,
+                              double widest = 0.015) {
   const Frequency posterior = named(summary.models, model).posterior;
   check_estimate("P(" + model + ")", posterior.probability, posterior.mcse, exact, widest);
 }
 
-inline void check_evidence(const RunSummary& summary, const std::string& model, double exact, double widest = 0.03) {
+inline void check_evidence(const RunSummary& summary, const std::string& model, double exact,
+                           double widest = 0.03) {
   const Estimate evidence = named(summary.models, model).log_evidence;
   check_estimate("the log evidence of " + model, evidence.value, evidence.mcse, exact, widest);
 }

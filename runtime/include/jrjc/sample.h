@@ -59,7 +59,7 @@ struct SampleOptions {
   std::optional<DrawFormat> format;
   /// An HTML page of plots about the draws of this call, unless it is empty.
   std::filesystem::path report;
-  /// Prefixes of checkpoint files.
+  /// Prefixes of checkpoint files. Without `checkpoint`, they lie beside `output` until the run is complete.
   std::filesystem::path checkpoint, resume;
   double checkpoint_seconds = 10;
 
@@ -115,6 +115,8 @@ struct SampleResult {
   /// Whether `cancel` stopped the run. The draws so far and the checkpoints have then been written.
   bool interrupted = false;
   std::vector<std::filesystem::path> draw_files;
+  /// The prefix of the checkpoints that are left, if any are.
+  std::filesystem::path checkpoint;
 };
 
 /// Validates, samples and writes. Throws InputError for bad input, RunError for a failed write, and
