@@ -1,0 +1,44 @@
+"""Runs jrjc's benchmarks, beside CmdStan and NIMBLE where they are installed, and prints Markdown tables.
+
+Use `./dev bench`. docs/performance.md says what each table measures.
+"""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import sampling
+import scaling
+import selection
+
+
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def main() -> None:
+    tables: dict[str, Callable[[Path], None]] = {
+        "sampling": lambda work: sampling.table(given.jrjc, given.cmdstan, work, given.seeds),
+        "selection": lambda work: selection.beside_nimble(given.jrjc, work, given.rscript),
+        "wide": lambda work: selection.wide(given.jrjc, work),
+        "rows": lambda work: scaling.by_rows(given.jrjc, work),
+        "draws": lambda work: scaling.by_draws(given.jrjc, work),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jrjc", type=absolute)
+    parser.add_argument("tables", nargs="*", help=f"some of {', '.join(tables)}; all by default")
+    parser.add_argument("--cmdstan", type=absolute, default=os.environ.get("CMDSTAN"), help="its folder")
+    parser.add_argument("--rscript", default="Rscript", help="that of an R which has NIMBLE")
+    parser.add_argument("--seeds", type=int, default=5, help="for the table of sampling")
+    given: argparse.Namespace = parser.parse_intermixed_args()
+    if unknown := set(given.tables) - set(tables):
+        parser.error(f"there is no table {', '.join(unknown)}")
+    for name in given.tables or tables:
+        with tempfile.TemporaryDirectory() as work:
+            tables[name](Path(work))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""How time and memory grow with rows, draws and threads."""
+
+import json
+from pathlib import Path
+from random import Random
+from statistics import median
+
+from process import heading, row, run
+from simulate import MODELS, bernoulli_logit, normals, write_data
+
+PREDICTORS = 10
+
+
+def write_logistic(path: Path, rows: int) -> None:
+    """A row at a time: a child's peak memory starts from that of this process."""
+    random = Random(1)
+    with path.open("w") as file:
+        file.write(f'{{"N": {rows}, "K": {PREDICTORS}, "X": [')
+        for n in range(rows):
+            file.write("," * (n > 0) + "[" + ",".join(f"{x:.4f}" for x in normals(random, PREDICTORS)) + "]")
+        file.write('], "y": [')
+        for n in range(rows):
+            file.write("," * (n > 0) + str(bernoulli_logit(random, 0)))
+        file.write("]}")
+
+
+def by_rows(jrjc: Path, work: Path) -> None:
+    heading("Rows", "Gradient, µs", "Peak MB", "First gradient, ms", "With the cache, ms")
+    (work / "at.json").write_text(json.dumps([[0.1] * (PREDICTORS + 1)]))
+    for rows in (100, 1000, 10_000, 100_000, 1_000_000):
+        write_logistic(work / "rows.json", rows)
+        command = [jrjc, "log-density", MODELS / "logistic.stan", "--data=rows.json", "--at=at.json"]
+        timed = run(*command, "--time", folder=work)
+        fresh, cached = (
+            median(run(*command, *flags, folder=work).wall_seconds for _ in range(5))
+            for flags in (["--no-cache"], [])
+        )
+        gradient = f"{json.loads(timed.output)['gradient_ns'] / 1000:,.1f}"
+        row(f"{rows:,}", gradient, f"{timed.megabytes:.0f}", f"{1000 * fresh:.0f}", f"{1000 * cached:.0f}")
+
+
+def by_draws(jrjc: Path, work: Path) -> None:
+    heading("Draws", "One thread, s", "Two threads, s", "Ratio", "Peak MB")
+    command = [jrjc, "sample", MODELS / "mixture.stan", "--data", write_data("mixture", work)]
+    for draws in (100_000, 1_000_000):
+        flags = [f"--samples={draws // 4}", f"--output={work}/draws.csv"]
+        one, two = (run(*command, *flags, f"--threads={threads}") for threads in (1, 2))
+        seconds = f"{one.wall_seconds:.1f}", f"{two.wall_seconds:.1f}"
+        row(f"{draws:,}", *seconds, f"{one.wall_seconds / two.wall_seconds:.2f}", f"{two.megabytes:.0f}")
