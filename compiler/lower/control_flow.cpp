@@ -104,10 +104,11 @@ class FlowLowering {
   Leaves lower_node(const ast::ForEach& node, Statements& /*following*/) {
     const Operand container = store_if_costly(c_, lower(c_, node.container));
     const bool is_matrix = container.type == Type{.base = BaseType::Matrix};
-    const Value rows = container.shape[0];
-    return counted_loop(*node.body, is_matrix ? element_count(c_, container.shape) : rows, [&](Value index) {
-      const Shape indices = is_matrix ? Shape{c_.make(ir::Op::Remainder, {index, rows}),
-                                              c_.make(ir::Op::Quotient, {index, rows})}
+    const Value count = is_matrix ? element_count(c_, container.shape) : container.shape[0];
+    return counted_loop(*node.body, count, [&](Value index) {
+      // Stan goes row by row, although its manual says otherwise.
+      const Shape indices = is_matrix ? Shape{c_.make(ir::Op::Quotient, {index, container.shape[1]}),
+                                              c_.make(ir::Op::Remainder, {index, container.shape[1]})}
                                       : Shape{index};
       const Operand item = settle(c_, part_of(container, indices));
       const bool may_change = std::ranges::any_of(

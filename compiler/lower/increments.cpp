@@ -41,9 +41,13 @@ class Truncation {
     const bool is_discrete = cumulative.parameters[0].type.base == BaseType::Int;
     if (lower_ && is_discrete)
       lower_ = make_scalar(c_, c_.subtract(scalar_as(c_, *lower_, ir::Kind::Int), c_.integer(1)));
-    // A user's function of containers accounts for all the elements in one call.
+
     const bool takes_containers = std::ranges::any_of(
         cumulative.parameters, [](const auto& parameter) { return !parameter.type.is_scalar(); });
+    if (takes_containers && !arguments[0].type.is_scalar()) {
+      c_.refuse(call_.location, "truncating a container is not supported where " + cumulative.name +
+                                    " takes containers too; truncate each element in a loop");
+    }
     const Value length = takes_containers ? ir::none : broadcast_length(c_, cumulative, arguments, call_);
     if (length == ir::none) return c_.add_target(c_.negate(log_mass(arguments)));
     c_.loop(length, [&](Value position) {

@@ -121,8 +121,9 @@ class Splitter {
     return static_cast<std::int64_t>(module_.add_global(name, stage_));
   }
 
-  /// A late value for an early one that is supplied some way.
+  /// A late value for an early one that is supplied some way. A late loop's count may be one already.
   Value late_value(Value value) {
+    if (value >= original_.size()) return value;
     const Op op = original_[value].op;
     if (op == Op::Constant) return value;
     if (op != Op::For && op != Op::Import) return supply_scalar(value);

@@ -20,6 +20,9 @@ constexpr std::array<Round, 5> rounds{{{2, 100}, {0.5, 50}, {0.01, 10}, {6, 100}
 /// Reasons are collected from this many first attempts.
 constexpr int explained_attempts = 20;
 
+/// The points that are tried after the first possible one.
+constexpr int rival_starts = 7;
+
 std::string reason_for_failure(Density& density, const State& state) {
   if (!std::isfinite(state.log_density)) return density.explain_rejection(state.point);
   const auto slope = std::ranges::find_if(state.gradient, [](double value) { return !std::isfinite(value); });
@@ -53,18 +56,31 @@ State find_start(Density& density, Random& random, bool with_gradient,
   State state{.point = std::vector<double>(density.dimension())};
   std::vector<std::string> reasons;
   std::vector<double> last_point;
+  const auto draw = [&](const Round& round, State& start) {
+    for (double& coordinate : start.point) coordinate = round.radius * (2 * random.uniform() - 1);
+    if (impose) impose(start.point);
+  };
+  const auto highest = [&](const Round& round) {
+    State rival = state;
+    for (int tried = 0; tried < rival_starts; ++tried) {
+      draw(round, rival);
+      if (rival.point == state.point) break;
+      if (evaluate_start(density, with_gradient, rival) && rival.log_density > state.log_density)
+        std::swap(state, rival);
+    }
+    return state;
+  };
   int attempts = 0;
   for (const Round& round : rounds) {
     for (int attempt = 0; attempt < round.attempts; ++attempt) {
-      for (double& coordinate : state.point) coordinate = round.radius * (2 * random.uniform() - 1);
-      if (impose) impose(state.point);
+      draw(round, state);
       if (attempts > 0 && state.point == last_point) {
         throw InputError(fmt::format("{}\n{}", reasons.front(),
                                      state.point.empty()
                                          ? "The model has no parameters, and always rejects."
                                          : "The chain cannot start at the values given by --init."));
       }
-      if (evaluate_start(density, with_gradient, state)) return state;
+      if (evaluate_start(density, with_gradient, state)) return highest(round);
       if (attempts++ < explained_attempts) reasons.push_back(reason_for_failure(density, state));
       last_point = state.point;
     }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
+#include "runtime/kernels/race.h"
 #include "runtime/space/bound_model.h"
 #include "runtime/space/spaces.h"
 
@@ -22,7 +23,7 @@ class SingleSampler final : public Sampler {
 
   void warm_up(Random& random) override {
     if (calls_ == 0) {
-      state_ = start_of(*evaluator_, model_->kernel, init_, random);
+      begin(random);
     } else {
       const double progress = static_cast<double>(calls_ - 1) / static_cast<double>(warmup_);
       warm_up_evaluations_ += kernel_->warm_up(state_, random, progress).evaluations;
@@ -53,6 +54,16 @@ class SingleSampler final : public Sampler {
   }
 
  private:
+  /// A chain stays where the user starts it.
+  void begin(Random& random) {
+    const auto start = [&] { return start_of(*evaluator_, model_->kernel, init_, random); };
+    Runner winner = race(*evaluator_, model_->kernel, init_.bindings().empty() ? warmup_ : 0, start, random);
+    kernel_ = std::move(winner.kernel);
+    state_ = std::move(winner.state);
+    calls_ = winner.steps;
+    warm_up_evaluations_ = winner.evaluations;
+  }
+
   std::shared_ptr<const BoundModel> model_;
   DataSet init_;
   std::int64_t warmup_;

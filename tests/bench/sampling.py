@@ -43,7 +43,9 @@ def run_cmdstan(jrjc: Path, program: Path, data: Path, seed: int) -> Result:
         rest = [f"num_chains={CHAINS}", "random", f"seed={seed}", "data", f"file={data}", "output"]
         seconds = run(program, "sample", *rest, f"file={scratch}/draws.csv").cpu_seconds
         run(program, "sample", "save_warmup=1", *rest, f"file={scratch}/all.csv")
-        steps = sum(int(draw["n_leapfrog__"]) for all in Path(scratch).glob("all*") for draw in read_rows(all))
+        steps = sum(
+            int(draw["n_leapfrog__"]) for all in Path(scratch).glob("all*") for draw in read_rows(all)
+        )
         return measure(jrjc, sorted(Path(scratch).glob("draws*")), seconds, steps)
 
 
@@ -70,7 +72,7 @@ def table(jrjc: Path, cmdstan: Path | None, work: Path, seeds: int) -> None:
         ours = [run_jrjc(jrjc, model, data, seed + 1) for seed in range(seeds)]
         cells = [name, f"{mean(ours, lambda r: r.seconds):.2f}", f"{mean(ours, lambda r: r.ess):,.0f}"]
         if cmdstan:
-            building = run("make", "-C", cmdstan, work / name, tools=cmdstan.parent).cpu_seconds
+            building = run("make", "-C", cmdstan, work / name).cpu_seconds
             theirs = [run_cmdstan(jrjc, work / name, data, seed + 1) for seed in range(seeds)]
             per_gradient.append(
                 mean(ours, lambda r: r.ess / r.gradients) / mean(theirs, lambda r: r.ess / r.gradients)

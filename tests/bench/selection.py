@@ -55,7 +55,9 @@ def write_problem(problem: Problem, folder: Path) -> None:
                 x.append(random.gauss(CORRELATION * x[-1], math.sqrt(1 - CORRELATION**2)))
             design.write(",".join(f"{value:.4f}" for value in x) + "\n")
             mean = sum(size * x[column] for column, size in problem.effects().items())
-            response.append(random.gauss(mean, 1) if problem.kind == "linear" else bernoulli_logit(random, mean))
+            response.append(
+                random.gauss(mean, 1) if problem.kind == "linear" else bernoulli_logit(random, mean)
+            )
     (folder / "y.json").write_text(json.dumps(response) + "\n")
     family = {
         "type": "subset",

@@ -99,8 +99,8 @@ TEST_CASE("mixtures, with and without an order") {
   CHECK(warns(free, "Labels switch"));
   CHECK(std::isnan(named(free.models, "K=3").log_evidence.value));
 
-  const std::string ordered_mixture =
-    replaced(replaced(mixture, "vector[K] mu", "ordered[K] mu"), "for (n", "target += lgamma(K + 1); for (n");
+  const std::string ordered_mixture = replaced(replaced(mixture, "vector[K] mu", "ordered[K] mu"), "for (n",
+                                               "target += lgamma(K + 1); for (n");
   const RunSummary ordered = run(family_of(ordered_mixture, sizes(1, 4)), data(), controls);
   check_sizes(ordered, 1, evidences);
   CHECK_FALSE(warns(ordered, "Labels switch"));
@@ -172,7 +172,8 @@ TEST_CASE("Richardson and Green's split and merge give the probabilities that au
   for (std::size_t size = 3; size <= 9; ++size) {
     const Frequency first = named(automatic.models, name_of(size)).posterior;
     const Frequency second = named(declared.models, name_of(size)).posterior;
-    check_estimate(name_of(size), first.probability, std::hypot(first.mcse, second.mcse), second.probability, 0.03);
+    check_estimate(name_of(size), first.probability, std::hypot(first.mcse, second.mcse), second.probability,
+                   0.03);
   }
 }
 

@@ -31,7 +31,9 @@ std::vector<double> response() {
 Data data() {
   std::vector<double> design;
   for (std::size_t i = 0; i < rows * candidates; ++i) design.push_back(x(i / candidates, i % candidates));
-  return Data().add_array("X", std::array<std::int64_t, 2>{rows, candidates}, design).add_vector("y", response());
+  return Data()
+      .add_array("X", std::array<std::int64_t, 2>{rows, candidates}, design)
+      .add_vector("y", response());
 }
 
 bool has(unsigned mask, std::size_t candidate) { return (mask >> candidate & 1U) != 0; }
@@ -65,7 +67,8 @@ void check_posterior(const RunSummary& summary, const std::function<double(unsig
     const InclusionSummary& found = summary.inclusion.at(k);
     CHECK(found.candidate == names.substr(k, 1));
     const double error = found.inclusion.probability == 1 ? 0 : found.inclusion.mcse;
-    check_estimate("the inclusion of " + found.candidate, found.inclusion.probability, error, probability, 0.015);
+    check_estimate("the inclusion of " + found.candidate, found.inclusion.probability, error, probability,
+                   0.015);
   }
 }
 
@@ -80,9 +83,11 @@ TEST_CASE("the spelling of the linear predictor does not matter") {
   for (const std::string likelihood :
        {"y ~ normal(alpha + X[:, active] * beta, 0.8);", "y ~ normal_id_glm(X[:, active], alpha, beta, 0.8);",
         "vector[5] all = zeros_vector(5); all[active] = beta; y ~ normal(X * all + alpha, 0.8);",
-        "for (n in 1:12) { real m = alpha; for (k in 1:K) m += X[n, active[k]] * beta[k]; y[n] ~ normal(m, 0.8); }"}) {
+        "for (n in 1:12) { real m = alpha; for (k in 1:K) m += X[n, active[k]] * beta[k]; y[n] ~ normal(m, "
+        "0.8); }"}) {
     CAPTURE(likelihood);
-    const RunSummary summary = run(family_of(regression(likelihood), with_beta + even_prior), data(), controls);
+    const RunSummary summary =
+        run(family_of(regression(likelihood), with_beta + even_prior), data(), controls);
     check_posterior(summary, [](unsigned mask) { return evidence(mask); });
     CHECK(summary.reliable());
     CHECK(named(summary.models, "a+d").id == 9);
@@ -103,7 +108,8 @@ TEST_CASE("the priors over subsets") {
   const auto check = [](const std::string& fields, const std::function<double(unsigned)>& prior) {
     CAPTURE(fields);
     const Target target = family_of(regression(), with_beta + fields);
-    check_posterior(run(target, data(), controls), [&](unsigned mask) { return prior(mask) * evidence(mask); });
+    check_posterior(run(target, data(), controls),
+                    [&](unsigned mask) { return prior(mask) * evidence(mask); });
     check_posterior(run(target, data(), {.samples = 2500, .likelihood = false}), prior);
     CHECK(validate(target, data(), {.likelihood = false}).recovery.find("recover") != std::string::npos);
   };

@@ -23,7 +23,8 @@ inline double log_multi_normal(std::vector<double> y,
       row.push_back((covariance(i, j) - std::inner_product(row.begin(), row.end(), factor[j].begin(), 0.0)) /
                     factor[j][j]);
     }
-    const double sd = std::sqrt(covariance(i, i) - std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
+    const double sd =
+        std::sqrt(covariance(i, i) - std::inner_product(row.begin(), row.end(), row.begin(), 0.0));
     const double mean = std::inner_product(row.begin(), row.end(), y.begin(), 0.0);
     sum += log_normal(y[i], mean, sd);
     y[i] = (y[i] - mean) / sd;
@@ -44,10 +45,15 @@ inline void check_repeatable(const Target& target, const Data& data) {
   const Folder folder;
   run(target, data, {.threads = 1, .warmup = 200, .samples = 60, .output = folder / "whole"});
   run(target, data,
-      {.threads = 3, .warmup = 200, .samples = 25, .output = folder / "first", .checkpoint = folder / "state"});
+      {.threads = 3,
+       .warmup = 200,
+       .samples = 25,
+       .output = folder / "first",
+       .checkpoint = folder / "state"});
   run(target, data, {.samples = 35, .output = folder / "second", .resume = folder / "state"});
   CHECK((rows_of({folder / "first", folder / "second"}) == rows_of({folder / "whole"})));
-  CHECK(to_json(summary_of({folder / "first", folder / "second"})) == to_json(summary_of({folder / "whole"})));
+  CHECK(to_json(summary_of({folder / "first", folder / "second"})) ==
+        to_json(summary_of({folder / "whole"})));
 }
 
 }  // namespace jrjc::test

@@ -12,6 +12,7 @@
 #include <limits>
 
 #include "jrjc/error.h"
+#include "runtime/api/load_space.h"
 #include "tests/fuzz/programs.h"
 #include "tests/fuzz/target.h"
 
@@ -28,6 +29,10 @@ constexpr std::array manifests{
     R"({"schema": "jrjc.rj/1", "models": {"a": {"script": "a.stan"}, "b": {"script": "b.stan"}}})",
     R"({"schema": "jrjc.rj/1", "models": {"a": {"script": "a.stan"}, "b": {"script": "b.stan"}}, "transitions":
         [{"type": "add_drop", "from": "a", "to": "b", "copy": {"a": "a"}, "add": {"b": {"proposal": "auto"}}}]})",
+    R"({"schema": "jrjc.rj/1", "family": {"type": "subset", "script": "subset.stan", "candidates": 3, "size": "K",
+        "indices": "active", "per_candidate": ["b"], "prior": {"type": "bernoulli", "probability": 0.5}}})",
+    R"({"schema": "jrjc.rj/1", "family": {"type": "count", "script": "count.stan", "size": "K", "min": 1, "max": 3,
+        "prior": {"type": "uniform"}}})",
 };
 
 void advance(Sampler& sampler, Random& random) {
@@ -45,7 +50,7 @@ std::vector<Moment> make_moments() {
     SpaceOptions options;
     options.kernel.kind = kernel;
     options.warmup = 24;
-    const auto space = std::make_shared<const Space>(load_space(target.spec(), data.values(), options));
+    const auto space = std::make_shared<const Space>(load_space(target.spec(), data.values(), options, true));
     const std::unique_ptr<Sampler> sampler = space->make_sampler(1);
     Random random(1, 1);
     for (const double progress : {0.3, 0.9, 1.0}) {

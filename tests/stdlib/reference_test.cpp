@@ -18,6 +18,8 @@ namespace {
 const std::string folder = "tests/stdlib/reference/";
 
 struct Case {
+  /// Its position in the table.
+  std::size_t which = 0;
   std::string code;
   double log_density = 0;
   double slope = 0;
@@ -37,27 +39,32 @@ Table read_table(const std::string& name) {
     if (line.empty() || line.starts_with('#')) continue;
     const std::size_t arrow = line.find(" => ");
     REQUIRE_MESSAGE(arrow != std::string::npos, line);
-    Case& entry = table.cases.emplace_back(Case{line.substr(0, arrow)});
+    Case& entry = table.cases.emplace_back(Case{table.cases.size(), line.substr(0, arrow)});
     std::istringstream(line.substr(arrow + 4)) >> entry.log_density >> entry.slope;
   }
   return table;
 }
 
-void check_cases(const std::string& program, std::span<const Case> cases) {
+void check_cases(const std::string& program, std::span<const Case> cases, bool knows_sizes) {
   std::string statements;
-  for (std::size_t k = 0; k < cases.size(); ++k) {
-    const std::string& code = cases[k].code;
-    const bool is_statement = code.ends_with(';') || code.ends_with("; }");
-    statements +=
-        fmt::format("if (which == {}) {}\n", k, is_statement ? code : "target += weigh(" + code + ");");
+  for (const Case& entry : cases) {
+    const std::string& code = entry.code;
+    const bool is_statement = code.find(';') != std::string::npos;
+    statements += fmt::format("if (which == {}) {}\n", entry.which,
+                              is_statement ? code : "target += weigh(" + code + ");");
   }
-  const auto evaluator = evaluator_of(replaced(program, "#include cases.stan", statements), gradient_only());
+  ModelOptions options = gradient_only();
+  if (!knows_sizes) options.member_variables = {"three"};
+  const auto evaluator = evaluator_of(replaced(program, "#include cases.stan", statements), options,
+                                      knows_sizes ? R"({"three": 3})" : "{}");
+  if (!knows_sizes) REQUIRE(evaluator->select({{"three", {3}}}));
 
   std::vector<double> point(evaluator->dimension());
   std::vector<double> gradient(point.size());
   for (std::size_t i = 1; i < point.size(); ++i) point[i] = 0.6 * std::sin(1 + 2.3 * i * i);
   for (const Case& entry : cases) {
     CAPTURE(entry.code);
+    point[0] = static_cast<double>(entry.which);
     const double log_density = evaluator->log_density_gradient(point, gradient);
     double slope = 0;
     for (std::size_t i = 0; i < point.size(); ++i) slope += gradient[i] * std::cos(1.7 * i);
@@ -65,7 +72,6 @@ void check_cases(const std::string& program, std::span<const Case> cases) {
     CHECK(log_density == doctest::Approx(entry.log_density).epsilon(has_solver ? 1e-8 : 1e-11));
     CHECK(slope == doctest::Approx(entry.slope).epsilon(1e-8));
     if (!std::isfinite(log_density)) MESSAGE(evaluator->explain_rejection(point));
-    point[0] += 1;
   }
 }
 
@@ -75,12 +81,19 @@ void check_table(const std::string& name, std::size_t cases_in_a_program = 6) {
   for (std::span<const Case> rest = table.cases; !rest.empty();) {
     const auto batch = rest.first(std::min(rest.size(), cases_in_a_program));
     CAPTURE(batch.front().code);
-    CHECK_NOTHROW(check_cases(table.program, batch));
+    // A family is compiled without its sizes.
+    for (const bool knows_sizes : {true, false}) {
+      CAPTURE(knows_sizes);
+      CHECK_NOTHROW(check_cases(table.program, batch, knows_sizes));
+    }
     rest = rest.subspan(batch.size());
   }
 }
 
 TEST_CASE("constrained types agree with Stan") { check_table("declarations.txt", 100); }
+TEST_CASE("indexing, assignment, tuples, control flow and truncation agree with Stan") {
+  check_table("constructs.txt");
+}
 TEST_CASE("scalar functions agree with Stan") { check_table("scalars.txt"); }
 TEST_CASE("container functions agree with Stan") { check_table("containers.txt"); }
 TEST_CASE("linear algebra, kernels and solvers agree with Stan") { check_table("algebra.txt"); }

@@ -16,18 +16,18 @@
 namespace jrjc::testing {
 namespace {
 
-/// An expression of that type, made of `number`, with every size 3.
+/// An expression of that type, made of `number`, with every size `n`.
 std::string argument_of(Type type, const std::string& number) {
   if (type.array_depth > 0) {
     --type.array_depth;
-    return fmt::format("rep_array({}, {})", argument_of(type, number), type.array_depth > 1 ? 1 : 3);
+    return fmt::format("rep_array({}, {})", argument_of(type, number), type.array_depth > 1 ? "1" : "n");
   }
   switch (type.base) {
     case BaseType::Int: return "n";
     case BaseType::Real: return number;
-    case BaseType::RowVector: return "rep_row_vector(" + number + ", 3)";
-    case BaseType::Matrix: return "rep_matrix(" + number + ", 3, 3)";
-    default: return "rep_vector(" + number + ", 3)";
+    case BaseType::RowVector: return "rep_row_vector(" + number + ", n)";
+    case BaseType::Matrix: return "rep_matrix(" + number + ", n, n)";
+    default: return "rep_vector(" + number + ", n)";
   }
 }
 
@@ -53,26 +53,25 @@ std::string program_calling(const ast::Function& function) {
     call += (i == 0              ? ""
              : i == 1 && has_bar ? " | "
                                  : ", ") +
-            argument_of(type, parameter.data_only ? "fixed" : "x");
+            argument_of(type, parameter.data_only ? "0.1 * n" : "x");
   }
   Type result = function.result;
   const bool is_draw = name.ends_with("_rng");
   if (is_draw && !function.parameters.empty() && function.parameters[0].vectorized) ++result.array_depth;
   const std::string declaration = "{ real result = " + reduced(call + ")", result) + "; }";
-  return "data { int n; real fixed; } parameters { real x; } " +
+  return "data { int n; } parameters { real x; } " +
          (is_draw ? "generated quantities " + declaration
                   : "transformed parameters " + declaration + " model { target += result; }");
 }
 
 TEST_CASE("every signature is lowered and differentiated") {
-  DataSet data;
-  data.add_set_argument("n=3");
-  data.add_set_argument("fixed=0.5");
+  // With `n` left open, no argument is checked.
+  ModelOptions options{.value = false, .cache = false};
+  options.member_variables = {"n"};
   for (const auto& overload : library_signatures()) {
     const std::string program = program_calling(overload.signature);
     CAPTURE(program);
-    CHECK_NOTHROW(emit_model(*check_source({"test.stan", program}), data, {.value = false, .cache = false},
-                             CodeForm::Ir));
+    CHECK_NOTHROW(emit_model(*check_source({"test.stan", program}), DataSet(), options, CodeForm::Ir));
   }
 }
 
@@ -80,7 +79,7 @@ constexpr const char* introduction = R"(# Functions
 
 The functions of Stan 2.39 that jrjc has, by the file of `stdlib/` that defines them.
 [Stan's functions reference](https://mc-stan.org/docs/functions-reference/) says what each means, and
-[Differences in the library](library-differences.md) says where jrjc departs from it. The tests write this page
+[The language](language.md#differences-from-stan) says where jrjc departs from it. The tests write this page
 when `JRJC_UPDATE_DOCS` is set.
 
 | Notation | Meaning |

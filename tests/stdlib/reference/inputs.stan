@@ -5,6 +5,9 @@ functions {
     return [y[2], -y[1] - damping * y[2] + force[1] * sin(t) + force[2]]';
   }
 }
+data {
+  int three;
+}
 transformed data {
   array[3] int flags = {1, 0, 1};
   array[3] int counts = {4, 0, 7};
@@ -15,11 +18,11 @@ transformed data {
 parameters {
   real which;
   real a, b, c;
-  vector[3] u, v;
-  vector[8] long_u;
-  matrix[3, 3] A;
-  matrix[3, 2] B;
-  matrix[8, 8] long_A;
+  vector[three] u, v;
+  vector[three + 5] long_u;
+  matrix[three, three] A;
+  matrix[three, three - 1] B;
+  matrix[three + 5, three + 5] long_A;
 }
 transformed parameters {
   real p = 0.5 + 0.7 * a;
@@ -27,13 +30,13 @@ transformed parameters {
   real r = 2.5 + a;
   real s = 1.3 + b;
   real t = 4 + c;
-  row_vector[3] w = v';
-  vector[3] scales = 1 + v;
-  vector[3] theta = [0.3 + 0.2 * a, 0.3 + 0.2 * b, 0.4 - 0.2 * (a + b)]';
-  vector[3] cuts = [a - 1.5, b, c + 1.5]';
-  matrix[3, 3] S = A + A' + 4 * identity_matrix(3);
-  matrix[3, 3] L = [[s, 0, 0], [a, r, 0], [b, c, p]];
-  matrix[8, 8] long_S = long_A + long_A' + 10 * identity_matrix(8);
+  row_vector[three] w = v';
+  vector[three] scales = 1 + v;
+  vector[three] theta = [0.3 + 0.2 * a, 0.3 + 0.2 * b, 0.4 - 0.2 * (a + b)]';
+  vector[three] cuts = [a - 1.5, b, c + 1.5]';
+  matrix[three, three] S = A + A' + 4 * identity_matrix(3);
+  matrix[three, three] L = [[s, 0, 0], [a, r, 0], [b, c, p]];
+  matrix[three + 5, three + 5] long_S = long_A + long_A' + 10 * identity_matrix(8);
 }
 model {
 #include cases.stan

@@ -59,10 +59,6 @@ functions {
     target += normal_lpdf(x[1] | x[2], 2);
     chain_lp(x[2:]);
   }
-  real compound_lp(real x, int n) {
-    target += x * target();
-    return n == 0 ? target() : x + compound_lp(sin(x), n - 1);
-  }
   real scaled_lp(real x, real scale) {
     x ~ logistic(0, scale);
     return x * scale;
@@ -78,9 +74,6 @@ functions {
   real waits_lpdf(vector y, real rate) { return exponential_lupdf(y | rate); }
   real waits_lcdf(real y, real rate) { return log1m_exp(-rate * y); }
   real waits_lccdf(real y, real rate) { return -rate * y; }
-  real races_lpdf(vector y, vector rate) { return exponential_lupdf(y | rate); }
-  real races_lcdf(real y, vector rate) { return exponential_lcdf(y | rate); }
-  real races_lccdf(real y, vector rate) { return exponential_lccdf(y | rate); }
   real either_lpdf(real y, vector rate) { return exponential_lupdf(y | sum(rate)); }
   real either_lcdf(real y, vector rate) { return exponential_lcdf(y | sum(rate)); }
   real either_lccdf(real y, vector rate) { return exponential_lccdf(y | sum(rate)); }
@@ -100,6 +93,9 @@ functions {
     return rates * y[order] + input.2 * fibonacci(input.1 * t, 2);
   }
 }
+data {
+  int three;
+}
 transformed data {
   array[3] int counts = {4, 0, 7};
   array[3] int picks = {3, 1, 2};
@@ -110,17 +106,17 @@ transformed data {
 parameters {
   real which;
   real a, b;
-  vector[3] u, v;
-  matrix[3, 3] A;
-  matrix[3, 2] B;
-  array[2, 3] vector[2] deep;
-  array[2] matrix[2, 3] stack;
-  array[2] tuple(real, tuple(array[2] real, row_vector[2])) nest;
+  vector[three] u, v;
+  matrix[three, three] A;
+  matrix[three, three - 1] B;
+  array[three - 1, three] vector[three - 1] deep;
+  array[three - 1] matrix[three - 1, three] stack;
+  array[three - 1] tuple(real, tuple(array[three - 1] real, row_vector[three - 1])) nest;
 }
 transformed parameters {
   real s = 1.3 + b;
   real p = 0.5 + 0.7 * a;
-  vector[3] scales = 1 + v;
+  vector[three] scales = 1 + v;
   real grown = which == 0 ? positive_jacobian(a) : 0;
 }
 model {
