@@ -9,8 +9,8 @@ namespace {
 
 /// There are this many challengers, and up to the second number while they are cheap or find other regions.
 constexpr int fewest_challengers = 2;
-constexpr int most_challengers = 7;
-constexpr std::int64_t cheap_evaluations = 500;
+constexpr int most_challengers = 8;
+constexpr std::int64_t cheap_evaluations = 1000;
 constexpr std::int64_t race_steps = 36;
 /// The log density is averaged over this many last steps.
 constexpr std::int64_t judged_steps = 8;

@@ -220,8 +220,8 @@ std::string value_text(double value, const QuantitySummary& quantity) {
 }
 
 std::string describe_draws(const RunSummary& summary) {
-  const std::string text = fmt::format("{} from {}", count_of(summary.draws, "draw"),
-                                       count_of(static_cast<std::int64_t>(summary.chains), "chain"));
+  std::string text = fmt::format("{} from {}", count_of(summary.draws, "draw"),
+                                 count_of(static_cast<std::int64_t>(summary.chains), "chain"));
   const auto visited = static_cast<std::int64_t>(summary.models_visited);
   if (summary.kind == SpaceKind::Single) return text;
   if (summary.kind == SpaceKind::Listed && !summary.more_models_visited) {
@@ -239,7 +239,7 @@ std::string describe_jumps(const RunSummary& summary) {
     attempts += move.attempts;
     accepts += move.accepts;
   }
-  const std::string changes =
+  std::string changes =
       fmt::format("The draws changed model {}, with {} between the top two.",
                   count_of(summary.model_changes, "time"), count_of(summary.round_trips, "round trip"));
   if (attempts == 0) return changes;

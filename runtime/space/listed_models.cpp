@@ -105,7 +105,7 @@ TransitionMaker load_transition(const Edge& edge, const TargetSpec& target, cons
   }
   transition.allow_only({"type", "from", "to", "name", "functions", "data", "forward", "reverse"});
   const auto map = compile_map(transition, target, from, to, {}, listed.options, space);
-  const auto make = [map, where = transition.where] {
+  auto make = [map, where = transition.where] {
     auto made = std::make_unique<MapTransition>(map);
     if (!made->select({}, {})) throw InputError(where + ": the map rejects its data");
     return made;

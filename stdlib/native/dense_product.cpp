@@ -63,7 +63,12 @@ template <Index Lanes>
 [[gnu::always_inline]] inline void multiply_panel(Dense c, double scale, Dense a, Dense b) {
   Index column = 0;
   for (; column + 4 <= c.columns; column += 4) multiply_columns<Lanes, 3, 4>(c, scale, a, b, 0, column);
-  for (; column < c.columns; ++column) multiply_columns<Lanes, 3, 1>(c, scale, a, b, 0, column);
+  switch (c.columns - column) {
+    case 3: return multiply_columns<Lanes, 3, 3>(c, scale, a, b, 0, column);
+    case 2: return multiply_columns<Lanes, 3, 2>(c, scale, a, b, 0, column);
+    case 1: return multiply_columns<Lanes, 3, 1>(c, scale, a, b, 0, column);
+    default: return;
+  }
 }
 
 #ifdef __x86_64__

@@ -31,10 +31,8 @@ def by_rows(jrjc: Path, work: Path) -> None:
         write_logistic(work / "rows.json", rows)
         command = [jrjc, "log-density", MODELS / "logistic.stan", "--data=rows.json", "--at=at.json"]
         timed = run(*command, "--time", folder=work)
-        fresh, cached = (
-            median(run(*command, *flags, folder=work).wall_seconds for _ in range(5))
-            for flags in (["--no-cache"], [])
-        )
+        fresh = median(run(*command, "--no-cache", folder=work).wall_seconds for _ in range(5))
+        cached = median(run(*command, folder=work).wall_seconds for _ in range(5))
         gradient = f"{json.loads(timed.output)['gradient_ns'] / 1000:,.1f}"
         row(f"{rows:,}", gradient, f"{timed.megabytes:.0f}", f"{1000 * fresh:.0f}", f"{1000 * cached:.0f}")
 

@@ -1,6 +1,5 @@
 """Installs the build in a scratch folder, moves the tree, and uses it as a user would."""
 
-import os
 import re
 import shlex
 import subprocess

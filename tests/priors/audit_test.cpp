@@ -14,7 +14,7 @@
 #include "runtime/data/data_set.h"
 #include "tests/compiler/sections.h"
 
-using namespace jrjc;
+namespace jrjc {
 
 namespace {
 
@@ -162,3 +162,5 @@ TEST_CASE("a report marks the evidence, warns and refuses") {
   CHECK_THROWS_WITH_AS(throw_refusals(audit_pair(whole, half)), doctest::Contains("second.stan:3:9: error"),
                        InputError);
 }
+
+}  // namespace jrjc

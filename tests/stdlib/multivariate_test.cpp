@@ -17,7 +17,7 @@ namespace {
 /// A value that suits any argument of its type: a vector is an increasing simplex, and a matrix is positive
 /// definite or a Cholesky factor. `shift` moves it.
 std::string value_of(const ast::Parameter& parameter, const std::string& function, double shift) {
-  const std::string vector = fmt::format("[{}, 0.3, {}]", 0.2 + 0.2 * shift, 0.5 - 0.2 * shift);
+  std::string vector = fmt::format("[{}, 0.3, {}]", 0.2 + 0.2 * shift, 0.5 - 0.2 * shift);
   const std::string factor =
       fmt::format("[[{}, 0, 0], [0.5, 1.2, 0], [{}, -0.4, 0.8]]", 1 + shift / 2, 0.3 + shift);
   switch (parameter.type.base) {

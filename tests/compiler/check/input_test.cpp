@@ -9,7 +9,7 @@
 #include "compiler/syntax/limits.h"
 #include "jrjc/error.h"
 
-using namespace jrjc;
+namespace jrjc::syntax {
 namespace fs = std::filesystem;
 using doctest::Contains;
 
@@ -100,7 +100,6 @@ TEST_CASE("nesting is accepted up to its limits and refused past them") {
     std::string before, open, middle, close;
     int limit;
   };
-  using namespace syntax;
   for (const Shape& shape : std::vector<Shape>{{"x = ", "(", "x", ")", max_expression_nesting - 1},
                                                {"x = ", "exp(", "x", ")", max_expression_nesting - 1},
                                                {"x = ", "-", "x", "", max_expression_nesting - 1},
@@ -130,3 +129,5 @@ TEST_CASE("size is limited, and so is the number of errors") {
   CHECK_THROWS_WITH(check_text("model { " + repeat("x = 1; ", 100) + "}"),
                     Contains("Stopped after 20 errors"));
 }
+
+}  // namespace jrjc::syntax

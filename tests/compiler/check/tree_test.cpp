@@ -9,7 +9,7 @@
 #include "compiler/syntax/print.h"
 #include "jrjc/error.h"
 
-using namespace jrjc;
+namespace jrjc {
 
 namespace {
 
@@ -122,3 +122,5 @@ TEST_CASE("quantities are checked against another program's data") {
   CHECK(program->tree().generated_quantities.size() == 1);
   CHECK(program->sources().size() == 2);
 }
+
+}  // namespace jrjc
