@@ -19,12 +19,12 @@ Scope::~Scope() {
   }
 }
 
-void declare(Context& context, const std::string& name, Variable variable) {
+void declare(Context& context, const std::string& name, const Variable& variable) {
   const Location location = variable.location;
   if (is_unnormalized(name)) {
     context.diagnostics.error(location, "a variable's name cannot end in '_lupdf' or '_lupmf'");
   }
-  const auto [place, is_new] = context.variables.try_emplace(name, std::move(variable));
+  const auto [place, is_new] = context.variables.try_emplace(name, variable);
   if (is_new) {
     context.declared.push_back(name);
   } else {

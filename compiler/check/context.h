@@ -87,7 +87,7 @@ class Scope {
 
 // context.cpp
 
-void declare(Context& context, const std::string& name, Variable variable);
+void declare(Context& context, const std::string& name, const Variable& variable);
 /// The user's functions of that name, then the library's.
 std::vector<Candidate> find_functions(const Context& context, std::string_view name);
 /// Resolves `choice`, and notes the call for finding recursion.

@@ -37,10 +37,11 @@ class Warped {
 };
 
 /// Places abscissae until the density falls at both ends and its highest mode is resolved. They depend on the
-/// conditional alone.
-void place_first_knots(Warped& density, Envelope& envelope) {
+/// conditional alone, and on a random shift, so that no mode lies between two of them every time.
+void place_first_knots(Warped& density, Envelope& envelope, Random& random) {
   envelope.clear();
-  for (int k = -2; k <= 2; ++k) envelope.insert(density.knot(k * spacing));
+  const double shift = random.uniform() - 0.5;
+  for (int k = -2; k <= 2; ++k) envelope.insert(density.knot((k + shift) * spacing));
   for (int refinement = 0; refinement < most_refinements; ++refinement) {
     const auto& knots = envelope.knots();
     const auto best = std::ranges::max_element(knots, {}, &Knot::height);
@@ -76,7 +77,7 @@ void learn_from_rejection(Knot rejected, Warped& density, Envelope& envelope) {
 
 double arms_update(Conditional conditional, double centre, double scale, Envelope& envelope, Random& random) {
   Warped density(conditional, centre, scale);
-  place_first_knots(density, envelope);
+  place_first_knots(density, envelope, random);
   for (int rejection = 0; rejection < most_rejections; ++rejection) {
     envelope.build();
     const double at = envelope.draw(random);

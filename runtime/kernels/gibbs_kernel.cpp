@@ -1,9 +1,21 @@
+#include <cmath>
+#include <numbers>
+
 #include "runtime/kernels/arms.h"
 #include "runtime/kernels/draw_window.h"
 #include "runtime/kernels/kernel_makers.h"
 
 namespace jrjc {
 namespace {
+
+/// A Metropolis step with a wide Cauchy proposal. Without it, abscissae that were placed by one mode would
+/// seldom lead warm-up to another.
+void leap(Conditional conditional, double scale, Random& random) {
+  constexpr double reach = 5;
+  const double value = conditional.value() + reach * scale * std::tan(std::numbers::pi * random.uniform());
+  const double log_density = conditional.log_density_at(value);
+  if (log_density - conditional.log_density() > -random.exponential()) conditional.move_to(value, log_density);
+}
 
 class GibbsKernel : public Kernel {
  public:
@@ -15,7 +27,8 @@ class GibbsKernel : public Kernel {
 
   StepInfo warm_up(State& state, Random& random, double progress) override {
     if (window_.count() == 0) centres_ = state.point;
-    const StepInfo info = step(state, random);
+    StepInfo info = step(state, random);
+ for (std::size_t i = 0; i < scales_.size(); ++i) leap({density_, state, i, info}, scales_[i], random);
     if (window_.add(state.point, {}, progress)) {
       centres_ = window_.moments().means;
       window_.update_scales(scales_);

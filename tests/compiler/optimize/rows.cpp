@@ -37,7 +37,7 @@ std::string gradient_code(const std::string& statements, const RowTable& table, 
   options.value = options.draws = options.cache = false;
   DataSet data;
   data.add_json_text(table.json(), "rows.json");
-  const std::string code =
+  std::string code =
       emit_model(*check_source({"rows.stan", program_over_rows(statements)}), data, options, form);
   if (form != CodeForm::Ir) return code;
   const std::size_t start = code.find("function density.gradient");
