@@ -14,7 +14,8 @@ void leap(Conditional conditional, double scale, Random& random) {
   constexpr double reach = 5;
   const double value = conditional.value() + reach * scale * std::tan(std::numbers::pi * random.uniform());
   const double log_density = conditional.log_density_at(value);
-  if (log_density - conditional.log_density() > -random.exponential()) conditional.move_to(value, log_density);
+  if (log_density - conditional.log_density() > -random.exponential())
+    conditional.move_to(value, log_density);
 }
 
 class GibbsKernel : public Kernel {
@@ -28,7 +29,7 @@ class GibbsKernel : public Kernel {
   StepInfo warm_up(State& state, Random& random, double progress) override {
     if (window_.count() == 0) centres_ = state.point;
     StepInfo info = step(state, random);
- for (std::size_t i = 0; i < scales_.size(); ++i) leap({density_, state, i, info}, scales_[i], random);
+    for (std::size_t i = 0; i < scales_.size(); ++i) leap({density_, state, i, info}, scales_[i], random);
     if (window_.add(state.point, {}, progress)) {
       centres_ = window_.moments().means;
       window_.update_scales(scales_);

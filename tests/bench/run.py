@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import intervals
 import sampling
 import scaling
 import selection
@@ -25,6 +26,7 @@ def main() -> None:
         "wide": lambda work: selection.wide(given.jrjc, work),
         "rows": lambda work: scaling.by_rows(given.jrjc, work),
         "draws": lambda work: scaling.by_draws(given.jrjc, work),
+        "intervals": lambda _: intervals.table(given.jrjc),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jrjc", type=absolute)

@@ -143,6 +143,24 @@ TEST_CASE("the noise and the scale of the coefficients may be unknown") {
   });
 }
 
+TEST_CASE("two candidates that matter only together are found") {
+  const std::string program = R"(
+    data { int K; array[K] int active; }
+    transformed data { matrix[3, 3] X = [[1, 1, 0], [0, 1e-3, 0], [0, 0, 1e-3]]; vector[3] y = [0, 5, 0]'; }
+    parameters { vector[K] beta; }
+    model { beta ~ normal(0, 1e4); y ~ normal(X[:, active] * beta, 1); })";
+  const RunSummary summary = run(family_of(program, replaced(with_beta, R"(, "d", "e")", "") + even_prior));
+  const auto evidence = [](double variance, double covariance, double second) {
+    return std::exp(log_multi_normal({0, 5}, [&](std::size_t i, std::size_t j) {
+      return i != j ? covariance : 1 + (i == 0 ? variance : second);
+    }));
+  };
+  const double together = evidence(2e8, 1e5, 100);
+  const double total = evidence(0, 0, 0) + evidence(1e8, 0, 0) + evidence(1e8, 1e5, 100) + together;
+  const Frequency found = summary.inclusion.at(0).inclusion;
+  check_estimate("the inclusion of a", found.probability, found.mcse, together / total, 0.02);
+}
+
 TEST_CASE("a candidate may bring several parameters") {
   const auto check = [](const std::string& declaration, const std::string& first, const std::string& second) {
     CAPTURE(declaration);

@@ -33,7 +33,7 @@ TEST_CASE("every kernel finds known moments and counts its evaluations") {
     run.check_mean([](const double* x) { return std::pow(x[1] - x[0], 2); }, 1);
     run.check_mean([](const double* x) { return x[2] > 0; }, 0.8);
     constexpr int starts = 8;
- CHECK(run.evaluations + starts == density.evaluations);
+    CHECK(run.evaluations + starts == density.evaluations);
   }
 }
 

@@ -34,6 +34,7 @@ class Flips {
   void learn(std::span<const double> inclusion);
 
   void stand_at(std::span<const Candidate> chosen);
+  [[nodiscard]] bool has(Candidate candidate) const { return is_chosen_[candidate] != 0; }
   /// Returns false if what was drawn leads to no other allowed subset.
   bool draw(Random& random, Flip& flip) const;
   void apply(const Flip& flip);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/family/subset/flips.h"
+#include "runtime/family/subset/twins.h"
 #include "runtime/jumps/acceptance.h"
 
 namespace jrjc::family {
@@ -42,6 +43,8 @@ class SubsetJumps {
     std::vector<double> values, means, sds;
   };
 
+  /// A step of the walk that adds or drops both of two twins.
+  void flip_twins(Random& random);
   /// Prepares both sides of a jump to `proposed_.chosen`. Returns false if the program rejects that member.
   bool prepare(const Subset& current);
   void place(const Side& side, std::span<const double> values, const Subset& subset, std::span<double> point);
@@ -52,6 +55,7 @@ class SubsetJumps {
   const SubsetFamily* family_;
   const Expansion* expansion_ = nullptr;
   Flips flips_;
+  std::vector<Twins> twins_;
   Marginal marginal_, walker_, spare_;
   Subset proposed_;
   Side leaving_, arriving_;
