@@ -44,6 +44,7 @@ template <class Visitor>
 void fields(Visitor& field, Warning& warning) {
   field("text", warning.text);
   field("serious", warning.serious);
+  field("topic", warning.topic);
 }
 
 template <class Visitor>

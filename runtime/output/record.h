@@ -12,6 +12,9 @@
 
 namespace jrjc {
 
+/// The topic of a warning that the audit could not decide a prior.
+inline constexpr const char* undecided_prior = "undecided prior";
+
 /// The version of both formats of draws, which their `# run=` comment states.
 inline constexpr int draws_format_version = 1;
 

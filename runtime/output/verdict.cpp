@@ -3,6 +3,7 @@
 
 #include "jrjc/summary.h"
 #include "runtime/output/figures.h"
+#include "runtime/output/record.h"
 
 namespace jrjc {
 namespace {
@@ -43,7 +44,10 @@ std::string verdict(const RunSummary& summary) {
     return fmt::format("Do not rely on these results until the {} dealt with.",
                        problems == 1 ? "warning is" : fmt::format("{} warnings are", problems));
   }
-  const std::string clear = "No sign of trouble in the chains.";
+  std::string clear = "No sign of trouble in the chains";
+  clear += std::ranges::count(summary.warnings, undecided_prior, &Warning::topic) > 0
+               ? ", but the probabilities are right only if the priors in the notes integrate to one."
+               : ".";
   if (summary.kind == SpaceKind::Subset) return clear + probable_candidates(summary);
   return summary.models.size() < 2 ? clear : clear + best_model(summary);
 }
