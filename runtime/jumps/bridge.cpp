@@ -36,7 +36,10 @@ Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const d
 
   std::vector<double> posterior_terms(at_posterior.size());
   std::vector<double> proposal_terms(at_proposal.size());
-  double estimate = mean(at_posterior);
+  // The median, since a heavy tail gives a few ratios that are vast.
+  std::vector<double> sorted(at_posterior.begin(), at_posterior.end());
+  std::ranges::sort(sorted);
+  double estimate = sorted[sorted.size() / 2];
   double change = 1;
   for (int round = 0; round < most_rounds && std::abs(change) > 1e-6; ++round) {
     std::ranges::transform(at_posterior, posterior_terms.begin(), [&](double log_ratio) {

@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -191,7 +192,7 @@ class Contest {
     score_ = levels.mean();
     const double misfit = std::sqrt((ratios.array() - ratios.mean()).square().mean());
     std::nth_element(levels.begin(), levels.begin() + levels.size() / 10, levels.end());
-    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10), misfit};
+    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10), ratios.mean(), misfit};
     return true;
   }
 
@@ -281,7 +282,27 @@ Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>&
     if (contest.training() < 15 * components * points.cols()) break;
     if (!contest.enter(recipe, 0.01) && components > 2) break;
   }
-  return contest.winner();
+  Fit fit = contest.winner();
+  const VectorXd heights = VectorXd::Map(sample.log_densities.data(), points.rows());
+  fit.height = heights.mean();
+  fit.height_sd = spreads(heights)(0);
+  return fit;
+}
+
+void weigh(Fit& fit, Density& density, Random& random) {
+  std::array<double, 63> ratios{};
+  std::vector<double> point(density.dimension());
+  for (double& ratio : ratios) {
+    const double level = fit.mixture.draw(random, point);
+    ratio = density.log_density(point) - level;
+  }
+  // Where the density has edges, many draws may lie outside.
+  const auto inside =
+      std::span(ratios.begin(),
+                std::ranges::partition(ratios, [](double ratio) { return std::isfinite(ratio); }).begin());
+  if (inside.empty()) return;
+  std::ranges::sort(inside);
+  fit.log_mass = (fit.mean_ratio + inside[inside.size() / 2]) / 2;
 }
 
 ConditionalNormal condition(const Mixture& mixture, std::span<const std::size_t> coordinates) {

@@ -27,15 +27,24 @@ struct Fit {
   double log_mass = 0;
   /// The mixture's log density is above this at most points of that part.
   double bulk_level = 0;
-  /// The standard deviation of the log ratio of the posterior to the mixture.
-  double misfit = 0;
+  /// The mean and the standard deviation, over that part, of the log ratio of the posterior to the mixture.
+  double mean_ratio = 0, misfit = 0;
+  /// The same of the posterior's log density.
+  double height = 0, height_sd = 0;
 
-  void transfer(Archive& archive) { archive(mixture, log_mass, bulk_level, misfit); }
+  void transfer(Archive& archive) {
+    archive(mixture, log_mass, bulk_level, mean_ratio, misfit, height, height_sd);
+  }
 };
 
 /// Tries a diagonal Gaussian, full ones and mixtures, and keeps what best predicts the last third of the
 /// sample from the rest. `sample` has six points or more. `order` is as in Mixture, and not empty.
 Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>& order);
+
+/// `mean_ratio` overstates the log mass by the divergence of the fit, which for a short or drifting sample in
+/// many dimensions is in the hundreds. At draws of the fit the ratio understates it, so this sets `log_mass`
+/// between.
+void weigh(Fit& fit, Density& density, Random& random);
 
 /// An approximate distribution of some coordinates given all the others: `residual + slopes (point -
 /// centre)`.

@@ -33,8 +33,36 @@ bool Modes::hold(const State& state) {
   return std::ranges::any_of(modes_, [&](Mode& mode) {
     const double level = mode.fit.mixture.log_density(state.point);
     return level >= mode.fit.bulk_level &&
-           state.log_density - level < mode.fit.log_mass + 2 + 4 * mode.fit.misfit;
+           state.log_density - level < mode.fit.mean_ratio + 2 + 4 * mode.fit.misfit;
   });
+}
+
+// The line joins centres, not draws: in many dimensions those lie so far below the centres that a valley
+// would hide.
+bool Modes::adjoin(const Fit& found, Density& density) const {
+  constexpr int parts = 16;
+  constexpr double deepest_dip = 1;
+  const auto centre = [](const Fit& fit) {
+    return std::span(std::ranges::max_element(fit.mixture.components(), {}, &Gaussian::weight)->mean);
+  };
+  return std::ranges::any_of(modes_, [&](const Mode& mode) {
+    if (std::abs(found.height - mode.fit.height) > 2 * mode.fit.height_sd) return false;
+    std::vector<double> point(density.dimension());
+    std::vector<double> heights;
+    for (int part = 0; part <= parts; ++part) {
+      for (std::size_t i = 0; i < point.size(); ++i) {
+        point[found.mixture.order()[i]] =
+            std::lerp(centre(found)[i], centre(mode.fit)[i], static_cast<double>(part) / parts);
+      }
+      heights.push_back(density.log_density(point));
+    }
+    return std::ranges::min(heights) > std::min(heights.front(), heights.back()) - deepest_dip;
+  });
+}
+
+bool Modes::lie_below(const Fit& found) const {
+  return std::ranges::all_of(
+      modes_, [&](const Mode& mode) { return mode.fit.height + 3 * mode.fit.height_sd < found.height; });
 }
 
 Mixture Modes::joined() const {

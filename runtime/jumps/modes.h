@@ -24,6 +24,10 @@ class Modes {
   [[nodiscard]] double log_mass() const;
   /// Whether the state is in the bulk of one of them, and no higher than its fit explains.
   [[nodiscard]] bool hold(const State& state);
+  /// Whether a newly found part is as high as one of them and has no valley between. Unlike
+  /// `hold`, this needs no close fit.
+  [[nodiscard]] bool adjoin(const Fit& found, Density& density) const;
+  [[nodiscard]] bool lie_below(const Fit& found) const;
   /// One approximation of them all. Every mode gets some weight, since the masses are rough.
   [[nodiscard]] Mixture joined() const;
 

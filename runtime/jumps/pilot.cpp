@@ -113,6 +113,7 @@ void Pilot::collect(Random& random) {
   if (step_ < stage_draws()) return;
   Fit fit = fit_posterior(sample_, order_);
   if (std::exchange(may_warp_, false) && try_warp(fit)) return start_tuning();
+  weigh(fit, working_density(), random);
   modes_.add(std::move(fit), std::move(kernel_));
   enter(Stage::Scouting);
 }
@@ -143,8 +144,11 @@ void Pilot::recall_scout(bool found_mode) {
   enter(Stage::Scouting);
 }
 
-void Pilot::judge_scout() {
+void Pilot::judge_scout(Random& random) {
   Fit found = fit_posterior(sample_, order_);
+  if (modes_.adjoin(found, working_density())) return recall_scout(false);
+  // A scout that is still climbing, far above all that is known, gets the benefit of the doubt.
+  if (!modes_.lie_below(found)) weigh(found, working_density(), random);
   const double log_share = found.log_mass - modes_.log_mass();
   std::unique_ptr<Kernel> kernel = std::move(kernel_);
   recall_scout(log_share > negligible_mode);
@@ -180,7 +184,7 @@ void Pilot::scout(Random& random) {
   if (modes_.hold(scout_)) {
     recall_scout(false);
   } else if (++step_ == scout_tuning_steps + scout_draws) {
-    judge_scout();
+    judge_scout(random);
   }
 }
 

@@ -62,7 +62,7 @@ class Pilot {
   bool try_warp(Fit& plain);
   void send_scout(Random& random);
   void recall_scout(bool found_mode);
-  void judge_scout();
+  void judge_scout(Random& random);
   void start_bridging();
 
   [[nodiscard]] bool is_warped() const { return !warped_->warp.empty(); }

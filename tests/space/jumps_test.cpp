@@ -99,6 +99,21 @@ TEST_CASE("automatic jumps join badly scaled, skewed, two-moded and empty models
   CHECK(summary.reliable());
 }
 
+TEST_CASE("scouts in many dimensions find a second mode, and invent none") {
+  const auto program = [](const std::string& rest) {
+    return Program::from_source("parameters { real s; vector[60] a; } model { " + rest + " }");
+  };
+  Target target;
+  target.add_model("tails", program("s ~ std_normal(); a ~ student_t(5, 0.9 * append_row(s, a[:59]), 1);"));
+  target.add_model("modes",
+                   program("target += log_mix(0.3, normal_lpdf(s | -2, 0.3), normal_lpdf(s | 2, 0.3));"
+                           "a ~ student_t(12, s, 1);"));
+  const RunSummary summary = run(target);
+  check_probability(summary, "tails", 0.5, 0.03);
+  check_evidence(summary, "tails", 0, 0.06);
+  check_evidence(summary, "modes", 0, 0.06);
+}
+
 TEST_CASE("jumps that are always accepted do not lock onto one model") {
   Target target;
   target.add_model("a", normals({})).add_model("b", normals({}));
