@@ -35,3 +35,9 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(jrjc ${cli_sources})
 target_link_libraries(jrjc PRIVATE jrjc_common jrjc_api CLI11::CLI11)
 set_target_properties(jrjc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(JRJC_SANITIZE)
+  # RapidJSON 1.1 adds to the null pointer of its empty stack, only to compare the sum.
+  set_source_files_properties(data/json_reader.cpp space/json_node.cpp
+                              PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()

@@ -71,6 +71,11 @@ std::optional<Rows> Rows::find(ir::Module& module, ir::Function& function, const
     if (auto column = rows.column_of(function, data, module, value))
       rows.columns.push_back(*std::move(column));
   });
+  // Grouping takes memory for each row, which a loop over all pairs, or over no data, would not need.
+  std::int64_t most_rows = 1 << 20;
+  for (const Column& column : rows.columns)
+    most_rows = std::max<std::int64_t>(most_rows, std::ssize(column.data));
+  if (rows.count > most_rows) return std::nullopt;
   rows.add_index_columns(function);
   return rows;
 }

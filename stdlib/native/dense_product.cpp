@@ -98,6 +98,7 @@ auto* widest_kernel() {
 }  // namespace
 
 void multiply_add(const Dense& c, double scale, const Dense& a, const Dense& b) {
+  if (c.rows == 0 || c.columns == 0) return;
   if (c.row_stride != 1) {
     multiply_add(c.transposed(), scale, b.transposed(), a.transposed());
     return;

@@ -178,7 +178,8 @@ TEST_CASE("Richardson and Green's split and merge give the probabilities that au
 }
 
 TEST_CASE("the verdict says when it rests on a prior that the audit cannot decide") {
-  const std::string by_hand = replaced(polynomial, "beta ~ normal(0, 2);", "target += -abs(beta) - log(2);");
+  const std::string by_hand =
+      replaced(polynomial, "beta ~ normal(0, 2);", "target += -0.5 * (beta .* beta + log(2 * pi()));");
   const Folder folder;
   run(family_of(by_hand, sizes(0, 2)), data(), {.output = folder / "draws.csv"});
   CHECK(verdict(summary_of({folder / "draws.csv"})).find("right only if") != std::string::npos);

@@ -1,0 +1,3 @@
+parameters {
+  ordered[2147483647] o;
+}
