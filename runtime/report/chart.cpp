@@ -105,7 +105,7 @@ Chart::Chart(ChartSize size, Axis x, Axis y, std::string_view description)
   top_left_ = {std::max(least_margin, widest_label(y_ticks) + character_width), 8};
   bottom_right_ = {size.width - 2 * character_width, size.height - line_height};
   const int width = bottom_right_.x - top_left_.x;
-  const int label_width = widest_label(ticks_of(x_, 5)) + 2 * character_width;
+  const int label_width = widest_label(ticks_of(x_, 12)) + 2 * character_width;
   const std::vector<Tick> x_ticks = ticks_of(x_, std::clamp(width / label_width, 2, 12));
 
   Outline grid;

@@ -75,6 +75,12 @@ class Page(unittest.TestCase):
         self.jrjc("report", draws, "--output", "again.html")
         self.assertEqual((self.folder / "again.html").read_text(), self.page.read_text())
 
+    def test_families(self):
+        for name, more in (("galaxy", set()), ("sparse-regression", {"Inclusion probabilities"})):
+            with self.subTest(name):
+                sections = self.open_example(name, "space.rj.json", "--data", "data.json", "--samples", "300")
+                self.assertLessEqual(SPACE_SECTIONS | {"Model size"} | more, sections)
+
     def test_names_stay_text(self):
         model, name = "</td><script>console.log(1)</script>", "'><img src=absent.png>&amp;\""
         quoted = "'" + name.replace('"', '""')
