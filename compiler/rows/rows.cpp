@@ -1,6 +1,7 @@
 #include "compiler/rows/rows.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/ir/dependence.h"
 
@@ -10,6 +11,41 @@ namespace {
 using ir::Instruction;
 using ir::Op;
 using ir::Value;
+
+constexpr std::int64_t widest = 1 << 20;
+
+/// Whether the value depends on a family's member, and on nothing that differs between the rows of `loops`.
+bool is_set_by_member(const ir::Module& module, const ir::Function& function, Value value,
+                      const std::vector<Value>& loops) {
+  bool has_member = false;
+  std::unordered_set<Value> seen;
+  for (std::vector<Value> pending{value}; !pending.empty();) {
+    const Value next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    const Instruction& instruction = function[next];
+    const Op op = instruction.op;
+    if (op == Op::Parameter || std::ranges::count(loops, next) > 0 ||
+        !(ir::is_pure(op) || op == Op::Load || op == Op::For))
+      return false;
+    if (op == Op::Import || op == Op::Global)
+      has_member |= module.globals[ir::entry(instruction)].stage == ir::Stage::Member;
+    pending.insert(pending.end(), instruction.operands.begin(), instruction.operands.end());
+  }
+  return has_member;
+}
+
+/// Adds the instructions of the block that run in all the rows of `loops` or in none.
+void add_unconditional(const ir::Module& module, const ir::Function& function, const ir::Block& block,
+                       const std::vector<Value>& loops, std::unordered_set<Value>& found) {
+  for (const Value value : block) {
+    found.insert(value);
+    const Instruction& instruction = function[value];
+    if (instruction.op == Op::For &&
+        (function.is_constant(instruction.operands[0]) || is_set_by_member(module, function, value, loops)))
+      add_unconditional(module, function, instruction.blocks[0], loops, found);
+  }
+}
 
 /// Whether it may run once for each iteration of a loop that follows it, rather than once.
 bool is_repeatable(const Instruction& instruction) {
@@ -61,6 +97,8 @@ std::optional<Rows> Rows::find(ir::Module& module, ir::Function& function, const
   }
   if (!only_adds_to_sums(module, function, loops[0])) return std::nullopt;
 
+  std::unordered_set<Value> unconditional;
+  add_unconditional(module, function, rows.formula, loops, unconditional);
   ir::walk(function, rows.formula, [&](Value value) {
     rows.inside_.insert(value);
     const Instruction& instruction = function[value];
@@ -68,7 +106,7 @@ std::optional<Rows> Rows::find(ir::Module& module, ir::Function& function, const
         (instruction.op == Op::Accumulate && !rows.inside_.contains(instruction.operands[0])))
       rows.sums.push_back(value);
     if (instruction.op != Op::Load) return;
-    if (auto column = rows.column_of(function, data, module, value))
+    if (auto column = rows.column_of(function, data, module, value, unconditional.contains(value)))
       rows.columns.push_back(*std::move(column));
   });
   // Grouping takes memory for each row, which a loop over all pairs, or over no data, would not need.
@@ -81,7 +119,7 @@ std::optional<Rows> Rows::find(ir::Module& module, ir::Function& function, const
 }
 
 std::optional<Column> Rows::column_of(const ir::Function& function, const ir::BoundData& data,
-                                      const ir::Module& module, Value load) const {
+                                      const ir::Module& module, Value load, bool is_in_every_row) const {
   const Instruction& buffer = function[function[load].operands[0]];
   if (buffer.op != Op::Global || module.globals[ir::entry(buffer)].stage != ir::Stage::Data)
     return std::nullopt;
@@ -96,7 +134,10 @@ std::optional<Column> Rows::column_of(const ir::Function& function, const ir::Bo
   }
   if (std::ranges::count(column.strides, 0) == std::ssize(loops_)) return std::nullopt;
 
-  constexpr std::int64_t widest = 1 << 20;
+  if (form.terms.size() == 1 && is_in_every_row) {
+    const auto [pick, stride] = *form.terms.begin();
+    if (is_set_by_member(module, function, pick, loops_)) return widened(std::move(column), pick, stride);
+  }
   for (const auto& [loop, stride] : form.terms) {
     if (function[loop].op != Op::For || !inside_.contains(loop)) return std::nullopt;
     const std::int64_t iterations = function.as_integer(function[loop].operands[0]).value_or(0);
@@ -109,6 +150,27 @@ std::optional<Column> Rows::column_of(const ir::Function& function, const ir::Bo
     column.inner_loops.push_back(loop);
     column.width *= iterations;
   }
+  return column;
+}
+
+/// A pick that is out of bounds in any row is a fault, so the others are all that can matter.
+std::optional<Column> Rows::widened(Column column, Value pick, std::int64_t stride) const {
+  std::int64_t low = 0;
+  std::int64_t high = std::ssize(column.data) - 1;
+  for (std::size_t depth = 0; depth < loops_.size(); ++depth) {
+    const std::int64_t reach = column.strides[depth] * (counts_[depth] - 1);
+    (reach < 0 ? low : high) -= reach;
+  }
+  const std::int64_t step = std::abs(stride);
+  if (step == 0 || high < low || (high - low) / step >= widest) return std::nullopt;
+  const std::int64_t constant = std::exchange(column.offsets, {}).front();
+  for (std::int64_t offset = low + ((constant - low) % step + step) % step; offset <= high; offset += step)
+    column.offsets.push_back(offset);
+  if (column.offsets.empty()) return std::nullopt;
+  if (stride < 0) std::ranges::reverse(column.offsets);
+  column.width = std::ssize(column.offsets);
+  column.pick = pick;
+  column.first_pick = (column.offsets.front() - constant) / stride;
   return column;
 }
 
@@ -159,7 +221,12 @@ void Rows::emit(ir::Builder& builder, const Supply& supply) {
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Column& column = columns[index];
     ir::Builder local(builder.module, function, insertions.before(column.source));
-    const Value element = ir::nest_position(local, column.inner_loops, [](Value same) { return same; });
+    const Value element =
+        column.pick == ir::none
+            ? ir::nest_position(local, column.inner_loops, [](Value same) { return same; })
+            : local.make(Op::Min,
+                         {local.at_least_zero(local.subtract(column.pick, local.integer(column.first_pick))),
+                          local.integer(column.width - 1)});
     ir::make_copy(function, column.source, supply(local, index, element));
   }
   insertions.apply(function, formula);

@@ -19,6 +19,10 @@ struct Column {
   /// Loops within the formula over which it reads several elements of a row, and how many in all.
   std::vector<ir::Value> inner_loops;
   std::int64_t width = 1;
+  /// Or a value that a family's member sets, alike for all rows, as `active[k]` is. The column then holds
+  /// every element that it could pick, from its value `first_pick` on.
+  ir::Value pick = ir::none;
+  std::int64_t first_pick = 0;
 
   /// The element at `offsets[element] + sum of strides[d] * (index of the row in loop d)`. Of a loop, that
   /// sum.
@@ -53,7 +57,9 @@ class Rows {
 
  private:
   [[nodiscard]] std::optional<Column> column_of(const ir::Function& function, const ir::BoundData& data,
-                                                const ir::Module& module, ir::Value load) const;
+                                                const ir::Module& module, ir::Value load,
+                                                bool is_in_every_row) const;
+  [[nodiscard]] std::optional<Column> widened(Column column, ir::Value pick, std::int64_t stride) const;
   void add_index_columns(const ir::Function& function);
 
   std::vector<ir::Value> loops_;

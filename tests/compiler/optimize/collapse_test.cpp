@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "compiler/check/check.h"
+#include "runtime/data/data_set.h"
 #include "tests/compiler/optimize/rows.h"
 
 namespace jrjc::testing {
@@ -47,6 +49,50 @@ TEST_CASE("likelihoods with sufficient statistics lose their rows and keep their
     for (std::size_t i = 0; i < expected.gradient.size(); ++i)
       CHECK(std::abs(found.gradient[i] - expected.gradient[i]) <= tolerance);
   }
+}
+
+TEST_CASE("a family's Gaussian likelihood collapses for all its members at once") {
+  const RowTable table(2000);
+  const auto check = [&](const std::string& last_column, const std::string& statements, bool collapses) {
+    CAPTURE(statements);
+    const std::string program =
+        "data { int N, K; vector[N] x, y, w; array[K] int active; }"
+        "transformed data { matrix[N, 4] X = [x', w', sin(x)', " +
+        last_column +
+        "']';  }"
+        "parameters { vector[K] b; real<lower=0> s; } model {" +
+        statements + "}";
+    ModelOptions options = gradient_only();
+    options.member_variables = {"K", "active"};
+    DataSet data;
+    data.add_json_text(table.json(), "rows.json");
+    const std::string code = emit_model(*check_source({"rows.stan", program}), data, options, CodeForm::Ir);
+    CHECK((code.find("@collapsed") != std::string::npos) == collapses);
+    const auto fast = evaluator_of(program, options, table.json());
+    options.collapse = false;
+    const auto plain = evaluator_of(program, options, table.json());
+    for (const std::vector<std::int64_t>& active : {std::vector<std::int64_t>{}, {3}, {1, 2, 3}}) {
+      const Member member{{"K", {std::ssize(active)}}, {"active", active}};
+      REQUIRE((fast->select(member) && plain->select(member)));
+      std::vector<double> point{0.3, -0.2, 0.5, 0.1};
+      point.resize(plain->dimension());
+      std::vector<double> found(point.size());
+      std::vector<double> expected(point.size());
+      CHECK(fast->log_density_gradient(point, found) ==
+            doctest::Approx(plain->log_density_gradient(point, expected)).epsilon(1e-12));
+      for (std::size_t i = 0; i < point.size(); ++i)
+        CHECK(found[i] == doctest::Approx(expected[i]).epsilon(1e-10));
+    }
+  };
+  const std::string product = "y ~ normal(X[:, active] * b, s);";
+  check("cos(x)", product, true);
+  check("cos(x)", "y ~ normal_id_glm(X[:, active], 1, b, s);", true);
+  check("cos(x)", "for (n in 1:N) y[n] ~ normal(X[n, active] * b, s);", true);
+  check("(x * not_a_number())", product, false);
+  const std::string lags =
+      "{ real m = 0; for (k in 1:K) CONDITION m += b[k] * y[n - k]; y[n] ~ normal(m, s); }";
+  check("x", "for (n in 4:N) " + replaced(lags, "CONDITION", ""), true);
+  check("x", "for (n in 1:N) " + replaced(lags, "CONDITION", "if (n > k)"), false);
 }
 
 TEST_CASE("rows that all differ in what matters are left alone") {
