@@ -1,6 +1,7 @@
 #include "runtime/data/data_set.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cctype>
 #include <functional>

@@ -1,6 +1,7 @@
 #include "runtime/data/table_value.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <optional>

@@ -73,8 +73,9 @@ std::int64_t Pilot::stage_draws() const {
 }
 
 double Pilot::progress() const {
-  const double within =
-      stage_ == Stage::Scouting ? 0 : static_cast<double>(step_) / static_cast<double>(stage_draws());
+  const double within = stage_ == Stage::Scouting || done()
+                            ? 0
+                            : std::min(1.0, static_cast<double>(step_) / static_cast<double>(stage_draws()));
   return (static_cast<double>(stage_) + within) / static_cast<double>(Stage::Done);
 }
 

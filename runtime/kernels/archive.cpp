@@ -31,6 +31,12 @@ void Archive::item(bool& value) {
   value = byte != 0;
 }
 
+void Archive::item(std::int64_t& count) {
+  constexpr std::int64_t greatest = std::int64_t{1} << 56;
+  raw(&count, sizeof count);
+  require(count >= -greatest && count <= greatest);
+}
+
 void Archive::item(std::string& text) {
   text.resize(length(text.size(), 1));
   raw(text.data(), text.size());

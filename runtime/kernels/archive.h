@@ -46,6 +46,8 @@ class Archive {
   std::size_t length(std::size_t size, std::size_t least_element_bytes);
 
   void item(bool& value);
+  /// A count, which must leave room to go on counting.
+  void item(std::int64_t& count);
   void item(std::string& text);
   void item(Random& random);
 

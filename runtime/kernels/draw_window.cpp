@@ -92,7 +92,8 @@ void DrawWindow::update_scales(std::vector<double>& scales) const {
 
 void DrawWindow::transfer(Archive& archive) {
   archive(count_, stride_, last_lesson_, finished_, numbers_, rows_);
-  archive.require(stride_ > 0 && size() <= capacity_ && rows_.size() == size() * width_);
+  archive.require(count_ >= 0 && last_lesson_ >= 0 && stride_ > 0 && size() <= capacity_ &&
+                  rows_.size() == size() * width_);
 }
 
 }  // namespace jrjc

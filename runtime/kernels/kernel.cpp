@@ -1,6 +1,7 @@
 #include "runtime/kernels/kernel.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <cmath>

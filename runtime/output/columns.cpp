@@ -1,6 +1,7 @@
 #include "runtime/output/columns.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 namespace jrjc {

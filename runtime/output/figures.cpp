@@ -1,6 +1,7 @@
 #include "runtime/output/figures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 

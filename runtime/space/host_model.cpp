@@ -1,6 +1,7 @@
 #include "runtime/space/host_model.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <limits>

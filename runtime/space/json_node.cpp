@@ -1,6 +1,7 @@
 #include "runtime/space/json_node.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>

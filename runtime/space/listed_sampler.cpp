@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "runtime/jumps/categorical.h"
+#include "runtime/jumps/whole_within.h"
 
 namespace jrjc {
 namespace {
@@ -162,13 +163,13 @@ class ListedSampler final : public Sampler {
 
   void allot_efforts() {
     const std::vector<double> probabilities = estimated_probabilities();
-    const auto warmup = static_cast<double>(listed_->options.warmup);
+    const std::int64_t warmup = listed_->options.warmup;
     for (std::size_t i = 0; i < pilots_.size(); ++i) {
       // A short pilot that went badly shows in its error, and says little about the model.
       const double error = pilots_[i].log_evidence().mcse;
       const double share =
           error < 0.15 ? std::min(1.0, probabilities[i] * std::exp(4 * error) / major_probability) : 1;
-      const auto effort = static_cast<std::int64_t>(share * warmup);
+      const std::int64_t effort = whole_within(share * static_cast<double>(warmup), 0, warmup);
       if (share == 1 || effort > 2 * efforts_[i]) efforts_[i] = effort;
     }
     piloted_ = 0;
@@ -185,7 +186,7 @@ class ListedSampler final : public Sampler {
     const double attempts = static_cast<double>(rehearsals()) / 2 * (attempts_in_rehearsal + 0.5);
     // Where one model holds nearly everything, a rehearsal sees too few changes to measure their rate.
     const double needed = 2 * (independent_changes * attempts + 1) / (changes + 1);
-    return static_cast<std::int64_t>(std::clamp(std::ceil(needed), 2.0, static_cast<double>(most_attempts)));
+    return whole_within(std::ceil(needed), 2, most_attempts);
   }
 
   void rehearse(Random& random) {

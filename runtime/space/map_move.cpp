@@ -1,6 +1,7 @@
 #include "runtime/space/map_move.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include "runtime/space/map_source.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "runtime/space/free_directions.h"

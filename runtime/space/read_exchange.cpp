@@ -1,6 +1,7 @@
 #include "runtime/space/read_exchange.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 
 #include "runtime/output/names.h"

@@ -10,6 +10,7 @@
 #include "runtime/family/count/ladder.h"
 #include "runtime/family/size_kernels.h"
 #include "runtime/jumps/categorical.h"
+#include "runtime/jumps/whole_within.h"
 
 namespace jrjc::family {
 namespace {
@@ -230,8 +231,7 @@ class CountSampler final : public Sampler {
     }
     const double wanted = (1 + 2 * visited_.sd() * visited_.sd()) / rate;
     const double affordable = (16 + evaluations_.mean) / mean_cost;
-    attempts_ =
-        std::clamp(static_cast<std::int64_t>(std::min(wanted, affordable)), fewest_attempts, most_attempts);
+    attempts_ = whole_within(std::min(wanted, affordable), fewest_attempts, most_attempts);
   }
 
   void take_lesson() {

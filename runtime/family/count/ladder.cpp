@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/jumps/categorical.h"
+#include "runtime/jumps/whole_within.h"
 
 namespace jrjc::family {
 namespace {
@@ -111,7 +112,7 @@ void Ladder::advance(Random& random) {
       const double share =
           std::fmin(probability * std::exp(4 * pilot.log_evidence().mcse) / major_probability, 1);
       const bool is_hopeless = pilot.has_uncounted_modes() || (family_->is_rough && pilot.modes() > 1);
-      efforts_.push_back(is_hopeless ? 0 : static_cast<std::int64_t>(share * static_cast<double>(warmup)));
+      efforts_.push_back(is_hopeless ? 0 : whole_within(share * static_cast<double>(warmup), 0, warmup));
     }
   } else if (repeated_ == pilots_.size()) {
     finish();

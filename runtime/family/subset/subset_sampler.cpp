@@ -11,6 +11,7 @@
 #include "runtime/family/subset/subset_jumps.h"
 #include "runtime/family/subset/subset_kernel.h"
 #include "runtime/family/subset/survey.h"
+#include "runtime/jumps/whole_within.h"
 
 namespace jrjc::family {
 namespace {
@@ -40,7 +41,8 @@ struct Schedule {
 };
 
 std::int64_t round_at_random(double count, Random& random) {
-  return static_cast<std::int64_t>(count + random.uniform());
+  constexpr std::int64_t most = 100'000;
+  return whole_within(count + random.uniform(), 0, most);
 }
 
 class SubsetSampler final : public Sampler {
@@ -138,8 +140,8 @@ class SubsetSampler final : public Sampler {
                     (surveys_ > 0 || iterations_ == 0) && visits_.size() == family.prior.candidates() &&
                     viewpoint_.inclusion.size() == visits_.size() && values_.size() == family.shared.size() &&
                     slopes_.size() == values_.size());
-    archive.require(schedule_.walks <= most_walks && schedule_.flips <= most_flips &&
-                    schedule_.walk_steps < 1e9);
+    archive.require(schedule_.walks <= most_walks && schedule_.flips <= most_flips && sizes_.mean >= 0 &&
+                    sizes_.mean <= static_cast<double>(family.prior.max_size));
     if (settled_ == 0) return;
     const State saved = current_.state;
     archive.require(fits(current_.chosen, saved.point) && family.prior.allows(current_.chosen) &&
@@ -295,11 +297,11 @@ class SubsetSampler final : public Sampler {
     const double accepted = (walk_tally_.probability_sum + 1) / static_cast<double>(walk_tally_.attempts + 1);
     schedule_.walk_steps = std::clamp(walk_tuner_.settled(), shortest_walk, wanted);
     const double done_by_one = schedule_.walk_steps * accepted * accepted;
-    schedule_.walks = std::min(wanted / done_by_one, most_walks);
+    schedule_.walks = std::fmin(wanted / done_by_one, most_walks);
     const double distrust = std::min(1.0, 1.02 - done_by_one / wanted);
     const double left = wanted - schedule_.walks * done_by_one;
     schedule_.flips =
-        std::min(distrust * std::min(wanted / 2, 5 * distrust * (sizes_.mean + 1) + 4) + left, most_flips);
+        std::fmin(distrust * std::min(wanted / 2, 5 * distrust * (sizes_.mean + 1) + 4) + left, most_flips);
   }
 
   void end_warm_up() {
