@@ -79,6 +79,7 @@ class Installed(unittest.TestCase):
             run(python_with_numpy(), self.examples / "host.py", self.library, folder=self.folder)
         )
 
+    @unittest.skipIf(BUILD.name == "build-conda", "the system's LLVM brings a libstdc++ older than conda's")
     def test_beside_another_llvm(self):
         known = run("/sbin/ldconfig", "-p", folder=self.folder)
         others = {Path(path).resolve() for path in re.findall(r"=> (\S*/libLLVM\S*)", known)}
