@@ -1,7 +1,6 @@
 """Uses the .deb in the build folder, and the last commit from a git URL. Run `./dev test-packages`."""
 
 import os
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -28,14 +27,10 @@ class Packages(unittest.TestCase):
         settings = {
             "URL": ROOT.as_uri(),
             "COMMIT": run("git", "rev-parse", "HEAD", folder=ROOT).strip(),
-            "CLONE": self.folder / "jrjc",
-            "CMAKE_BUILD_TYPE": "Release",
+            "CMAKE_BUILD_TYPE": "None",
             "CMAKE_C_COMPILER": "clang-19",
             "CMAKE_CXX_COMPILER": "clang++-19",
             "JRJC_WARNINGS_AS_ERRORS": "ON",
-        }
-        cache = {
-            "CCACHE_DIR": subprocess.check_output(["ccache", "--get-config", "cache_dir"], text=True).strip()
         }
         flags = [f"-D{name}={value}" for name, value in settings.items()]
         run(
@@ -48,7 +43,7 @@ class Packages(unittest.TestCase):
             *flags,
             folder=self.folder,
         )
-        run("cmake", "--build", "host", "-j", os.environ.get("JOBS", "2"), folder=self.folder, **cache)
+        run("cmake", "--build", "host", "-j", os.environ.get("JOBS", "2"), folder=self.folder)
         check_coin(run(self.folder / "host/cpp_host", folder=self.folder))
 
 
