@@ -32,8 +32,13 @@ Categorical::Categorical(std::span<const double> weights) : cumulative_(weights.
 
 std::size_t Categorical::draw(Random& random) const {
   if (cumulative_.size() == 1) return 0;
-  const auto found =
-      std::upper_bound(cumulative_.begin(), cumulative_.end() - 1, random.uniform() * cumulative_.back());
+  const double level = random.uniform() * cumulative_.back();
+  // Counting has no branch to mispredict.
+  if (cumulative_.size() <= 16) {
+    return static_cast<std::size_t>(
+        std::count_if(cumulative_.begin(), cumulative_.end() - 1, [&](double sum) { return sum <= level; }));
+  }
+  const auto found = std::upper_bound(cumulative_.begin(), cumulative_.end() - 1, level);
   return static_cast<std::size_t>(found - cumulative_.begin());
 }
 

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace jrjc::family {
 namespace {
 
 double dot(const double* left, const double* right, std::size_t size) {
   double sum = 0;
+  // Setting up vectors costs more than a short sum.
+  if (size < 8) return std::inner_product(left, left + size, right, sum);
 #pragma omp simd reduction(+ : sum)
   for (std::size_t i = 0; i < size; ++i) sum += left[i] * right[i];
   return sum;
@@ -56,6 +59,15 @@ void Entrance::undo(std::vector<double>& terms, std::vector<double>& values) con
   }
 }
 
+Marginal& Marginal::operator=(const Marginal& other) {
+  expansion_ = other.expansion_;
+  terms_ = other.terms_;
+  means_ = other.means_;
+  covariance_ = other.covariance_;
+  log_mass_ = other.log_mass_;
+  return *this;
+}
+
 void Marginal::reset(const Expansion& expansion, std::span<const Candidate> chosen) {
   expansion_ = &expansion;
   terms_.clear();
@@ -68,8 +80,8 @@ void Marginal::reset(const Expansion& expansion, std::span<const Candidate> chos
 
 Marginal::Newcomer Marginal::regress(Term term) {
   const std::size_t size = terms_.size();
-  column_.resize(size);
-  regression_.resize(size);
+  if (regression_.size() < size) regression_.resize(size);
+  if (column_.size() < size) column_.resize(size);
   for (std::size_t i = 0; i < size; ++i) column_[i] = expansion_->entry(term, terms_[i]);
   double precision = expansion_->entry(term, term);
   double slope = expansion_->slopes[term];
@@ -102,7 +114,7 @@ void Marginal::add_term(Term term, Entrance* entrance) {
   if (entrance == nullptr) return;
   entrance->means.push_back(mean);
   entrance->sds.push_back(std::sqrt(variance));
-  entrance->shifts.insert(entrance->shifts.end(), regression_.begin(), regression_.end());
+  entrance->shifts.insert(entrance->shifts.end(), regression_.data(), regression_.data() + size);
 }
 
 std::size_t Marginal::index_of(Term term) const {
@@ -112,7 +124,8 @@ std::size_t Marginal::index_of(Term term) const {
 void Marginal::drop_term(Term term) {
   const std::size_t size = terms_.size();
   const std::size_t index = index_of(term);
-  column_.assign(&covariance_[index * size], &covariance_[index * size] + size);
+  if (column_.size() < size) column_.resize(size);
+  std::copy_n(&covariance_[index * size], size, column_.begin());
   const double mean = means_[index];
   log_mass_ -= worth(mean, column_[index]);
   double* next = covariance_.data();

@@ -87,6 +87,12 @@ class Marginal {
  public:
   static constexpr Candidate nobody = ~Candidate{0};
 
+  Marginal() = default;
+  Marginal(Marginal&&) = default;
+  Marginal& operator=(Marginal&&) = default;
+  /// Leaves out the working memory.
+  Marginal& operator=(const Marginal& other);
+
   /// `expansion` must outlive this and its copies.
   void reset(const Expansion& expansion, std::span<const Candidate> chosen);
   /// Appends the candidate's terms, and how they enter to `entrance` if that is not null.

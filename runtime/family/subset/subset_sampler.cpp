@@ -274,10 +274,11 @@ class SubsetSampler final : public Sampler {
   }
 
   /// The flips after which a walk has nearly forgotten its start. Two rivals meet in a swap only once in a
-  /// number of flips that grows with the square of the size.
+  /// number of flips that grows with the square of the size, or of the number of candidates if that is small.
   [[nodiscard]] double flips_to_forget() const {
     const double size = sizes_.count > 0 ? sizes_.mean : static_cast<double>(current_.chosen.size());
-    return 5 * (size + 1) * std::clamp(size / 3, 1.0, 8.0);
+    const auto free = static_cast<double>(family_->prior.candidates() - family_->prior.always.size());
+    return std::min(5 * (size + 1) * std::clamp(size / 3, 1.0, 8.0), std::max(free * free, shortest_walk));
   }
 
   void tune_walk(double acceptance) {
