@@ -149,7 +149,7 @@ void Ladder::transfer(Archive& archive) {
   bool finished = done();
   archive(height, finished, climbing_, repeated_, efforts_);
   archive.require(height <= most_rungs_ && repeated_ <= height &&
-                  (climbing_ ? !finished : efforts_.size() == height));
+                  (climbing_ ? !finished && repeated_ == 0 && efforts_.empty() : efforts_.size() == height));
   while (pilots_.size() < height) add_pilot();
   for (Pilot& pilot : pilots_) archive(pilot);
   if (!archive.loading()) return;
