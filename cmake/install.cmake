@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 set_target_properties(jrjc jrjc_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS jrjc)
 install(TARGETS jrjc_shared EXPORT jrjc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY runtime/include/jrjc TYPE INCLUDE)
+install(DIRECTORY support/include/jrjc runtime/include/jrjc TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 

@@ -13,7 +13,7 @@ target_link_libraries(jrjc_shared PRIVATE ${layers})
 
 target_compile_definitions(jrjc_shared PRIVATE JRJC_VERSION="${PROJECT_VERSION}")
 target_compile_features(jrjc_shared INTERFACE cxx_std_20)
-target_include_directories(jrjc_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/runtime/include>)
+target_include_directories(jrjc_shared INTERFACE "$<BUILD_INTERFACE:${JRJC_PUBLIC_HEADERS}>")
 
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(jrjc_shared PRIVATE LINKER:--version-script=${exports},--exclude-libs=ALL,-Bsymbolic-functions)

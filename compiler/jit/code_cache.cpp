@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "compiler/jit/digest.h"
+#include "support/digest.h"
 
 namespace jrjc::jit {
 namespace {

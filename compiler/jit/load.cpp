@@ -4,7 +4,7 @@
 
 #include "compiler/ir/print.h"
 #include "compiler/jit/code_cache.h"
-#include "compiler/jit/digest.h"
+#include "support/digest.h"
 
 namespace jrjc::jit {
 namespace {

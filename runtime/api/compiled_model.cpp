@@ -5,9 +5,9 @@
 #include "jrjc/error.h"
 #include "runtime/api/draw_source.h"
 #include "runtime/data/data_set.h"
+#include "runtime/draws/columns.h"
 #include "runtime/model/compile_model.h"
-#include "runtime/output/columns.h"
-#include "runtime/system/threads.h"
+#include "support/threads.h"
 
 namespace jrjc {
 namespace {

@@ -2,11 +2,11 @@
 
 #include "compiler/check/check.h"
 #include "jrjc/error.h"
-#include "runtime/family/family.h"
-#include "runtime/space/bound_model.h"
-#include "runtime/space/spaces.h"
-#include "runtime/space/without_likelihood.h"
-#include "runtime/system/threads.h"
+#include "runtime/spaces/bound_model.h"
+#include "runtime/spaces/family/family.h"
+#include "runtime/spaces/spaces.h"
+#include "runtime/spaces/without_likelihood.h"
+#include "support/threads.h"
 
 namespace jrjc {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/space/space.h"
+#include "runtime/spaces/space.h"
 
 namespace jrjc {
 

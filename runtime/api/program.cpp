@@ -1,7 +1,7 @@
 #include "jrjc/program.h"
 
 #include "compiler/check/check.h"
-#include "runtime/system/threads.h"
+#include "support/threads.h"
 
 namespace jrjc {
 

@@ -1,6 +1,6 @@
 #include "jrjc/report.h"
 
-#include "runtime/output/read_draws.h"
+#include "runtime/draws/read_draws.h"
 #include "runtime/report/page.h"
 
 namespace jrjc {

@@ -4,8 +4,8 @@
 #include "runtime/api/load_space.h"
 #include "runtime/api/prior_recovery.h"
 #include "runtime/chains/run.h"
-#include "runtime/output/read_draws.h"
-#include "runtime/output/summarize.h"
+#include "runtime/draws/read_draws.h"
+#include "runtime/summary/summarize.h"
 
 namespace jrjc {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/space/target_spec.h"
+#include "runtime/manifest/target_spec.h"
 
 namespace jrjc {
 

@@ -5,9 +5,9 @@
 #include <chrono>
 
 #include "jrjc/error.h"
-#include "runtime/output/csv_lines.h"
-#include "runtime/output/read_rows.h"
-#include "runtime/output/write_draws.h"
+#include "runtime/draws/csv_lines.h"
+#include "runtime/draws/read_rows.h"
+#include "runtime/draws/write_draws.h"
 
 namespace jrjc {
 namespace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "runtime/chains/checkpoint.h"
-#include "runtime/output/tally.h"
-#include "runtime/system/file.h"
+#include "runtime/draws/tally.h"
+#include "support/file.h"
 
 namespace jrjc {
 

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "jrjc/error.h"
-#include "runtime/system/file.h"
+#include "support/file.h"
 
 namespace jrjc {
 namespace {

@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/space/space.h"
+#include "runtime/spaces/space.h"
 
 namespace jrjc {
 

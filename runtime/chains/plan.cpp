@@ -5,12 +5,13 @@
 #include <random>
 
 #include "jrjc/error.h"
-#include "runtime/output/read_draws.h"
-#include "runtime/output/write_draws.h"
+#include "runtime/draws/read_draws.h"
+#include "runtime/draws/write_draws.h"
 #include "runtime/report/page.h"
-#include "runtime/system/file.h"
-#include "runtime/system/platform.h"
-#include "runtime/system/threads.h"
+#include "support/digest.h"
+#include "support/file.h"
+#include "support/platform.h"
+#include "support/threads.h"
 
 namespace jrjc {
 namespace {

@@ -6,10 +6,10 @@
 
 #include "jrjc/error.h"
 #include "runtime/chains/schedule.h"
-#include "runtime/output/summarize.h"
-#include "runtime/output/write_draws.h"
+#include "runtime/draws/write_draws.h"
 #include "runtime/report/page.h"
-#include "runtime/system/memory.h"
+#include "runtime/summary/summarize.h"
+#include "support/memory.h"
 
 namespace jrjc {
 namespace {

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "jrjc/error.h"
-#include "runtime/system/threads.h"
+#include "support/threads.h"
 
 namespace jrjc {
 namespace {

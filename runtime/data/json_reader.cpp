@@ -9,7 +9,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/data/bound_value.h"
-#include "runtime/system/memory.h"
+#include "support/memory.h"
 
 namespace jrjc {
 namespace {

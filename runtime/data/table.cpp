@@ -9,7 +9,7 @@
 #include "runtime/data/bound_value.h"
 #include "runtime/data/cell_reader.h"
 #include "runtime/data/delimiter.h"
-#include "runtime/system/memory.h"
+#include "support/memory.h"
 
 namespace jrjc {
 namespace {

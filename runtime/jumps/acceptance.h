@@ -4,8 +4,8 @@
 
 #include "jrjc/move.h"
 #include "jrjc/summary.h"
-#include "runtime/kernels/archive.h"
-#include "stdlib/native/random.h"
+#include "support/archive.h"
+#include "support/random.h"
 
 namespace jrjc {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/jumps/categorical.h"
+#include "support/categorical.h"
 
 namespace jrjc {
 namespace {

@@ -5,10 +5,10 @@
 #include <limits>
 #include <utility>
 
-#include "runtime/jumps/bridge.h"
-#include "runtime/jumps/fit_warp.h"
-#include "runtime/jumps/scout.h"
-#include "runtime/jumps/thorough_kernel.h"
+#include "runtime/approx/fit_warp.h"
+#include "runtime/approx/scout.h"
+#include "runtime/approx/thorough_kernel.h"
+#include "runtime/evidence/bridge.h"
 
 namespace jrjc {
 namespace {

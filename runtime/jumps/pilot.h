@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "jrjc/summary.h"
-#include "runtime/jumps/modes.h"
+#include "runtime/approx/modes.h"
+#include "runtime/approx/warp.h"
 #include "runtime/jumps/transport.h"
-#include "runtime/jumps/warp.h"
 
 namespace jrjc {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "runtime/jumps/fit.h"
+#include "runtime/approx/fit.h"
 
 namespace jrjc {
 namespace {

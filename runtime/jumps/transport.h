@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "runtime/approx/mixture.h"
 #include "runtime/jumps/acceptance.h"
-#include "runtime/jumps/mixture.h"
 #include "runtime/kernels/state.h"
 #include "runtime/model/density.h"
 

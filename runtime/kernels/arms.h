@@ -2,7 +2,7 @@
 
 #include "runtime/kernels/envelope.h"
 #include "runtime/kernels/metropolis.h"
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc {
 

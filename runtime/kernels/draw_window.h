@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/kernels/archive.h"
+#include "support/archive.h"
 
 namespace jrjc {
 

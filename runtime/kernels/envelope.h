@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "runtime/kernels/archive.h"
 #include "runtime/kernels/state.h"
 #include "runtime/model/density.h"
-#include "stdlib/native/random.h"
+#include "support/archive.h"
+#include "support/random.h"
 
 namespace jrjc {
 

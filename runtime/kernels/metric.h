@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "runtime/kernels/archive.h"
+#include "support/archive.h"
 
 namespace jrjc {
 

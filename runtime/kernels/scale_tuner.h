@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/kernels/archive.h"
+#include "support/archive.h"
 
 namespace jrjc {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/kernels/metropolis.h"
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc {
 

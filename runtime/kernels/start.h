@@ -5,7 +5,7 @@
 
 #include "runtime/kernels/state.h"
 #include "runtime/model/density.h"
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc {
 

@@ -1,16 +1,16 @@
 #include "runtime/model/compile_model.h"
 
 #include "compiler/ir/print.h"
-#include "compiler/jit/digest.h"
 #include "runtime/model/jit_model.h"
 #include "runtime/model/read_declared.h"
+#include "support/digest.h"
 
 namespace jrjc {
 namespace {
 
 std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSource& data,
                                     const ModelOptions& options) {
-  jit::Digest text;
+  Digest text;
   for (const auto& source : program.sources()) text.add(sha256(source->text));
   ModelOptions complete = options;
   complete.host_functions.clear();
@@ -18,7 +18,7 @@ std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSou
     complete.host_functions.push_back({function.host, is_discrete(function.result)});
     if (function.host) text.add(sha256(function.host->revision));
   }
-  jit::Digest digest;
+  Digest digest;
   LoweringRequest request{.entries = {Entry::Density}, .member_variables = options.member_variables};
   if (options.draws) request.entries.push_back(Entry::Draw);
   if (options.unconstrain) request.entries.push_back(Entry::Unconstrain);
@@ -67,7 +67,5 @@ std::string emit_model(const CheckedProgram& program, const DataSource& data, co
   }
   return text;
 }
-
-std::string sha256(std::string_view bytes) { return jit::Digest().add(bytes).text(); }
 
 }  // namespace jrjc

@@ -63,7 +63,4 @@ enum class CodeForm : std::uint8_t { Ir, Llvm, Assembly };
 std::string emit_model(const CheckedProgram& program, const DataSource& data, const ModelOptions& options,
                        CodeForm form);
 
-/// The hexadecimal SHA-256 digest of `bytes`.
-std::string sha256(std::string_view bytes);
-
 }  // namespace jrjc

@@ -1,9 +1,9 @@
 #include "runtime/model/jit_model.h"
 
-#include "compiler/jit/digest.h"
 #include "compiler/jit/load.h"
 #include "jrjc/error.h"
 #include "runtime/model/compiled_evaluator.h"
+#include "support/digest.h"
 
 namespace jrjc {
 
@@ -15,7 +15,7 @@ PipelineOptions pipeline_options(const ModelOptions& options) {
 
 }  // namespace
 
-JitModel::JitModel(LoweredProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+JitModel::JitModel(LoweredProgram program, ModelOptions options, const DataSource& data, Digest& digest,
                    std::string program_fingerprint)
     : options_(std::move(options)),
       program_(stage_program(std::move(program), pipeline_options(options_))),
@@ -47,7 +47,7 @@ void JitModel::finish() {
     globals_.push_back({const_cast<std::int64_t*>(global.elements), global.length});
 }
 
-void JitModel::bind(const DataSource& data, jit::Digest& digest) {
+void JitModel::bind(const DataSource& data, Digest& digest) {
   Random stream = setup_stream();
   binder_.inputs = &data;
   binder_.stream = &stream;

@@ -12,7 +12,7 @@ namespace jrjc {
 class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
  public:
   /// `digest` has seen the data that were compiled in.
-  JitModel(LoweredProgram program, ModelOptions options, const DataSource& data, jit::Digest& digest,
+  JitModel(LoweredProgram program, ModelOptions options, const DataSource& data, Digest& digest,
            std::string program_fingerprint);
 
   [[nodiscard]] std::unique_ptr<Evaluator> make_evaluator() const override;
@@ -31,7 +31,7 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
 
  private:
   void load(const std::vector<codegen::Unit>& units);
-  void bind(const DataSource& data, jit::Digest& digest);
+  void bind(const DataSource& data, Digest& digest);
   void finish();
 
   ModelOptions options_;

@@ -8,10 +8,10 @@
 #include <numeric>
 #include <utility>
 
-#include "compiler/jit/digest.h"
 #include "compiler/syntax/diagnostics.h"
 #include "jrjc/error.h"
 #include "runtime/model/read_declared.h"
+#include "support/digest.h"
 
 namespace jrjc {
 namespace {

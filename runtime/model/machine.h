@@ -27,7 +27,7 @@ class Machine : abi::Host {
   /// What the next calls read, draw from, and add what they read to. Each may be null.
   const DataSource* inputs = nullptr;
   Random* stream = nullptr;
-  jit::Digest* digest = nullptr;
+  Digest* digest = nullptr;
 
   /// A compiled function, with the working memory that it has here.
   struct Routine {

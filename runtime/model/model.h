@@ -10,7 +10,7 @@
 
 #include "runtime/data/data_source.h"
 #include "runtime/model/density.h"
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc {
 

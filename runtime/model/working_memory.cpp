@@ -6,7 +6,7 @@
 #include <cstring>
 #include <new>
 
-#include "runtime/system/memory.h"
+#include "support/memory.h"
 
 namespace jrjc {
 namespace {

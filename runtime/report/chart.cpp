@@ -5,8 +5,8 @@
 #include <cmath>
 #include <iterator>
 
-#include "runtime/output/figures.h"
 #include "runtime/report/html.h"
+#include "runtime/summary/figures.h"
 
 namespace jrjc::report {
 namespace {

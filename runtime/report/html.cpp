@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/output/figures.h"
-#include "runtime/output/names.h"
+#include "runtime/summary/figures.h"
+#include "support/names.h"
 
 namespace jrjc::report {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/output/tables.h"
+#include "runtime/summary/tables.h"
 
 namespace jrjc::report {
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <map>
 
-#include "runtime/output/figures.h"
-#include "runtime/output/members.h"
+#include "runtime/draws/members.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
+#include "runtime/summary/figures.h"
 
 namespace jrjc::report {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "jrjc/error.h"
-#include "runtime/output/figures.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
+#include "runtime/summary/figures.h"
 
 namespace jrjc::report {
 namespace {

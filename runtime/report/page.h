@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "runtime/output/summarize.h"
+#include "runtime/summary/summarize.h"
 
 namespace jrjc::report {
 

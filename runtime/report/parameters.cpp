@@ -6,9 +6,9 @@
 #include <tuple>
 #include <utility>
 
-#include "runtime/output/figures.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
+#include "runtime/summary/figures.h"
 
 namespace jrjc::report {
 namespace {

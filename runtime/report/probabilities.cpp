@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/output/figures.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
+#include "runtime/summary/figures.h"
 
 namespace jrjc::report {
 namespace {

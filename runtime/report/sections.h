@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/output/summarize.h"
 #include "runtime/report/chart.h"
+#include "runtime/summary/summarize.h"
 
 namespace jrjc::report {
 

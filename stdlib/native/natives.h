@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc::native {
 

@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "runtime/output/read_draws.h"
-#include "runtime/output/summarize.h"
+#include "runtime/draws/read_draws.h"
 #include "runtime/report/page.h"
+#include "runtime/summary/summarize.h"
 #include "tests/fuzz/target.h"
 
 namespace jrjc::fuzz {

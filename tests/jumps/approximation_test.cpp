@@ -3,10 +3,10 @@
 #include <limits>
 #include <numeric>
 
+#include "runtime/approx/fit.h"
+#include "runtime/evidence/bridge.h"
 #include "runtime/jumps/acceptance.h"
-#include "runtime/jumps/bridge.h"
-#include "runtime/jumps/categorical.h"
-#include "runtime/jumps/fit.h"
+#include "support/categorical.h"
 
 namespace jrjc {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/output/names.h"
+#include "support/names.h"
 #include "tests/support/runs.h"
 
 namespace jrjc::test {

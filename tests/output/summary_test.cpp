@@ -1,6 +1,6 @@
-#include "runtime/output/figures.h"
-#include "runtime/output/summarize.h"
-#include "runtime/output/tables.h"
+#include "runtime/summary/figures.h"
+#include "runtime/summary/summarize.h"
+#include "runtime/summary/tables.h"
 #include "tests/support/runs.h"
 
 namespace jrjc::test {

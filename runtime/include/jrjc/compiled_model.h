@@ -12,6 +12,7 @@
 
 #include "jrjc/data.h"
 #include "jrjc/draw.h"
+#include "jrjc/export.h"
 #include "jrjc/program.h"
 
 namespace jrjc {
@@ -51,7 +52,7 @@ struct VariableInfo {
 
 /// Evaluates a model on one thread. Points are unconstrained, in Stan's order. A span of the wrong size and a
 /// fault in the program, such as a bad index, throw InputError.
-class Workspace {
+class JRJC_API Workspace {
  public:
   Workspace(Workspace&&) noexcept;
   Workspace& operator=(Workspace&&) noexcept;
@@ -89,7 +90,7 @@ class Workspace {
 
 /// A program compiled for the host CPU and bound to its data. Immutable, cheap to copy, and shared by
 /// threads. Its code is freed with the last copy and the last workspace.
-class CompiledModel {
+class JRJC_API CompiledModel {
  public:
   /// Throws InputError for data that do not fit the program.
   CompiledModel(const Program& program, const Data& data, const CompileOptions& options = {});
@@ -112,7 +113,7 @@ class CompiledModel {
 enum class Listing : std::uint8_t { Ir, Llvm, Assembly };
 
 /// The code that a CompiledModel with these arguments runs, as text.
-std::string list_code(const Program& program, const Data& data, Listing listing,
-                      const CompileOptions& options = {});
+JRJC_API std::string list_code(const Program& program, const Data& data, Listing listing,
+                               const CompileOptions& options = {});
 
 }  // namespace jrjc

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "jrjc/export.h"
+
 namespace jrjc {
 
 class DataSet;
@@ -15,7 +17,7 @@ class DataSet;
 /// Named values: the data of models, or a starting point. A model reads them by the types that it declares.
 /// Copies are cheap. Every `add` throws InputError for input that cannot be read and for a name already
 /// bound.
-class Data {
+class JRJC_API Data {
  public:
   Data();
 
@@ -48,6 +50,7 @@ class Data {
 };
 
 /// Reads a JSON list of points, each a list of `dimension` numbers.
-std::vector<std::vector<double>> load_points(const std::filesystem::path& path, std::size_t dimension);
+JRJC_API std::vector<std::vector<double>> load_points(const std::filesystem::path& path,
+                                                      std::size_t dimension);
 
 }  // namespace jrjc

@@ -6,12 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "jrjc/export.h"
+
 namespace jrjc {
 
 enum class ValueKind : std::uint8_t { Parameter, Transformed, Generated };
 
 /// `parameter`, `transformed` or `generated`.
-std::string_view to_string(ValueKind kind);
+JRJC_API std::string_view to_string(ValueKind kind);
 
 /// One scalar of a draw.
 struct Column {

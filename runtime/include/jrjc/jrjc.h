@@ -16,6 +16,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /// It changes whenever a program built with an earlier header could break.
 #define JRJC_ABI_VERSION 1
@@ -371,6 +372,7 @@ const jrjc_probability* jrjc_result_inclusion(const jrjc_result* result, size_t 
 const jrjc_quantity* jrjc_result_quantity(const jrjc_result* result, size_t index);
 const char* jrjc_result_warning(const jrjc_result* result, size_t index);
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

@@ -6,12 +6,14 @@
 #include <span>
 #include <string>
 
+#include "jrjc/export.h"
+
 namespace jrjc {
 
 class Random;
 
 /// A chain's random numbers. A move that uses no others is repeatable and resumes exactly.
-class RandomStream {
+class JRJC_API RandomStream {
  public:
   explicit RandomStream(Random& random) : random_(&random) {}
 

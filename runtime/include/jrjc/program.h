@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "jrjc/export.h"
 #include "jrjc/function.h"
 
 namespace jrjc {
@@ -13,7 +14,7 @@ namespace jrjc {
 class CheckedProgram;
 
 /// A Stan program that has passed every check that needs no data. Immutable, and cheap to copy.
-class Program {
+class JRJC_API Program {
  public:
   /// `#include` looks beside the including file, then in `include_paths`. Both throw InputError with every
   /// error found. `name` stands for the file in messages. `functions` define what the program declares

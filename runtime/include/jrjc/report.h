@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 
+#include "jrjc/export.h"
 #include "jrjc/summary.h"
 
 namespace jrjc {
@@ -10,6 +11,7 @@ namespace jrjc {
 /// Writes one self-contained HTML page of plots about the files of `draws`, which are joined as by
 /// `summarize_files`, and returns their summary. `SampleOptions::report` does the same for a run.
 /// Throws InputError for bad draws or a `page` that cannot be written to, and RunError for a failed write.
-RunSummary write_report(std::span<const std::filesystem::path> draws, const std::filesystem::path& page);
+JRJC_API RunSummary write_report(std::span<const std::filesystem::path> draws,
+                                 const std::filesystem::path& page);
 
 }  // namespace jrjc

@@ -12,6 +12,7 @@
 
 #include "jrjc/data.h"
 #include "jrjc/draw.h"
+#include "jrjc/export.h"
 #include "jrjc/summary.h"
 #include "jrjc/target.h"
 
@@ -106,8 +107,8 @@ struct Validation {
 };
 
 /// Makes every check that precedes sampling. Throws InputError for the first that fails.
-Validation validate(const Target& target, const Data& data, const SampleOptions& options = {},
-                    const Callbacks& callbacks = {});
+JRJC_API Validation validate(const Target& target, const Data& data, const SampleOptions& options = {},
+                             const Callbacks& callbacks = {});
 
 struct SampleResult {
   /// Of the draws that this call wrote. Empty if there were none.
@@ -121,7 +122,7 @@ struct SampleResult {
 
 /// Validates, samples and writes. Throws InputError for bad input, RunError for a failed write, and
 /// Interrupted if it is cancelled before any chain exists.
-SampleResult sample(const Target& target, const Data& data, const SampleOptions& options = {},
-                    const Callbacks& callbacks = {});
+JRJC_API SampleResult sample(const Target& target, const Data& data, const SampleOptions& options = {},
+                             const Callbacks& callbacks = {});
 
 }  // namespace jrjc

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "jrjc/draw.h"
+#include "jrjc/export.h"
 
 namespace jrjc {
 
@@ -146,15 +147,15 @@ struct RunSummary {
   std::vector<Warning> warnings;
 
   /// Whether no warning is serious.
-  [[nodiscard]] bool reliable() const;
+  [[nodiscard]] JRJC_API bool reliable() const;
 };
 
 /// Summarises tidy or Stan CSV files that hold segments and chains of one run, in any order. Throws
 /// InputError for files that are damaged, overlap, leave a gap, or come from different runs.
-RunSummary summarize_files(std::span<const std::filesystem::path> paths);
+JRJC_API RunSummary summarize_files(std::span<const std::filesystem::path> paths);
 
 /// One sentence on whether to trust the results.
-std::string verdict(const RunSummary& summary);
+JRJC_API std::string verdict(const RunSummary& summary);
 
 struct TextStyle {
   /// Also lists every warning and move.
@@ -168,8 +169,8 @@ struct TextStyle {
   bool colour = false;
 };
 
-std::string to_text(const RunSummary& summary, const TextStyle& style = {});
+JRJC_API std::string to_text(const RunSummary& summary, const TextStyle& style = {});
 /// On one line, as in the `# diagnostics=` comment of tidy draws.
-std::string to_json(const RunSummary& summary);
+JRJC_API std::string to_json(const RunSummary& summary);
 
 }  // namespace jrjc

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "jrjc/data.h"
+#include "jrjc/export.h"
 #include "jrjc/move.h"
 #include "jrjc/program.h"
 
@@ -30,7 +31,7 @@ struct HostModel {
 };
 
 /// What to sample: one model, or a space of models. Nothing is compiled before `validate` or `sample`.
-class Target {
+class JRJC_API Target {
  public:
   /// With no models yet. One model is sampled alone; several with no transitions get automatic jumps.
   Target();

@@ -2,9 +2,11 @@
 
 #include <string_view>
 
+#include "jrjc/export.h"
+
 namespace jrjc {
 
 /// `major.minor.patch`.
-std::string_view version();
+JRJC_API std::string_view version();
 
 }  // namespace jrjc

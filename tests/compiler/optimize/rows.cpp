@@ -4,7 +4,7 @@
 
 #include "compiler/check/check.h"
 #include "runtime/data/data_set.h"
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc::testing {
 

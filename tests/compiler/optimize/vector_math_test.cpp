@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "stdlib/native/random.h"
+#include "support/random.h"
 #include "tests/support/programs.h"
 
 namespace jrjc::testing {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 namespace jrjc::testing {
 

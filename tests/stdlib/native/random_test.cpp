@@ -1,4 +1,4 @@
-#include "stdlib/native/random.h"
+#include "support/random.h"
 
 #include <doctest/doctest.h>
 

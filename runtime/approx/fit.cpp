@@ -1,0 +1,356 @@
+#include "runtime/approx/fit.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <optional>
+
+namespace jrjc {
+namespace {
+
+using Eigen::Index;
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// Beyond this, a full covariance costs a jump more than the density does.
+constexpr Index largest_full_dimension = 600;
+constexpr Index most_components = 4;
+/// Where the log ratio of posterior to fit varies less than this, a richer fit has little to gain.
+constexpr double close_fit = 0.25;
+
+/// A Gaussian by its mean and Cholesky factor. A diagonal factor is stored as one column.
+struct Ellipsoid {
+  double weight = 1;
+  VectorXd mean;
+  MatrixXd factor;
+};
+
+Gaussian packed(const Ellipsoid& ellipsoid) {
+  const Index size = ellipsoid.mean.size();
+  Gaussian gaussian{ellipsoid.weight, {ellipsoid.mean.begin(), ellipsoid.mean.end()}};
+  const bool full = ellipsoid.factor.cols() > 1;
+  for (Index j = 0; j < size; ++j) {
+    gaussian.scales.push_back(ellipsoid.factor(j, full ? j : 0));
+    for (Index i = j + 1; full && i < size; ++i) gaussian.below.push_back(ellipsoid.factor(i, j));
+  }
+  return gaussian;
+}
+
+/// A row for each point, with the coordinates in the order of the fit.
+MatrixXd table_of(const std::vector<double>& values, const std::vector<std::size_t>& order) {
+  MatrixXd table(values.size() / order.size(), order.size());
+  for (Index row = 0; row < table.rows(); ++row) {
+    const std::size_t start = static_cast<std::size_t>(row) * order.size();
+    for (Index column = 0; const std::size_t coordinate : order)
+      table(row, column++) = values[start + coordinate];
+  }
+  return table;
+}
+
+MatrixXd centred(const MatrixXd& table) { return table.rowwise() - table.colwise().mean(); }
+
+/// Positive and finite even for a column that never changed.
+VectorXd spreads(const MatrixXd& table) {
+  const VectorXd norms = centred(table).colwise().norm() / std::sqrt(static_cast<double>(table.rows() - 1));
+  const VectorXd least = table.row(0).cwiseAbs() * 1e-14;
+  return norms.cwiseMax(least).cwiseMax(1e-140).cwiseMin(1e140);
+}
+
+MatrixXd cross_product(const MatrixXd& rows, double divisor, double ridge) {
+  MatrixXd product = rows.transpose() * rows;
+  product /= divisor;
+  product.diagonal().array() += ridge;
+  return product;
+}
+
+std::optional<MatrixXd> cholesky(const MatrixXd& covariance) {
+  const Eigen::LLT<MatrixXd> factored(covariance);
+  MatrixXd factor = factored.matrixL();
+  if (factored.info() != Eigen::Success || !factor.allFinite()) return std::nullopt;
+  return factor;
+}
+
+MatrixXd inverse_of_lower(const MatrixXd& factor) {
+  return factor.triangularView<Eigen::Lower>().solve(MatrixXd::Identity(factor.rows(), factor.rows()));
+}
+
+std::vector<Ellipsoid> diagonal_fit(const MatrixXd& points) {
+  return {{1, points.colwise().mean(), spreads(points)}};
+}
+
+std::vector<Ellipsoid> moment_fit(const MatrixXd& points) {
+  if (points.cols() > largest_full_dimension || points.rows() < 2 * points.cols() + 2) return {};
+  const VectorXd scales = spreads(points);
+  const auto factor = cholesky(cross_product(centred(points) * scales.cwiseInverse().asDiagonal(),
+                                             static_cast<double>(points.rows() - 1), 1e-13));
+  if (!factor) return {};
+  return {{1, points.colwise().mean(), scales.asDiagonal() * *factor}};
+}
+
+/// The Gaussian whose gradients are nearest to the posterior's: its covariance S solves S cov(gradient) S =
+/// cov(point). For a Gaussian posterior that is exact from few draws, where moments need very many.
+std::vector<Ellipsoid> gradient_fit(const MatrixXd& points, const MatrixXd& gradients) {
+  if (points.cols() > largest_full_dimension || !gradients.allFinite()) return {};
+  const auto count = static_cast<double>(points.rows() - 1);
+  const double ridge = points.rows() > 2 * points.cols() ? 1e-10 : 1e-5;
+  const VectorXd scales = spreads(points).cwiseQuotient(spreads(gradients)).cwiseSqrt();
+  const MatrixXd of_points =
+      cross_product(centred(points) * scales.cwiseInverse().asDiagonal(), count, ridge);
+  const auto root = cholesky(cross_product(centred(gradients) * scales.asDiagonal(), count, ridge));
+  if (!root) return {};
+  const MatrixXd half_way = of_points * *root;
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> eigen(MatrixXd(root->transpose() * half_way));
+  const MatrixXd rotated = eigen.eigenvectors().transpose() * inverse_of_lower(*root);
+  const MatrixXd covariance =
+      cross_product(eigen.eigenvalues().cwiseSqrt().cwiseSqrt().asDiagonal() * rotated, 1, 0);
+  const auto factor = cholesky(covariance);
+  if (!factor) return {};
+  const VectorXd slope = scales.cwiseProduct(gradients.colwise().mean().transpose());
+  const VectorXd mean = points.colwise().mean().transpose() + scales.cwiseProduct(covariance * slope);
+  return {{1, mean, scales.asDiagonal() * *factor}};
+}
+
+/// Equal groups along the coordinate that is least like a normal, as a row of shares for each point.
+MatrixXd first_shares(const MatrixXd& whitened, Index components) {
+  const VectorXd skew = whitened.array().cube().colwise().mean();
+  const VectorXd kurtosis = whitened.array().square().square().colwise().mean() - 3;
+  Index column = 0;
+  (skew.array().square() + kurtosis.array().square() / 4).maxCoeff(&column);
+  std::vector<Index> ranked(static_cast<std::size_t>(whitened.rows()));
+  std::iota(ranked.begin(), ranked.end(), 0);
+  std::ranges::stable_sort(ranked, {}, [&](Index row) { return whitened(row, column); });
+  MatrixXd shares = MatrixXd::Zero(whitened.rows(), components);
+  for (Index rank = 0; const Index row : ranked) shares(row, rank++ * components / whitened.rows()) = 1;
+  return shares;
+}
+
+/// The EM algorithm, in the coordinates that `overall` whitens, where shrinking towards a diagonal is
+/// harmless.
+std::vector<Ellipsoid> mixture_fit(const MatrixXd& points, const Ellipsoid& overall, Index components) {
+  constexpr int rounds = 20;
+  const MatrixXd whitened = centred(points) * inverse_of_lower(overall.factor).transpose();
+  MatrixXd shares = first_shares(whitened, components);
+  std::vector<Ellipsoid> parts(static_cast<std::size_t>(components));
+  for (int round = 0; round < rounds; ++round) {
+    for (Index k = 0; Ellipsoid & part : parts) {
+      part.weight = shares.col(k).sum() + 1;
+      part.mean = whitened.transpose() * shares.col(k) / part.weight;
+      const MatrixXd offsets = whitened.rowwise() - part.mean.transpose();
+      MatrixXd covariance =
+          cross_product(shares.col(k).cwiseSqrt().asDiagonal() * offsets, part.weight, 0.1 / part.weight);
+      const VectorXd variances = covariance.diagonal();
+      covariance *= part.weight / (part.weight + 2 * static_cast<double>(points.cols()));
+      covariance.diagonal() = variances;
+      const auto factor = cholesky(covariance);
+      if (!factor) return {};
+      part.factor = *factor;
+      const MatrixXd standard = offsets * inverse_of_lower(*factor).transpose();
+      shares.col(k++) = std::log(part.weight) - factor->diagonal().array().log().sum() -
+                        0.5 * standard.rowwise().squaredNorm().array();
+    }
+    shares = (shares.colwise() - VectorXd(shares.rowwise().maxCoeff())).array().exp();
+    shares = VectorXd(shares.rowwise().sum().cwiseInverse()).asDiagonal() * shares;
+  }
+  for (Ellipsoid& part : parts) {
+    part.mean = overall.mean + overall.factor * part.mean;
+    part.factor = overall.factor * part.factor;
+  }
+  return parts;
+}
+
+/// Keeps the recipe whose fit to the first points gives the highest density to the others.
+class Contest {
+ public:
+  using Recipe = std::function<std::vector<Ellipsoid>(Index points)>;
+
+  Contest(const PosteriorSample& sample, const std::vector<std::size_t>& order)
+      : sample_(&sample), order_(&order), training_(2 * sample.size() / 3) {}
+
+  [[nodiscard]] Index training() const { return static_cast<Index>(training_); }
+  [[nodiscard]] bool is_close() const { return fit_.misfit < close_fit; }
+
+  /// Returns whether `recipe` has taken the lead, for which it must be better by `margin`.
+  bool enter(const Recipe& recipe, double margin = 0) {
+    const std::vector<Ellipsoid> parts = recipe(training());
+    if (parts.empty()) return false;
+    Mixture mixture = mixture_of(parts);
+    VectorXd levels(sample_->size() - training_);
+    VectorXd ratios(levels.size());
+    for (std::size_t i = training_; i < sample_->size(); ++i) {
+      const auto row = static_cast<Index>(i - training_);
+      levels(row) =
+          mixture.log_density(std::span(sample_->points).subspan(i * order_->size(), order_->size()));
+      ratios(row) = sample_->log_densities[i] - levels(row);
+    }
+    if (leader_ && !(levels.mean() > score_ + margin)) return false;
+    leader_ = recipe;
+    score_ = levels.mean();
+    const double misfit = std::sqrt((ratios.array() - ratios.mean()).square().mean());
+    std::nth_element(levels.begin(), levels.begin() + levels.size() / 10, levels.end());
+    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10), ratios.mean(), misfit};
+    return true;
+  }
+
+  Fit winner() {
+    const std::vector<Ellipsoid> parts = leader_(static_cast<Index>(sample_->size()));
+    if (!parts.empty()) fit_.mixture = mixture_of(parts);
+    return fit_;
+  }
+
+ private:
+  [[nodiscard]] Mixture mixture_of(const std::vector<Ellipsoid>& parts) const {
+    std::vector<Gaussian> components(parts.size());
+    std::ranges::transform(parts, components.begin(), packed);
+    return {*order_, std::move(components)};
+  }
+
+  const PosteriorSample* sample_;
+  const std::vector<std::size_t>* order_;
+  std::size_t training_;
+  Recipe leader_;
+  double score_ = 0;
+  Fit fit_;
+};
+
+MatrixXd unpacked(const Gaussian& gaussian) {
+  const auto size = static_cast<Index>(gaussian.mean.size());
+  MatrixXd factor = VectorXd::Map(gaussian.scales.data(), size).asDiagonal();
+  auto below = gaussian.below.begin();
+  for (Index j = 0; below != gaussian.below.end(); ++j) {
+    for (Index i = j + 1; i < size; ++i) factor(i, j) = *below++;
+  }
+  return factor;
+}
+
+/// The mean and the standard deviations of a mixture, in its own order.
+Ellipsoid margins_of(const Mixture& mixture) {
+  const auto size = static_cast<Index>(mixture.dimension());
+  VectorXd mean = VectorXd::Zero(size);
+  VectorXd variances = VectorXd::Zero(size);
+  for (const Gaussian& part : mixture.components())
+    mean += part.weight * VectorXd::Map(part.mean.data(), size);
+  for (const Gaussian& part : mixture.components()) {
+    const VectorXd own = part.below.empty() ? VectorXd(VectorXd::Map(part.scales.data(), size).cwiseAbs2())
+                                            : VectorXd(unpacked(part).rowwise().squaredNorm());
+    variances += part.weight * (own + (VectorXd::Map(part.mean.data(), size) - mean).cwiseAbs2());
+  }
+  return {1, mean, variances.cwiseSqrt()};
+}
+
+/// The Cholesky factor of a mixture's covariance, with its coordinates taken in `sequence`.
+std::optional<MatrixXd> joint_factor(const Mixture& mixture, const Ellipsoid& margins,
+                                     const std::vector<Index>& sequence) {
+  const Index size = margins.mean.size();
+  if (size > largest_full_dimension) return std::nullopt;
+  MatrixXd covariance = MatrixXd::Zero(size, size);
+  for (const Gaussian& part : mixture.components()) {
+    MatrixXd rows(size + 1, size);
+    rows.topRows(size) = unpacked(part).transpose();
+    rows.row(size) = VectorXd::Map(part.mean.data(), size) - margins.mean;
+    covariance += cross_product(rows, 1 / part.weight, 0);
+  }
+  return cholesky(covariance(sequence, sequence));
+}
+
+}  // namespace
+
+void PosteriorSample::add(const State& state) {
+  points.insert(points.end(), state.point.begin(), state.point.end());
+  if (state.has_gradient) gradients.insert(gradients.end(), state.gradient.begin(), state.gradient.end());
+  log_densities.push_back(state.log_density);
+}
+
+Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>& order) {
+  const MatrixXd points = table_of(sample.points, order);
+  const MatrixXd gradients = table_of(sample.gradients, order);
+  Contest contest(sample, order);
+  contest.enter([&](Index count) { return diagonal_fit(points.topRows(count)); });
+  if (order.size() > 1) contest.enter([&](Index count) { return moment_fit(points.topRows(count)); });
+  if (gradients.rows() == points.rows()) {
+    contest.enter([&](Index count) { return gradient_fit(points.topRows(count), gradients.topRows(count)); });
+  }
+  for (Index components = 2; components <= most_components && !contest.is_close(); ++components) {
+    const auto recipe = [&, components](Index count) {
+      const std::vector<Ellipsoid> overall = moment_fit(points.topRows(count));
+      return overall.empty() ? overall : mixture_fit(points.topRows(count), overall[0], components);
+    };
+    if (contest.training() < 15 * components * points.cols()) break;
+    if (!contest.enter(recipe, 0.01) && components > 2) break;
+  }
+  Fit fit = contest.winner();
+  const VectorXd heights = VectorXd::Map(sample.log_densities.data(), points.rows());
+  fit.height = heights.mean();
+  fit.height_sd = spreads(heights)(0);
+  return fit;
+}
+
+void weigh(Fit& fit, Density& density, Random& random) {
+  std::array<double, 63> ratios{};
+  std::vector<double> point(density.dimension());
+  for (double& ratio : ratios) {
+    const double level = fit.mixture.draw(random, point);
+    ratio = density.log_density(point) - level;
+  }
+  // Where the density has edges, many draws may lie outside.
+  const auto inside =
+      std::span(ratios.begin(),
+                std::ranges::partition(ratios, [](double ratio) { return std::isfinite(ratio); }).begin());
+  if (inside.empty()) return;
+  std::ranges::sort(inside);
+  fit.log_mass = (fit.mean_ratio + inside[inside.size() / 2]) / 2;
+}
+
+ConditionalNormal condition(const Mixture& mixture, std::span<const std::size_t> coordinates) {
+  const std::vector<std::size_t>& order = mixture.order();
+  std::vector<Index> places(order.size());
+  for (Index place = 0; const std::size_t coordinate : order) places[coordinate] = place++;
+  std::vector<bool> is_wanted(order.size());
+  std::vector<Index> wanted;
+  for (const std::size_t coordinate : coordinates) {
+    is_wanted[coordinate] = true;
+    wanted.push_back(places[coordinate]);
+  }
+  std::vector<Index> sequence;
+  for (const std::size_t coordinate : order) {
+    if (!is_wanted[coordinate]) sequence.push_back(places[coordinate]);
+  }
+  const auto given = static_cast<Index>(sequence.size());
+  const auto count = static_cast<Index>(wanted.size());
+  sequence.insert(sequence.end(), wanted.begin(), wanted.end());
+
+  const Ellipsoid margins = margins_of(mixture);
+  ConditionalNormal result;
+  for (const Index place : places) result.centre.push_back(margins.mean(place));
+  Ellipsoid residual{1, margins.mean(wanted), margins.factor(wanted, Eigen::all)};
+  // With the wanted coordinates last, the factor's last rows are their regression and its residual.
+  if (const auto factor = joint_factor(mixture, margins, sequence)) {
+    residual.factor = factor->bottomRightCorner(count, count);
+    const MatrixXd slopes = MatrixXd(factor->bottomLeftCorner(count, given)) *
+                            inverse_of_lower(factor->topLeftCorner(given, given));
+    result.slopes.resize(coordinates.size() * order.size());
+    for (std::size_t j = 0; j < static_cast<std::size_t>(given); ++j) {
+      for (std::size_t i = 0; i < coordinates.size(); ++i) {
+        result.slopes[i * order.size() + order[static_cast<std::size_t>(sequence[j])]] =
+            slopes(static_cast<Index>(i), static_cast<Index>(j));
+      }
+    }
+  }
+  std::vector<std::size_t> unchanged(coordinates.size());
+  std::iota(unchanged.begin(), unchanged.end(), 0);
+  result.residual = Mixture(std::move(unchanged), {packed(residual)});
+  return result;
+}
+
+double log_abs_determinant(std::span<const double> matrix, std::size_t size) {
+  if (size == 0) return 0;
+  const auto rows = static_cast<Index>(size);
+  const Eigen::PartialPivLU<MatrixXd> factored(MatrixXd(MatrixXd::Map(matrix.data(), rows, rows)));
+  return factored.matrixLU().diagonal().array().abs().log().sum();
+}
+
+}  // namespace jrjc

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/manifest/target_spec.h"
+#include "runtime/spaces/space.h"
+
+namespace jrjc {
+
+/// A model of a target, compiled and bound to its data.
+struct BoundModel {
+  std::string name;
+  /// Null for a host's model.
+  std::shared_ptr<const CheckedProgram> program;
+  DataSet data;
+  std::shared_ptr<const Model> model;
+  std::vector<Variable> parameters;
+  std::size_t dimension = 0;
+  KernelSettings kernel;
+  std::shared_ptr<const DrawLayout> layout;
+};
+
+/// Checks, compiles and binds the target's models in parallel, and finds that each has a starting point.
+/// `with_jumps` says whether the density will often be wanted without its gradient. Adds the models'
+/// fingerprints and files to `space`.
+std::vector<BoundModel> bind_models(const TargetSpec& target, const DataSet& data,
+                                    const SpaceOptions& options, bool with_jumps, Space& space);
+
+/// A starting point that has those values of `init` that the model knows.
+State start_of(Evaluator& evaluator, const KernelSettings& kernel, const DataSet& init, Random& random);
+
+// The parts of `bind_models`, for a space that compiles its own.
+
+/// Null for a host's model.
+std::shared_ptr<const CheckedProgram> program_of(const ModelSpec& spec, const TargetSpec& target);
+/// What a kernel and `--init` need compiled.
+ModelOptions options_for_sampling(const SpaceOptions& options, bool with_jumps);
+/// Notes the data that is not among `declared`, or refuses it where the schema says so.
+void review_unused_data(const TargetSpec& target, const DataSet& data, std::span<const std::string> declared,
+                        const SpaceOptions& options);
+/// Refuses a starting value for anything but `parameters`.
+void check_init_names(const DataSet& init, std::span<const Variable> parameters);
+/// `program` may be null.
+void record_model(const std::string& subject, const CheckedProgram* program, const Model& model,
+                  Space& space);
+
+}  // namespace jrjc

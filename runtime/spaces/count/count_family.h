@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/spaces/count/entries.h"
+#include "runtime/spaces/map_move.h"
+
+namespace jrjc::family {
+
+/// Immutable, and shared by the chains.
+struct CountFamily : CompiledFamily {
+  struct DeclaredMap {
+    std::string name;
+    std::shared_ptr<const CompiledMap> compiled;
+  };
+
+  std::size_t least = 0;
+  std::size_t most = 0;
+  /// From `least` on.
+  std::vector<double> log_priors;
+
+  GrowingAxes growing;
+  /// Whether exchanging two entries of every growing parameter leaves the density as it is.
+  bool labels_switch = false;
+  /// Whether the posterior of one size is likely to be far from Gaussian: a mixture, or change points.
+  bool is_rough = false;
+
+  /// From a size to the next.
+  std::vector<DeclaredMap> maps;
+  bool automatic_jumps = true;
+
+  [[nodiscard]] double log_prior(std::size_t size) const { return log_priors[size - least]; }
+  [[nodiscard]] std::string name(std::size_t size) const {
+    return member_variables[0] + "=" + std::to_string(size);
+  }
+  [[nodiscard]] Member member(std::size_t size) const {
+    return {{member_variables[0], {static_cast<std::int64_t>(size)}}};
+  }
+};
+
+/// An evaluator for each size that is asked for.
+class Sizes {
+ public:
+  struct Entry {
+    std::unique_ptr<Evaluator> evaluator;
+    std::vector<Block> blocks;
+    std::shared_ptr<const DrawLayout> layout;
+    /// The entries along the longest growing axis.
+    std::size_t entries = 0;
+    /// Whether every growing axis has that many, and they may be put in any order.
+    bool is_sortable = true;
+  };
+
+  /// `family` must outlive it.
+  explicit Sizes(const CountFamily& family) : family_(&family) {}
+
+  /// Throws InputError if the program rejects the size, which is within the range.
+  Entry& operator[](std::size_t size);
+
+ private:
+  const CountFamily* family_;
+  std::map<std::size_t, Entry> entries_;
+};
+
+/// `chain` counts from 1.
+std::unique_ptr<Sampler> make_count_sampler(std::shared_ptr<const CountFamily> family, int chain);
+
+}  // namespace jrjc::family

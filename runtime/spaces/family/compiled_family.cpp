@@ -1,0 +1,128 @@
+#include "runtime/spaces/family/compiled_family.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "compiler/check/check.h"
+#include "jrjc/error.h"
+#include "runtime/priors/audit.h"
+#include "runtime/spaces/family/family.h"
+#include "runtime/spaces/prior_audit.h"
+#include "support/digest.h"
+#include "support/names.h"
+
+namespace jrjc::family {
+namespace {
+
+std::string member_variable(const Request& request, std::string_view field, std::size_t rank) {
+  const JsonNode& node = request.manifest.at(field);
+  const std::string& name = node.string();
+  const auto is_wanted = [&](const ast::Statement& statement) {
+    const auto* declaration = std::get_if<ast::Declaration>(&statement.node);
+    return declaration != nullptr && declaration->name == name && declaration->type.base == BaseType::Int &&
+           declaration->type.array_sizes.size() == rank;
+  };
+  if (std::ranges::none_of(request.program->tree().data, is_wanted)) {
+    node.refuse(fmt::format("the data block of {} must declare '{}' as {}",
+                            request.program->sources().front()->name, printable(name),
+                            rank == 0 ? "an int" : "an array of int"));
+  }
+  for (const DataSet::Binding& binding : request.data.bindings()) {
+    if (binding.name != name) continue;
+    throw InputError(
+        fmt::format("{}: '{}' is bound twice: here and at {}. The sampler supplies it; leave it out",
+                    binding.origin, name, node.where));
+  }
+  return name;
+}
+
+}  // namespace
+
+Space load_family(const TargetSpec& target, std::shared_ptr<const CheckedProgram> program,
+                  const DataSet& data, const SpaceOptions& options) {
+  const Request request{target, target.family.value(), std::move(program), data, options};
+  const JsonNode& type = request.manifest.at("type");
+  if (type.string() != "subset" && type.string() != "count") type.refuse(R"(expected "subset" or "count")");
+  return type.string() == "subset" ? load_subset_family(request) : load_count_family(request);
+}
+
+CompiledFamily compile_family(const Request& request, bool with_indices, Space& space) {
+  const SpaceOptions& options = request.options;
+  CompiledFamily family{.member_variables = {member_variable(request, "size", 0)}, .options = options};
+  family.options.note = SpaceOptions().note;
+  if (with_indices) family.member_variables.push_back(member_variable(request, "indices", 1));
+  for (const std::string& warning : request.program->warnings()) options.note(warning);
+  review_unused_data(request.target, request.data, data_names(*request.program), options);
+
+  ModelOptions compilation = options_for_sampling(options, true);
+  compilation.gradient = compilation.gradient || with_indices;
+  compilation.member_variables = family.member_variables;
+  family.bound = {.name = std::filesystem::path(request.program->sources().front()->name).stem().string(),
+                  .program = request.program,
+                  .data = request.data,
+                  .model = compile_model(*request.program, request.data, compilation),
+                  .kernel = options.kernel};
+  record_model("the family", request.program.get(), *family.bound.model, space);
+  JsonNode definition = request.manifest;
+  std::erase_if(definition.children, [](const JsonNode& field) { return field.key == "script"; });
+  space.fingerprints.push_back({"the definition of the family", sha256(definition.compact())});
+  space.fingerprints.push_back(
+      {"the adaptation of moves", fmt::format("--adapt-move-weights {}", options.adapt_move_weights)});
+  return family;
+}
+
+std::vector<Variable> parameters_of(const Evaluator& evaluator) {
+  std::vector<Variable> parameters = evaluator.variables();
+  std::erase_if(parameters,
+                [](const Variable& variable) { return variable.kind != Variable::Kind::Parameter; });
+  return parameters;
+}
+
+void check_init(const DataSet& init, std::span<const Variable> smaller, std::span<const Variable> larger) {
+  check_init_names(init, larger);
+  for (const DataSet::Binding& binding : init.bindings()) {
+    for (std::size_t i = 0; i < larger.size(); ++i) {
+      if (larger[i].name != binding.name || larger[i].shape == smaller[i].shape) continue;
+      throw InputError(
+          fmt::format("{}: '{}' cannot be given a starting value: its size differs between the "
+                      "members of the family",
+                      binding.origin, binding.name));
+    }
+  }
+}
+
+void audit_members(const CompiledFamily& family, std::span<const Member> members, Space& space) {
+  const BoundModel& bound = family.bound;
+  apply_prior_audit(audit_family({bound.name, bound.program, &bound.data, family.member_variables}, members,
+                                 family.options.compilation),
+                    space);
+}
+
+std::vector<std::size_t> checked_sizes(std::size_t least, std::size_t most) {
+  std::vector<std::size_t> sizes;
+  for (std::size_t size = least; size < most; size += size - least < 32 ? 1 : size - least)
+    sizes.push_back(size);
+  sizes.push_back(most);
+  return sizes;
+}
+
+Arrangement arrangement_of(const Variable& parameter) {
+  const std::string& type = parameter.type;
+  if (parameter.name.find('.') != std::string::npos) return {{parameter.coordinate_count}, 0};
+  std::vector<std::size_t> axes(parameter.shape.begin(), parameter.shape.end());
+  if (type == "matrix") std::swap(axes.back(), axes[axes.size() - 2]);
+  if (type == "real" || type == "vector" || type == "row_vector" || type == "matrix")
+    return {axes, axes.size()};
+
+  if (type == "simplex" || type == "sum_to_zero_vector") {
+    axes.back() -= std::min<std::size_t>(axes.back(), 1);
+  } else if (type.ends_with("matrix") || type.starts_with("cholesky")) {
+    axes.resize(axes.size() - 2);
+    std::size_t elements = 1;
+    for (const std::size_t size : axes) elements *= size;
+    axes.push_back(elements == 0 ? 0 : parameter.coordinate_count / elements);
+  }
+  return {axes, axes.size() - 1};
+}
+
+}  // namespace jrjc::family

@@ -1,0 +1,48 @@
+#include "runtime/spaces/family/size_kernels.h"
+
+#include "runtime/approx/thorough_kernel.h"
+
+namespace jrjc::family {
+
+SizeKernels::Entry& SizeKernels::at(std::size_t size) {
+  Entry& entry = entries_[size];
+  if (!entry.kernel) {
+    entry.kernel = make_thorough_kernel(*density_of_(size), settings_);
+    if (warmed_up_) entry.kernel->end_warm_up();
+  }
+  return entry;
+}
+
+StepInfo SizeKernels::warm_up(std::size_t size, State& state, Random& random, double progress) {
+  Entry& entry = at(size);
+  ++entry.experience;
+  return entry.kernel->warm_up(state, random, progress);
+}
+
+void SizeKernels::end_warm_up() {
+  for (auto& [size, entry] : entries_) entry.kernel->end_warm_up();
+  warmed_up_ = true;
+}
+
+std::int64_t SizeKernels::experience(std::size_t size) const {
+  const auto found = entries_.find(size);
+  return found == entries_.end() ? 0 : found->second.experience;
+}
+
+void SizeKernels::transfer(Archive& archive) {
+  std::vector<std::size_t> sizes;
+  sizes.reserve(entries_.size());
+  for (const auto& [size, entry] : entries_) sizes.push_back(size);
+  archive(warmed_up_, sizes);
+  for (const std::size_t size : sizes) {
+    Entry& entry = entries_[size];
+    if (!entry.kernel) {
+      Density* density = density_of_(size);
+      archive.require(density != nullptr);
+      entry.kernel = make_thorough_kernel(*density, settings_);
+    }
+    archive(*entry.kernel, entry.experience);
+  }
+}
+
+}  // namespace jrjc::family

@@ -1,0 +1,93 @@
+#include "runtime/spaces/free_directions.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+
+namespace jrjc {
+namespace {
+
+/// Which entries of one vector or matrix follow from the others.
+enum class Tie : std::uint8_t { None, ColumnSum, RowSum, Symmetric, UnitDiagonal, Triangular, UnitRows };
+
+struct TypeRule {
+  std::string_view type, plain;
+  Tie tie;
+};
+
+constexpr std::array<TypeRule, 14> type_rules{{{"real", "real", Tie::None},
+                                               {"vector", "vector", Tie::None},
+                                               {"row_vector", "row_vector", Tie::None},
+                                               {"matrix", "matrix", Tie::None},
+                                               {"ordered", "vector", Tie::None},
+                                               {"positive_ordered", "vector", Tie::None},
+                                               {"simplex", "vector", Tie::ColumnSum},
+                                               {"sum_to_zero_vector", "vector", Tie::ColumnSum},
+                                               {"column_stochastic_matrix", "matrix", Tie::ColumnSum},
+                                               {"row_stochastic_matrix", "matrix", Tie::RowSum},
+                                               {"cov_matrix", "matrix", Tie::Symmetric},
+                                               {"corr_matrix", "matrix", Tie::UnitDiagonal},
+                                               {"cholesky_factor_cov", "matrix", Tie::Triangular},
+                                               {"cholesky_factor_corr", "matrix", Tie::UnitRows}}};
+
+/// One element of the variable's arrays. Arrays vary fastest in a draw.
+struct Element {
+  std::size_t start, stride, rows, columns;
+
+  [[nodiscard]] std::size_t at(std::size_t row, std::size_t column) const {
+    return start + stride * (row + rows * column);
+  }
+};
+
+std::optional<FreeDirection> direction_of(Tie tie, const Element& element, std::size_t row,
+                                          std::size_t column, std::span<const double> values) {
+  const std::size_t entry = element.at(row, column);
+  const auto when = [&](bool is_free, std::size_t dependent, double slope) {
+    return is_free ? std::optional(FreeDirection{entry, dependent, slope}) : std::nullopt;
+  };
+  switch (tie) {
+    case Tie::ColumnSum: return when(row + 1 < element.rows, element.at(element.rows - 1, column), -1);
+    case Tie::RowSum: return when(column + 1 < element.columns, element.at(row, element.columns - 1), -1);
+    case Tie::Symmetric: return when(row >= column, element.at(column, row), row == column ? 0 : 1);
+    case Tie::UnitDiagonal: return when(row > column, element.at(column, row), 1);
+    case Tie::Triangular: return when(row >= column, entry, 0);
+    case Tie::UnitRows:
+      return when(row > column, element.at(row, row), -values[entry] / values[element.at(row, row)]);
+    case Tie::None: break;
+  }
+  return when(true, entry, 0);
+}
+
+}  // namespace
+
+std::string_view plain_type(const Variable& parameter) {
+  const auto* const rule = std::ranges::find(type_rules, parameter.type, &TypeRule::type);
+  return rule == type_rules.end() || parameter.name.find('.') != std::string::npos ? "" : rule->plain;
+}
+
+double append_free_directions(const Variable& variable, std::span<const double> values,
+                              std::vector<FreeDirection>& directions) {
+  if (variable.is_integer || variable.size == 0) return 0;
+  const TypeRule& rule = *std::ranges::find(type_rules, variable.type, &TypeRule::type);
+  const auto from_end = [&](std::size_t place) {
+    return static_cast<std::size_t>(variable.shape[variable.shape.size() - place]);
+  };
+  const bool is_matrix = rule.plain == "matrix";
+  const std::size_t rows = rule.plain == "real" ? 1 : from_end(is_matrix ? 2 : 1);
+  const std::size_t columns = is_matrix ? from_end(1) : 1;
+  const std::size_t elements = variable.size / (rows * columns);
+  for (std::size_t i = 0; i < variable.size; ++i) {
+    const Element element{variable.offset + i % elements, elements, rows, columns};
+    if (const auto direction =
+            direction_of(rule.tie, element, i / elements % rows, i / elements / rows, values)) {
+      directions.push_back(*direction);
+    }
+  }
+  // Stan measures these by area on their plane, not by the volume of all entries but the last.
+  if (variable.type != "sum_to_zero_vector") return 0;
+  return 0.5 * static_cast<double>(elements) * std::log(static_cast<double>(rows));
+}
+
+}  // namespace jrjc

@@ -1,0 +1,248 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "jrjc/error.h"
+#include "runtime/draws/columns.h"
+#include "runtime/priors/audit.h"
+#include "runtime/spaces/listed/listed_sampler.h"
+#include "runtime/spaces/listed/read_exchange.h"
+#include "runtime/spaces/map_move.h"
+#include "runtime/spaces/prior_audit.h"
+#include "runtime/spaces/spaces.h"
+#include "support/digest.h"
+#include "support/names.h"
+#include "support/threads.h"
+
+namespace jrjc {
+namespace {
+
+/// A declared pair of moves, before any model is compiled.
+struct Edge {
+  std::size_t from = 0;
+  std::size_t to = 0;
+  /// `add_drop`, `swap`, or the name of a map or of a host's move.
+  std::string label;
+  std::string where;
+  std::variant<const JsonNode*, const HostMove*> definition;
+};
+
+std::size_t model_named(const TargetSpec& target, const std::string& name, const std::string& where) {
+  const auto found = std::ranges::find(target.models, name, &ModelSpec::name);
+  if (found == target.models.end())
+    throw InputError(fmt::format("{}: there is no model '{}'", where, printable(name)));
+  return static_cast<std::size_t>(found - target.models.begin());
+}
+
+Edge read_edge(const TargetSpec& target, const JsonNode& transition) {
+  const JsonNode& type = transition.at("type");
+  if (target.schema == TargetSpec::Schema::Jdistlib && type.string() != "add_drop") {
+    type.refuse(R"(expected "add_drop"; other types need the schema "jrjc.rj/1")");
+  }
+  if (type.string() != "add_drop" && type.string() != "swap" && type.string() != "map") {
+    type.refuse(R"(expected "add_drop", "swap" or "map")");
+  }
+  const auto end = [&](std::string_view field) {
+    return model_named(target, transition.at(field).string(), transition.at(field).where);
+  };
+  const JsonNode* name = type.string() == "map" ? transition.find("name") : nullptr;
+  return {end("from"), end("to"), (name != nullptr ? *name : type).string(), transition.where, &transition};
+}
+
+void require_connected(const TargetSpec& target, std::span<const Edge> edges) {
+  std::vector<std::size_t> group(target.models.size());
+  std::iota(group.begin(), group.end(), 0);
+  for (const Edge& edge : edges)
+    std::ranges::replace(group, std::size_t{group[edge.from]}, std::size_t{group[edge.to]});
+  std::vector<std::string> apart;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    if (group[i] != group[0]) apart.push_back(target.models[i].name);
+  }
+  if (apart.empty()) return;
+  throw InputError(fmt::format("{}: the graph of transitions is disconnected: no path leads from {} to {}",
+                               target.transitions_where, target.models[0].name, fmt::join(apart, ", ")));
+}
+
+std::vector<Edge> read_edges(const TargetSpec& target) {
+  std::vector<Edge> edges;
+  edges.reserve(target.transitions.size() + target.host_moves.size());
+  for (const JsonNode& transition : target.transitions) edges.push_back(read_edge(target, transition));
+  for (const HostMove& move : target.host_moves) {
+    const std::string where = fmt::format("move '{}'", printable(move.name));
+    if (!move.forward || !move.reverse)
+      throw InputError(where + ": it needs a forward and a reverse function");
+    edges.push_back({model_named(target, move.from, where), model_named(target, move.to, where), move.name,
+                     where, &move});
+  }
+  std::set<std::tuple<std::size_t, std::size_t, std::string>> seen;
+  for (const Edge& edge : edges) {
+    if (!is_plain_name(edge.label)) throw InputError(edge.where + ": a move's name must be plain text");
+    if (edge.from == edge.to) throw InputError(edge.where + R"(: "from" and "to" are the same model)");
+    if (!seen.emplace(std::min(edge.from, edge.to), std::max(edge.from, edge.to), edge.label).second) {
+      throw InputError(fmt::format("{}: a duplicate: the pair {} and {} already has this transition",
+                                   edge.where, target.models[edge.from].name, target.models[edge.to].name));
+    }
+  }
+  if (!edges.empty() || target.schema == TargetSpec::Schema::Jdistlib) require_connected(target, edges);
+  return edges;
+}
+
+using TransitionMaker = std::function<std::unique_ptr<Transition>()>;
+
+TransitionMaker load_transition(const Edge& edge, const TargetSpec& target, const ListedModels& listed,
+                                Space& space) {
+  const BoundModel& from = listed.models[edge.from];
+  const BoundModel& to = listed.models[edge.to];
+  if (const auto* move = std::get_if<const HostMove*>(&edge.definition)) {
+    return
+        [move = **move, from = from.dimension, to = to.dimension] { return make_transition(move, from, to); };
+  }
+  const JsonNode& transition = *std::get<const JsonNode*>(edge.definition);
+  if (transition.at("type").string() != "map") {
+    return
+        [exchange = read_exchange(transition, from, to, target.schema)] { return make_transition(exchange); };
+  }
+  transition.allow_only({"type", "from", "to", "name", "functions", "data", "forward", "reverse"});
+  const auto map = compile_map(transition, target, from, to, {}, listed.options, space);
+  auto make = [map, where = transition.where] {
+    auto made = std::make_unique<MapTransition>(map);
+    if (!made->select({}, {})) throw InputError(where + ": the map rejects its data");
+    return made;
+  };
+  make()->validate();
+  return make;
+}
+
+std::function<std::unique_ptr<MoveSet>()> load_moves(std::span<const Edge> edges, const TargetSpec& target,
+                                                     const ListedModels& listed, Space& space) {
+  std::vector<std::string> names;
+  names.reserve(listed.models.size());
+  for (const BoundModel& model : listed.models) names.push_back(model.name);
+  if (edges.empty()) return [names] { return automatic_moves(names); };
+
+  std::vector<std::function<DeclaredPair()>> makers;
+  std::string description;
+  for (const Edge& edge : edges) {
+    const bool adds = edge.label == "add_drop";
+    const std::string forward =
+        fmt::format("{}->{}/{}", names[edge.from], names[edge.to], adds ? "add" : edge.label);
+    const std::string reverse = adds ? fmt::format("{}->{}/drop", names[edge.from], names[edge.to])
+                                     : fmt::format("{}->{}/{}", names[edge.to], names[edge.from], edge.label);
+    makers.emplace_back([from = edge.from, to = edge.to, forward, reverse,
+                         make = load_transition(edge, target, listed, space)] {
+      return DeclaredPair{from, to, forward, reverse, make()};
+    });
+    const auto* node = std::get_if<const JsonNode*>(&edge.definition);
+    description += node != nullptr ? (*node)->compact() : forward;
+  }
+  space.fingerprints.push_back({"a transition", sha256(description)});
+  return [count = names.size(), makers] {
+    std::vector<DeclaredPair> pairs;
+    pairs.reserve(makers.size());
+    for (const auto& make : makers) pairs.push_back(make());
+    return declared_moves(count, std::move(pairs));
+  };
+}
+
+using Holders = std::vector<std::size_t>;
+
+/// Each parameter that some model lacks, and each entry that some of the models with that parameter lack.
+void list_candidates(std::span<const BoundModel> models, SpaceRecord& record) {
+  std::vector<std::pair<std::string, std::string>> named;
+  std::map<std::string, Holders> holders;
+  const auto add = [&](const std::string& name, const std::string& parameter, std::size_t model) {
+    if (holders[name].empty()) named.emplace_back(name, parameter);
+    holders[name].push_back(model);
+  };
+  for (std::size_t model = 0; model < models.size(); ++model) {
+    for (const Variable& parameter : models[model].parameters) {
+      if (parameter.size > 0) add(parameter.name, "", model);
+      if (parameter.shape.empty()) continue;
+      for (const Column& entry : columns_of({&parameter, 1})) add(entry.name, parameter.name, model);
+    }
+  }
+  for (const auto& [name, parameter] : named) {
+    if (holders[name].size() == (parameter.empty() ? models.size() : holders[parameter].size())) continue;
+    for (const std::size_t model : holders[name])
+      record.models[model].candidates.push_back(record.candidates.size());
+    record.candidates.push_back(name);
+  }
+}
+
+/// Puts first the coordinates that the most models share, in the same order for all, so that a jump which
+/// keeps the leading whitened coordinates keeps the shared parameters.
+std::vector<std::vector<std::size_t>> coordinate_orders(std::span<const BoundModel> models) {
+  using Identity = std::pair<std::string, std::size_t>;
+  std::vector<std::vector<Identity>> identities;
+  std::map<Identity, std::int64_t> sharing;
+  for (const BoundModel& model : models) {
+    std::vector<Identity>& own = identities.emplace_back(model.dimension);
+    for (const Variable& parameter : model.parameters) {
+      for (std::size_t i = 0; i < parameter.coordinate_count; ++i) {
+        ++sharing[own[parameter.coordinate_offset + i] = {parameter.name, i}];
+      }
+    }
+  }
+  std::vector<std::vector<std::size_t>> orders;
+  for (const std::vector<Identity>& own : identities) {
+    std::vector<std::size_t>& order = orders.emplace_back(own.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t i) { return std::pair(-sharing[own[i]], own[i]); });
+  }
+  return orders;
+}
+
+void audit_priors(const TargetSpec& target, const ListedModels& listed, Space& space) {
+  std::vector<AuditedModel> audited;
+  for (std::size_t i = 0; i < listed.models.size(); ++i) {
+    const BoundModel& model = listed.models[i];
+    if (!model.program) continue;
+    AuditedModel& entry = audited.emplace_back(AuditedModel{model.name, model.program, &model.data});
+    for (const DataSet::Binding& binding : target.models[i].own_data.bindings())
+      entry.own_variables.push_back(binding.name);
+  }
+  if (audited.empty()) return;
+  const PriorReport report =
+      on_ample_stack([&] { return audit_models(audited, listed.options.compilation); });
+  apply_prior_audit(report, space);
+  if (audited.size() < listed.models.size() && space.record.evidence_up_to_constant) {
+    throw InputError(
+        fmt::format("{}: the priors of the Stan programs lack a constant, which does not cancel "
+                    "against a model of the host\n{}",
+                    target.models_where, space.validation.priors));
+  }
+}
+
+}  // namespace
+
+Space load_listed_models(const TargetSpec& target, const DataSet& data, const SpaceOptions& options) {
+  Space space{.record = {.kind = SpaceKind::Listed}};
+  const auto listed =
+      std::make_shared<ListedModels>(ListedModels{.priors = model_priors(target), .options = options});
+  const std::vector<Edge> edges = read_edges(target);
+  listed->models = bind_models(target, data, options, true, space);
+  listed->orders = coordinate_orders(listed->models);
+  listed->make_moves = load_moves(edges, target, *listed, space);
+  audit_priors(target, *listed, space);
+
+  const std::size_t count = listed->models.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    space.record.models.push_back({static_cast<std::int64_t>(i), listed->models[i].name, listed->priors[i]});
+  }
+  list_candidates(listed->models, space.record);
+  space.fingerprints.push_back(
+      {"a prior probability", sha256(fmt::format("{}", fmt::join(listed->priors, " ")))});
+  space.fingerprints.push_back(
+      {"the adaptation of moves", fmt::format("--target-jump-accept {} --adapt-move-weights {}",
+                                              options.target_jump_accept, options.adapt_move_weights)});
+  space.validation.headline = fmt::format("Validated RJ model space: {} models, {} directed moves{}", count,
+                                          edges.empty() ? count * (count - 1) : 2 * edges.size(),
+                                          edges.empty() ? " (automatic)" : "");
+  space.make_sampler = [listed](int chain) { return make_listed_sampler(listed, chain); };
+  return space;
+}
+
+}  // namespace jrjc

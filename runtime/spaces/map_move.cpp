@@ -1,0 +1,263 @@
+#include "runtime/spaces/map_move.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+#include <cmath>
+
+#include "jrjc/error.h"
+#include "runtime/approx/fit.h"
+#include "runtime/draws/columns.h"
+#include "runtime/spaces/map_source.h"
+
+namespace jrjc {
+namespace {
+
+/// Values that are laid out as in a draw, for `Evaluator::unconstrain`.
+class FlatValues final : public DataSource {
+ public:
+  FlatValues(std::span<const Variable> variables, std::span<const double> values)
+      : variables_(variables), values_(values) {}
+
+  [[nodiscard]] bool contains(const std::string& /*name*/) const override { return true; }
+
+  void read(const std::string& name, std::span<const std::int64_t> shape,
+            std::span<double> values) const override {
+    const std::size_t offset = std::ranges::find(variables_, name, &Variable::name)->offset;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      std::size_t position = 0;
+      for (std::size_t rest = i, axis = shape.size(); axis-- > 0;
+           rest /= static_cast<std::size_t>(shape[axis])) {
+        position =
+            position * static_cast<std::size_t>(shape[axis]) + rest % static_cast<std::size_t>(shape[axis]);
+      }
+      values[i] = values_[offset + position];
+    }
+  }
+
+  void read(const std::string& name, std::span<const std::int64_t> /*shape*/,
+            std::span<std::int64_t> /*values*/) const override {
+    throw InternalError("the parameter " + name + " was read as an integer");
+  }
+
+ private:
+  std::span<const Variable> variables_;
+  std::span<const double> values_;
+};
+
+/// Allows for the digits that a value loses by passing through sums with the largest of `passed_through`.
+bool agree(std::span<const double> first, std::span<const double> second,
+           std::span<const double> passed_through) {
+  double largest = 0;
+  for (const double value : passed_through) largest = std::max(largest, std::abs(value));
+  return std::ranges::equal(first, second.first(first.size()), [&](double left, double right) {
+    return std::abs(left - right) <= 1e-6 * std::abs(left) + 1e-12 * largest;
+  });
+}
+
+}  // namespace
+
+MapTransition::MapTransition(std::shared_ptr<const CompiledMap> map) : map_(std::move(map)) {
+  for (std::size_t i = 0; End & end : ends_) {
+    end.compiled = &map_->ends.at(i++);
+    end.constraints = end.compiled->constraints->make_evaluator();
+    end.mapping = end.compiled->mapping->make_evaluator();
+    if (end.compiled->drawing) end.drawing = end.compiled->drawing->make_evaluator();
+  }
+}
+
+bool MapTransition::select_end(End& end, const Member& member) {
+  if (!member.empty() && !end.constraints->select(member)) return false;
+  end.slots = end.constraints->variables();
+  end.parameter_values = end.constraints->draw_size();
+  end.member = member;
+  end.member["jrjc_from"] = slot_table(end.slots);
+  if (end.drawing && !end.drawing->select(end.member)) return false;
+  std::size_t size = end.parameter_values;
+  if (end.drawing) {
+    for (const Variable& draw : std::span(end.drawing->variables()).last(end.compiled->draws)) {
+      end.slots.emplace_back(draw).offset = size;
+      size += draw.size;
+    }
+  }
+  end.state.resize(size);
+  end.member["jrjc_from"] = slot_table(end.slots);
+  return true;
+}
+
+bool MapTransition::select(const Member& from, const Member& to) {
+  if (!select_end(ends_[0], from) || !select_end(ends_[1], to)) return false;
+  for (std::size_t i = 0; End & end : ends_) {
+    const End& other = ends_.at(1 - i++);
+    end.member["jrjc_to"] = slot_table(other.slots);
+    end.point.resize(end.state.size() + other.state.size() + 1);
+    end.gradient.resize(end.point.size());
+    // A mapping with discrete choices is selected in `apply`, once they have values.
+    if (std::ranges::none_of(end.slots, &Variable::is_integer) && !end.mapping->select(end.member))
+      return false;
+  }
+  return true;
+}
+
+bool MapTransition::draw(End& source, std::span<const double> point, Random& random) {
+  const std::span<double> parameters = std::span(source.state).first(source.parameter_values);
+  if (!source.constraints->write_draw(point, nullptr, parameters)) return false;
+  if (!source.drawing) return true;
+  drawn_.resize(source.drawing->draw_size());
+  if (!source.drawing->write_draw(parameters, &random, drawn_)) {
+    if (explaining_) reason_ = source.drawing->last_rejection();
+    return false;
+  }
+  std::ranges::copy(std::span(drawn_).last(source.state.size() - parameters.size()),
+                    std::span(source.state).subspan(parameters.size()).begin());
+  return true;
+}
+
+std::span<const double> MapTransition::apply(End& source) {
+  std::vector<std::int64_t>& table = source.member.at("jrjc_from");
+  bool has_choices = false;
+  for (std::size_t entry = 1; const Variable& slot : source.slots) {
+    entry += 1 + slot.shape.size();
+    if (slot.is_integer) table[entry++] = static_cast<std::int64_t>(source.state[slot.offset]);
+    has_choices = has_choices || slot.is_integer;
+  }
+  if (has_choices && !source.mapping->select(source.member)) return {};
+  std::ranges::fill(source.point, 0);
+  std::ranges::copy(source.state, source.point.begin());
+  if (std::isfinite(source.mapping->log_density_gradient(source.point, source.gradient))) {
+    return std::span(source.gradient).subspan(source.state.size());
+  }
+  if (explaining_) reason_ = source.mapping->explain_rejection(source.point);
+  return {};
+}
+
+double MapTransition::log_jacobian(End& source, const End& destination) {
+  const auto list_directions = [&](const End& end, std::vector<FreeDirection>& directions) {
+    directions.clear();
+    double log_volume = 0;
+    for (const Variable& slot : end.slots) {
+      const std::vector<std::string>& unchanged = source.compiled->unchanged;
+      if (std::ranges::find(unchanged, slot.name) != unchanged.end()) continue;
+      log_volume += append_free_directions(slot, end.state, directions);
+    }
+    return log_volume;
+  };
+  const double log_volumes = list_directions(destination, rows_) - list_directions(source, columns_);
+  jacobian_.clear();
+  for (const FreeDirection& row : rows_) {
+    double& weight = source.point[source.state.size() + row.entry];
+    weight = 1;
+    source.mapping->log_density_gradient(source.point, source.gradient);
+    weight = 0;
+    for (const FreeDirection& column : columns_) {
+      jacobian_.push_back(source.gradient[column.entry] + column.slope * source.gradient[column.dependent]);
+    }
+  }
+  if (rows_.size() != columns_.size()) return not_defined;
+  return log_abs_determinant(jacobian_, rows_.size()) + log_volumes;
+}
+
+MapTransition::Outcome MapTransition::attempt(End& source, End& destination, std::span<const double> point,
+                                              Random& random, Proposal& proposal) {
+  if (!draw(source, point, random)) return Outcome::OutOfRange;
+  const std::span<const double> mapped = apply(source);
+  if (mapped.empty()) return Outcome::OutOfRange;
+  std::ranges::copy(mapped.first(destination.state.size()), destination.state.begin());
+  proposal.terms.log_forward = mapped.back();
+
+  proposal.point.resize(destination.constraints->dimension());
+  try {
+    destination.constraints->unconstrain(FlatValues(destination.slots, destination.state), proposal.point);
+  } catch (const InputError& broken_constraint) {
+    if (explaining_) reason_ = broken_constraint.what();
+    return Outcome::OutOfRange;
+  }
+  const std::span<const double> returned = apply(destination);
+  if (returned.empty()) return Outcome::OutOfRange;
+  if (!agree(source.state, returned, destination.state)) return Outcome::NotUndone;
+  proposal.terms.log_reverse = returned.back();
+
+  // The models' log densities hold the Jacobians of their constraints, which a map on this scale must shed.
+  proposal.terms.log_jacobian = log_jacobian(source, destination) + source.constraints->log_density(point) -
+                                destination.constraints->log_density(proposal.point);
+  return Outcome::Proposed;
+}
+
+bool MapTransition::propose(Direction direction, std::span<const double> point, Random& random,
+                            Proposal& proposal) {
+  const std::size_t source = direction == Direction::Forward ? 0 : 1;
+  const Outcome outcome = attempt(ends_.at(source), ends_.at(1 - source), point, random, proposal);
+  failed_round_trip_ = failed_round_trip_ || outcome == Outcome::NotUndone;
+  return outcome == Outcome::Proposed;
+}
+
+void MapTransition::report(std::vector<Warning>& warnings) const {
+  if (!failed_round_trip_) return;
+  warnings.push_back(
+      {"At some states, the two directions of a map did not undo each other. Those proposals were "
+       "rejected, which slows the chain but keeps it exact."});
+}
+
+std::string MapTransition::describe(const End& end, std::span<const double> state) {
+  std::vector<std::string> values;
+  for (const Column& column : columns_of(end.slots))
+    values.push_back(fmt::format("{} = {:.9g}", column.name, state[values.size()]));
+  return values.empty() ? "(no values)" : fmt::format("{}", fmt::join(values, ", "));
+}
+
+void MapTransition::validate_direction(End& source, End& destination) {
+  constexpr int most_trials = 2000;
+  constexpr int wanted_proposals = 40;
+  const auto refuse = [&](std::string_view problem, const std::string& more = "") {
+    throw InputError(fmt::format("{}: {}\n  from: {}\n  to:   {}{}", source.compiled->where, problem,
+                                 describe(source, source.state), describe(destination, destination.state),
+                                 more));
+  };
+  Random random(0, 0);
+  std::vector<double> point(source.constraints->dimension());
+  Proposal proposal;
+  int proposals = 0;
+  for (int trial = 0; trial < most_trials && proposals < wanted_proposals; ++trial) {
+    for (double& coordinate : point) coordinate = 4 * random.uniform() - 2;
+    const Outcome outcome = attempt(source, destination, point, random, proposal);
+    if (outcome == Outcome::OutOfRange) continue;
+    ++proposals;
+    if (outcome == Outcome::NotUndone) {
+      refuse(
+          "the round trip fails: the opposite direction is not the inverse of this one",
+          "\n  back: " + describe(source, std::span(destination.gradient).subspan(destination.state.size())));
+    }
+    const double there = log_jacobian(source, destination);
+    const double back = log_jacobian(destination, source);
+    if (!(std::abs(there + back) < 1e-5)) {
+      refuse(fmt::format("the Jacobians are not reciprocal: {:.6g} this way and {:.6g} back", std::exp(there),
+                         std::exp(back)));
+    }
+  }
+  if (proposals == 0) {
+    throw InputError(
+        fmt::format("{}: none of {} proposals from random states was in range\n  the last from: {}\n{}",
+                    source.compiled->where, most_trials, describe(source, source.state), reason_));
+  }
+}
+
+void MapTransition::validate() {
+  const auto freedom = [](const End& end) {
+    std::size_t count = end.constraints->dimension();
+    for (const Variable& draw : std::span(end.slots).last(end.compiled->draws))
+      count += draw.is_integer ? 0 : draw.size;
+    return count;
+  };
+  if (freedom(ends_[0]) != freedom(ends_[1])) {
+    throw InputError(
+        fmt::format("{}: the dimensions do not match: the free parameters and real draws number {} "
+                    "in this direction, and {} in the reverse",
+                    ends_[0].compiled->where, freedom(ends_[0]), freedom(ends_[1])));
+  }
+  explaining_ = true;
+  validate_direction(ends_[0], ends_[1]);
+  validate_direction(ends_[1], ends_[0]);
+  explaining_ = false;
+}
+
+}  // namespace jrjc

@@ -1,0 +1,214 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "jrjc/error.h"
+#include "runtime/spaces/subset/subset_family.h"
+#include "support/names.h"
+
+namespace jrjc::family {
+namespace {
+
+/// With no more free candidates than this, the summary lists every member with its prior.
+constexpr std::size_t most_listed_candidates = 6;
+/// Of the free candidates, in the members that are audited.
+constexpr std::size_t largest_audited_size = 64;
+
+/// The forced candidates and then the free ones, each after those that it requires. Whatever part of this
+/// starts at the front and passes the forced ones is allowed.
+std::vector<Candidate> entry_order(const SubsetPrior& prior) {
+  std::vector<Candidate> order = prior.always;
+  std::vector<std::size_t> waiting;
+  for (Candidate candidate = 0; candidate < prior.candidates(); ++candidate) {
+    if (waiting.emplace_back(prior.parents[candidate].size()) == 0 && prior.is_forced[candidate] == 0)
+      order.push_back(candidate);
+  }
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    for (const Candidate child : prior.children[order[i]]) {
+      if (--waiting[child] == 0) order.push_back(child);
+    }
+  }
+  return order;
+}
+
+bool select_first(std::span<const Candidate> order, std::size_t size, Subset& subset) {
+  subset.chosen.assign(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(size));
+  std::ranges::sort(subset.chosen);
+  return subset.select();
+}
+
+/// The one axis along which `larger` has one more entry than `smaller`, and as many as there are candidates.
+template <class Length>
+std::optional<std::size_t> candidate_axis(const std::vector<Length>& smaller,
+                                          const std::vector<Length>& larger, std::size_t larger_size) {
+  for (std::size_t axis = 0; axis < larger.size(); ++axis) {
+    std::vector<Length> expected = larger;
+    if (static_cast<std::size_t>(expected[axis]--) == larger_size && expected == smaller) return axis;
+  }
+  return std::nullopt;
+}
+
+void read_candidate_axes(const JsonNode& per_candidate, const Subset& smaller, const Subset& larger,
+                         SubsetFamily& family) {
+  const std::vector<Variable>& before = smaller.evaluator->variables();
+  const std::vector<Variable>& after = larger.evaluator->variables();
+  family.candidate_axes.resize(after.size());
+  for (const JsonNode& name : per_candidate.elements()) {
+    const auto i =
+        static_cast<std::size_t>(std::ranges::find(after, name.string(), &Variable::name) - after.begin());
+    if (i == after.size())
+      name.refuse(fmt::format("the program has no parameter '{}'", printable(name.text)));
+    family.candidate_axes[i] = candidate_axis(before[i].shape, after[i].shape, larger.chosen.size());
+    if (family.candidate_axes[i]) continue;
+    name.refuse(fmt::format("'{}' ({}) must have exactly one dimension of the size {}", name.text,
+                            after[i].location, family.member_variables[0]));
+  }
+  for (std::size_t i = 0; i < family.bound.parameters.size(); ++i) {
+    if (family.candidate_axes[i] || before[i].shape == after[i].shape) continue;
+    per_candidate.refuse(
+        fmt::format("the size of the parameter '{}' ({}) depends on the member, so it must be "
+                    "listed here, with one entry for each candidate",
+                    after[i].name, after[i].location));
+  }
+}
+
+void place_coordinates(Subset& larger, SubsetFamily& family) {
+  const std::size_t size = larger.chosen.size();
+  std::vector<double> draw(larger.evaluator->draw_size());
+  std::ranges::fill(larger.state.point, 0);
+  larger.evaluator->write_draw(larger.state.point, nullptr, draw);
+  for (std::size_t i = 0; const Variable& parameter : family.bound.parameters) {
+    Place place{.base = family.shared.size(),
+                .per_size = family.slots.size(),
+                .is_constrained = parameter.is_constrained,
+                .may_have_steps = parameter.coordinate_count > 0 &&
+                                  larger.evaluator->may_have_steps(parameter.coordinate_offset)};
+    const std::optional<std::size_t> declared = family.candidate_axes[i++];
+    if (!declared) {
+      for (std::size_t k = 0; k < parameter.coordinate_count; ++k, ++place.base)
+        family.shared.push_back(place);
+      continue;
+    }
+    const auto [axes, plain_axes] = arrangement_of(parameter);
+    std::size_t axis = *declared;
+    if (parameter.type == "matrix" && axis + 2 >= axes.size()) axis = 2 * axes.size() - 3 - axis;
+    if (axis >= plain_axes) {
+      throw InputError(fmt::format(
+          "{}: the entries of '{}' are tied to each other by its type, so one cannot come or go with a "
+          "candidate; declare a vector or an array, and transform it",
+          parameter.location, parameter.name));
+    }
+    place.per_rank = std::accumulate(axes.begin() + static_cast<std::ptrdiff_t>(axis) + 1, axes.end(),
+                                     std::size_t{1}, std::multiplies());
+    for (std::size_t k = 0; k < parameter.coordinate_count / size; ++k) {
+      Place& slot = family.slots.emplace_back(place);
+      slot.base += k % place.per_rank;
+      slot.per_size += k - k % place.per_rank;
+    }
+    if (parameter.size > 0 && draw[parameter.offset] == 0) family.vanishes_at_zero = true;
+  }
+}
+
+/// Whether the program runs, whatever it then says, for a member that the prior does not allow.
+bool runs(std::span<const Candidate> order, std::size_t size, Subset& subset) {
+  try {
+    if (!select_first(order, size, subset)) return false;
+    subset.evaluator->log_density(subset.state.point);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// A count of candidates that is too high shows at the last one.
+void check_last_candidate(const Request& request, const SubsetFamily& family, Subset& subset) {
+  subset.chosen = family.fallback;
+  if (std::ranges::count(subset.chosen, family.prior.candidates() - 1) > 0) return;
+  subset.chosen.back() = family.prior.candidates() - 1;
+  if (subset.select()) {
+    subset.evaluator->log_density(subset.state.point);
+  } else if (family.prior.allows(subset.chosen)) {
+    request.options.note(fmt::format("note: the program rejects the member {}, so its probability is 0: {}",
+                                     subset_name(family.prior, subset.chosen),
+                                     subset.evaluator->last_rejection()));
+  }
+}
+
+void describe_space(const SubsetPrior& prior, Space& space) {
+  SpaceRecord& record = space.record;
+  record.kind = SpaceKind::Subset;
+  record.candidates = prior.names;
+  record.size_prior = prior.size_probabilities;
+  record.inclusion_prior = prior.inclusion_probabilities;
+  const std::size_t free = prior.candidates() - prior.always.size();
+  space.validation.headline =
+      fmt::format("Validated subset family: {} candidate{}, sizes {} to {}", prior.candidates(),
+                  prior.candidates() == 1 ? "" : "s", prior.always.size(), prior.max_size);
+  for (std::size_t mask = 0; free <= most_listed_candidates && mask >> free == 0; ++mask) {
+    std::vector<Candidate> chosen;
+    for (Candidate candidate = 0, bit = 0; candidate < prior.candidates(); ++candidate) {
+      if (prior.is_forced[candidate] != 0 || (mask >> bit++ & 1U) != 0) chosen.push_back(candidate);
+    }
+    if (!prior.allows(chosen)) continue;
+    record.models.push_back({subset_id(prior, chosen), subset_name(prior, chosen),
+                             std::exp(prior.log_probability(chosen)), chosen});
+  }
+}
+
+}  // namespace
+
+Space load_subset_family(const Request& request) {
+  const JsonNode& manifest = request.manifest;
+  manifest.allow_only({"type", "script", "candidates", "size", "indices", "per_candidate", "prior",
+                       "max_size", "always", "requires"});
+  const JsonNode& per_candidate = manifest.at("per_candidate");
+  SubsetPrior read = read_subset_prior(manifest);
+  Space space;
+  const auto family =
+      std::make_shared<SubsetFamily>(SubsetFamily{compile_family(request, true, space), std::move(read)});
+  const SubsetPrior& prior = family->prior;
+  const std::vector<Candidate> order = entry_order(prior);
+
+  Subset smaller(*family);
+  Subset larger(*family);
+  std::vector<Member> members;
+  std::optional<std::size_t> step;
+  const std::size_t least = prior.always.size();
+  for (const std::size_t size :
+       checked_sizes(least, std::min(prior.max_size, least + largest_audited_size))) {
+    if (!select_first(order, size, larger)) {
+      if (size == least) {
+        request.options.note(
+            fmt::format("note: the program rejects the member {}, so its probability is 0: {}",
+                        subset_name(prior, larger.chosen), larger.evaluator->last_rejection()));
+      }
+      continue;
+    }
+    members.push_back(larger.member());
+    if (step.value_or(0) < 2 && size > least && select_first(order, size - 1, smaller)) step = size;
+  }
+  if (!step)
+    manifest.refuse("the program accepts no two neighbouring sizes: " + larger.evaluator->last_rejection());
+  select_first(order, *step - 1, smaller);
+  select_first(order, *step, larger);
+  family->fallback = larger.chosen;
+  family->bound.parameters = parameters_of(*larger.evaluator);
+  read_candidate_axes(per_candidate, smaller, larger, *family);
+  place_coordinates(larger, *family);
+  check_init(request.options.init, parameters_of(*smaller.evaluator), family->bound.parameters);
+
+  Random random(request.options.compilation.seed, 0, 1);
+  start_of(*larger.evaluator, family->bound.kernel, request.options.init, random);
+  check_last_candidate(request, *family, larger);
+  family->largest_runnable = std::min(prior.candidates(), prior.max_size + 2);
+  if (family->largest_runnable > prior.max_size && !runs(order, family->largest_runnable, larger))
+    family->largest_runnable = prior.max_size;
+  audit_members(*family, members, space);
+
+  describe_space(prior, space);
+  space.make_sampler = [family](int /*chain*/) { return make_subset_sampler(family); };
+  return space;
+}
+
+}  // namespace jrjc::family

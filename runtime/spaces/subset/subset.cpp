@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "jrjc/error.h"
+#include "runtime/draws/columns.h"
+#include "runtime/spaces/subset/subset_family.h"
+
+namespace jrjc::family {
+namespace {
+
+void append_candidate_columns(const Variable& variable, std::size_t candidate_axis, const SubsetPrior& prior,
+                              std::span<const Candidate> chosen, std::vector<Column>& columns) {
+  if (variable.shape[candidate_axis] != std::ssize(chosen)) {
+    throw InputError(fmt::format("{}: '{}' has {} entries for the member {}, not one for each candidate",
+                                 variable.location, variable.name, variable.shape[candidate_axis],
+                                 subset_name(prior, chosen)));
+  }
+  for (std::size_t element = 0; element < variable.size; ++element) {
+    std::string name = variable.name;
+    for (std::size_t axis = 0, rest = element; axis < variable.shape.size(); ++axis) {
+      const auto length = static_cast<std::size_t>(variable.shape[axis]);
+      name += axis == 0 ? '[' : ',';
+      name += axis == candidate_axis ? prior.names[chosen[rest % length]] : std::to_string(rest % length + 1);
+      rest /= length;
+    }
+    columns.push_back({name + ']', value_kind(variable.kind)});
+  }
+}
+
+}  // namespace
+
+Subset::Subset(const SubsetFamily& family)
+    : evaluator(family.bound.model->make_evaluator()), family_(&family) {}
+
+bool Subset::select() {
+  member_[family_->member_variables[0]].assign(1, std::ssize(chosen));
+  std::vector<std::int64_t>& indices = member_[family_->member_variables[1]];
+  indices.resize(chosen.size());
+  for (std::size_t rank = 0; rank < chosen.size(); ++rank)
+    indices[rank] = static_cast<std::int64_t>(chosen[rank]) + 1;
+  if (!evaluator->select(member_)) return false;
+  // The places are not yet known while the family is being loaded.
+  if (!family_->candidate_axes.empty() && evaluator->dimension() != family_->dimension(chosen.size())) {
+    throw InputError(
+        fmt::format("{}: the member {} has {} unconstrained coordinates, not {}: every candidate must bring "
+                    "the same number",
+                    family_->bound.parameters.front().location, subset_name(family_->prior, chosen),
+                    evaluator->dimension(), family_->dimension(chosen.size())));
+  }
+  state.point.resize(evaluator->dimension());
+  state.has_gradient = false;
+  return true;
+}
+
+std::size_t Subset::slot_at(Candidate candidate, std::size_t slot) const {
+  const auto rank = static_cast<std::size_t>(std::ranges::lower_bound(chosen, candidate) - chosen.begin());
+  return family_->slots[slot].at(chosen.size(), rank);
+}
+
+std::int64_t subset_id(const SubsetPrior& prior, std::span<const Candidate> chosen) {
+  const bool masked = prior.candidates() <= most_masked_candidates;
+  std::uint64_t id = 0;
+  for (const Candidate candidate : chosen) {
+    id =
+        masked ? id | std::uint64_t{1} << candidate : (id ^ id >> 29U ^ (candidate + 1)) * 0x9e3779b97f4a7c15;
+  }
+  // A double holds 53 bits, so a hash survives being read as one.
+  return static_cast<std::int64_t>(masked ? id : id >> 11U);
+}
+
+std::string subset_name(const SubsetPrior& prior, std::span<const Candidate> chosen) {
+  std::string name;
+  for (const Candidate candidate : chosen)
+    name.append(name.empty() ? "" : "+").append(prior.names[candidate]);
+  return chosen.empty() ? "(none)" : name;
+}
+
+std::shared_ptr<const DrawLayout> subset_layout(const SubsetFamily& family, const Subset& subset) {
+  DrawLayout layout{subset_id(family.prior, subset.chosen), subset_name(family.prior, subset.chosen)};
+  for (std::size_t i = 0; const Variable& variable : subset.evaluator->variables()) {
+    if (const std::optional<std::size_t> axis = family.candidate_axes[i++]) {
+      append_candidate_columns(variable, *axis, family.prior, subset.chosen, layout.columns);
+    } else {
+      append_columns(variable.name, variable.shape, value_kind(variable.kind), layout.columns);
+    }
+  }
+  return std::make_shared<const DrawLayout>(std::move(layout));
+}
+
+}  // namespace jrjc::family

@@ -1,0 +1,182 @@
+#include "runtime/spaces/subset/subset_kernel.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/spaces/family/derived_density.h"
+
+namespace jrjc::family {
+namespace {
+
+/// The density of whichever member of one size the chain is at.
+class DensityOfSize final : public Density {
+ public:
+  DensityOfSize(const SubsetFamily& family, const Subset& current, std::size_t size)
+      : current_(current), stepped_(family.dimension(size)) {
+    for (const Place& place : family.shared) stepped_[place.at(size)] = place.may_have_steps;
+    for (const Place& place : family.slots) {
+      for (std::size_t rank = 0; rank < size; ++rank) stepped_[place.at(size, rank)] = place.may_have_steps;
+    }
+  }
+
+  [[nodiscard]] std::size_t dimension() const override { return stepped_.size(); }
+  double log_density(std::span<const double> point) override {
+    return current_.evaluator->log_density(point);
+  }
+  double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
+    return current_.evaluator->log_density_gradient(point, gradient);
+  }
+  std::string explain_rejection(std::span<const double> point) override {
+    return current_.evaluator->explain_rejection(point);
+  }
+  void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override {
+    current_.evaluator->bounds(point, lower, upper);
+  }
+  [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override { return stepped_[coordinate]; }
+
+ private:
+  const Subset& current_;
+  std::vector<bool> stepped_;
+};
+
+/// A member's density around `start`. The first coordinates go through the lower triangle of `factor`, the
+/// rest through `scales`, and each lands at its entry of `positions`. It works in the member's state.
+class Whitened final : public DerivedDensity {
+ public:
+  Whitened(Subset& subset, std::span<const double> start, std::span<const std::size_t> positions,
+           std::span<const double> factor, std::span<const double> scales)
+      : subset_(subset),
+        start_(start),
+        positions_(positions),
+        factor_(factor),
+        scales_(scales),
+        terms_(positions.size() - scales.size()) {}
+
+  void place(std::span<const double> whitened) {
+    for (std::size_t i = 0; i < positions_.size(); ++i) {
+      double move = i < terms_ ? 0 : scales_[i - terms_] * whitened[i];
+      for (std::size_t k = 0; i < terms_ && k <= i; ++k) move += factor_[i * terms_ + k] * whitened[k];
+      subset_.state.point[positions_[i]] = start_[positions_[i]] + move;
+    }
+  }
+
+  [[nodiscard]] std::size_t dimension() const override { return positions_.size(); }
+  double log_density(std::span<const double> point) override {
+    place(point);
+    return subset_.evaluator->log_density(subset_.state.point);
+  }
+  double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
+    place(point);
+    const double value = subset_.evaluator->log_density_gradient(subset_.state.point, subset_.state.gradient);
+    for (std::size_t i = 0; i < positions_.size(); ++i) {
+      const double slope = subset_.state.gradient[positions_[i]];
+      gradient[i] = i < terms_ ? 0 : scales_[i - terms_] * slope;
+      for (std::size_t k = 0; i < terms_ && k <= i; ++k) gradient[k] += factor_[i * terms_ + k] * slope;
+    }
+    return value;
+  }
+
+ private:
+  Subset& subset_;
+  std::span<const double> start_;
+  std::span<const std::size_t> positions_;
+  std::span<const double> factor_, scales_;
+  std::size_t terms_;
+};
+
+bool uses_nuts_throughout(const SubsetFamily& family) {
+  const KernelKind kind = family.bound.kernel.kind;
+  return kind == KernelKind::Nuts ||
+         (kind == KernelKind::Auto && std::ranges::none_of(family.shared, &Place::may_have_steps) &&
+          std::ranges::none_of(family.slots, &Place::may_have_steps));
+}
+
+}  // namespace
+
+SubsetKernel::SubsetKernel(const SubsetFamily& family, Subset& current)
+    : family_(&family),
+      current_(&current),
+      uses_expansion_(uses_nuts_throughout(family)),
+      by_size_(family.bound.kernel,
+               [this](std::size_t size) -> Density* {
+                 if (size > family_->prior.max_size) return nullptr;
+                 std::unique_ptr<Density>& density = densities_[size];
+                 if (!density) density = std::make_unique<DensityOfSize>(*family_, *current_, size);
+                 return density.get();
+               }),
+      tuner_(family.bound.kernel.step_size, family.bound.kernel.target_accept) {}
+
+void SubsetKernel::retune(bool settled) {
+  if (settled) {
+    tuner_.loosen();
+  } else {
+    tuner_.restart(tuner_.settled());
+    settled_steps_ = divergences_ = 0;
+  }
+}
+
+void SubsetKernel::end_warm_up() {
+  by_size_.end_warm_up();
+  // Divergences show a region that needs smaller steps than the average rate of acceptance suggests.
+  const double rate =
+      static_cast<double>(divergences_) / std::max(500.0, static_cast<double>(settled_steps_));
+  step_size_ = tuner_.settled() * std::max(0.35, 1 / std::sqrt(1 + 1000 * rate));
+}
+
+StepInfo SubsetKernel::step(const Expansion& expansion, const Marginal& marginal,
+                            std::span<const double> scales, Random& random, double progress) {
+  Subset& current = *current_;
+  State& state = current.state;
+  const bool learning = progress < 1;
+  if (!uses_expansion_) {
+    return learning ? by_size_.warm_up(current.chosen.size(), state, random, progress)
+                    : by_size_.step(current.chosen.size(), state, random);
+  }
+  const std::size_t dimension = state.point.size();
+  if (dimension == 0) return {};
+  const KernelSettings& settings = family_->bound.kernel;
+  const bool is_unit = settings.metric == MetricKind::Unit;
+
+  positions_.clear();
+  scales_.clear();
+  for (const Term term : marginal.terms()) positions_.push_back(expansion.position(current, term));
+  const std::size_t terms = positions_.size();
+  if (is_unit || settings.metric == MetricKind::Diagonal ||
+      !factorise(factor_ = marginal.covariance(), terms)) {
+    for (std::size_t i = 0; i < terms; ++i)
+      scales_.push_back(is_unit ? 1 : std::sqrt(std::abs(marginal.covariance()[i * (terms + 1)])));
+  }
+  for (std::size_t i = 0, next_linear = 0; i < scales.size(); ++i) {
+    if (next_linear < expansion.linear.size() && expansion.linear[next_linear] == i) {
+      ++next_linear;
+      continue;
+    }
+    positions_.push_back(current.shared_at(i));
+    scales_.push_back(is_unit ? 1 : scales[i]);
+  }
+
+  start_ = state.point;
+  state.gradient.resize(dimension);
+  Whitened density(current, start_, positions_, factor_, scales_);
+  unit_.scales.resize(dimension, 1);
+  whitened_.point.assign(dimension, 0);
+  whitened_.log_density = state.log_density;
+  whitened_.has_gradient = false;
+  const double step_size = (learning ? tuner_.current() : step_size_) / std::sqrt(std::sqrt(dimension));
+  const StepInfo info = nuts_.transition(density, unit_, step_size, settings.max_depth, whitened_, random);
+  density.place(whitened_.point);
+  state.log_density = whitened_.log_density;
+  state.has_gradient = false;
+  if (learning) {
+    tuner_.observe(info.acceptance);
+    constexpr std::int64_t unsettled_steps = 50;
+    if (++settled_steps_ > unsettled_steps && info.divergent) ++divergences_;
+  }
+  return info;
+}
+
+void SubsetKernel::transfer(Archive& archive) {
+  archive(by_size_, tuner_, step_size_, settled_steps_, divergences_);
+}
+
+}  // namespace jrjc::family

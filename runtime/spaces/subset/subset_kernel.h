@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "runtime/kernels/nuts.h"
+#include "runtime/kernels/scale_tuner.h"
+#include "runtime/spaces/family/size_kernels.h"
+#include "runtime/spaces/subset/expansion.h"
+
+namespace jrjc::family {
+
+/// Steps within whatever subset a chain is at. NUTS takes its metric from the expansion, so it has one for a
+/// member that it has never seen. Other kernels are tuned by size.
+class SubsetKernel {
+ public:
+  /// Both must outlive it.
+  SubsetKernel(const SubsetFamily& family, Subset& current);
+
+  /// The kernels by size, which need no expansion.
+  [[nodiscard]] SizeKernels& by_size() { return by_size_; }
+
+  /// Called when the expansion or the scales have changed. `settled` says that they changed little.
+  void retune(bool settled);
+  /// `marginal` is that of the current member, and `scales` are those of the shared coordinates. It learns
+  /// from the step unless `progress` is 1.
+  StepInfo step(const Expansion& expansion, const Marginal& marginal, std::span<const double> scales,
+                Random& random, double progress);
+  void end_warm_up();
+
+  void transfer(Archive& archive);
+
+ private:
+  const SubsetFamily* family_;
+  Subset* current_;
+  bool uses_expansion_;
+  std::map<std::size_t, std::unique_ptr<Density>> densities_;
+  SizeKernels by_size_;
+
+  /// Step sizes are those for one dimension.
+  ScaleTuner tuner_;
+  double step_size_ = 1;
+  std::int64_t settled_steps_ = 0;
+  std::int64_t divergences_ = 0;
+
+  Nuts nuts_;
+  Metric unit_;
+  State whitened_;
+  std::vector<std::size_t> positions_;
+  std::vector<double> factor_, scales_, start_;
+};
+
+}  // namespace jrjc::family

@@ -1,0 +1,405 @@
+#include "runtime/spaces/subset/survey.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/running_moments.h"
+
+namespace jrjc::family {
+namespace {
+
+constexpr Candidate nobody = Marginal::nobody;
+constexpr std::size_t most_linear_terms = 32;
+constexpr std::size_t candidates_per_call = 32;
+/// The core takes the most promising candidates: at least the first number, and up to the second of those
+/// whose inclusion is guessed above the third.
+constexpr std::size_t least_hubs = 32;
+constexpr std::size_t most_hubs = 128;
+constexpr double promising = 0.02;
+
+/// Adds as small a multiple of `diagonal` as makes the matrix safely positive definite.
+void make_positive(std::vector<double>& matrix, std::span<const double> diagonal) {
+  const std::size_t size = diagonal.size();
+  const auto with_ridge = [&](double ridge) {
+    std::vector<double> sum = matrix;
+    for (std::size_t i = 0; i < size; ++i) sum[i * (size + 1)] += ridge * diagonal[i];
+    return sum;
+  };
+  for (int power = -26; power < 8; power += 2) {
+    if (std::vector<double> trial = with_ridge(std::ldexp(0.5, power)); factorise(trial, size)) {
+      matrix = with_ridge(std::ldexp(1.0, power));
+      return;
+    }
+  }
+  std::ranges::fill(matrix, 0);
+  matrix = with_ridge(1);
+}
+
+void symmetrise(std::vector<double>& matrix, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t k = 0; k < i; ++k)
+      matrix[i * size + k] = matrix[k * size + i] = (matrix[i * size + k] + matrix[k * size + i]) / 2;
+  }
+}
+
+bool has(std::span<const Candidate> chosen, Candidate candidate) {
+  return std::ranges::binary_search(chosen, candidate);
+}
+
+}  // namespace
+
+Survey::Survey(const SubsetFamily& family, const Viewpoint& viewpoint)
+    : family_(family),
+      viewpoint_(viewpoint),
+      inclusion_(viewpoint.inclusion),
+      reference_(family),
+      probe_(family) {
+  reference_.chosen = viewpoint.chosen;
+  reference_.state.point = viewpoint.point;
+  expansion_.width = family.slots.size();
+}
+
+/// Takes the probe to the reference member with `first` and `second` at zero, and `without` gone.
+bool Survey::enter(Candidate first, Candidate second, Candidate without) {
+  std::vector<Candidate>& chosen = probe_.chosen = reference_.chosen;
+  std::erase(chosen, without);
+  for (const Candidate candidate : {first, second}) {
+    if (candidate != nobody && !has(chosen, candidate))
+      chosen.insert(std::ranges::lower_bound(chosen, candidate), candidate);
+  }
+  if (chosen.size() > family_.largest_runnable || !probe_.select()) return false;
+  std::vector<double>& point = probe_.state.point;
+  const std::vector<double>& known = reference_.state.point;
+  std::ranges::fill(point, 0);
+  for (std::size_t i = 0; i < family_.shared.size(); ++i)
+    point[probe_.shared_at(i)] = known[reference_.shared_at(i)];
+  for (const Candidate candidate : reference_.chosen) {
+    for (std::size_t slot = 0; candidate != without && slot < expansion_.width; ++slot)
+      point[probe_.slot_at(candidate, slot)] = known[reference_.slot_at(candidate, slot)];
+  }
+  gradient_.resize(point.size());
+  column_.resize(point.size());
+  return true;
+}
+
+std::optional<Survey::Secant> Survey::secant(std::size_t position, double step) {
+  std::vector<double>& point = probe_.state.point;
+  const double centre = point[position];
+  point[position] = centre + step;
+  double sum = probe_.evaluator->log_density_gradient(point, gradient_);
+  point[position] = centre - step;
+  sum += probe_.evaluator->log_density_gradient(point, column_);
+  point[position] = centre;
+  double check = sum;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const double above = gradient_[i];
+    gradient_[i] = (above + column_[i]) / 2;
+    check += column_[i] = (column_[i] - above) / (2 * step);
+  }
+  if (!std::isfinite(check)) return std::nullopt;
+  return Secant{(sum + column_[position] * step * step) / 2, gradient_[position], column_[position]};
+}
+
+std::optional<Survey::Secant> Survey::tuned_secant(std::size_t position, double& step) {
+  constexpr int most_trials = 12;
+  for (int trial = 1; trial <= most_trials; ++trial) {
+    const std::optional<Secant> found = secant(position, step);
+    if (!found || found->curvature <= 0) {
+      step *= found ? 4 : 0.1;
+      continue;
+    }
+    const double sds = step * std::sqrt(found->curvature);
+    if ((sds > 0.4 && sds < 2.5) || trial == most_trials) return found;
+    // Far out, the curvature may have grown exponentially.
+    step /= trial == 1 ? std::min(sds, 100.0) : std::pow(std::min(sds, 100.0), 0.7);
+  }
+  return std::nullopt;
+}
+
+/// A coordinate that is a scale in disguise notices a candidate even at zero.
+void Survey::choose_linear_terms() {
+  if (!family_.vanishes_at_zero) return;
+  Candidate absent = 0;
+  while (has(reference_.chosen, absent)) ++absent;
+  const bool compared = absent < family_.prior.candidates() && enter(absent) &&
+                        std::isfinite(probe_.evaluator->log_density_gradient(probe_.state.point, gradient_));
+  for (std::size_t i = 0; i < family_.shared.size() && expansion_.linear.size() < most_linear_terms; ++i) {
+    const std::size_t position = reference_.shared_at(i);
+    const double change = compared ? gradient_[probe_.shared_at(i)] - reference_.state.gradient[position] : 0;
+    if (family_.shared[i].is_constrained || !(std::abs(change) * viewpoint_.scales[i] < 1e-3)) continue;
+    expansion_.linear.push_back(i);
+    expansion_.origins.push_back(reference_.state.point[position]);
+  }
+}
+
+void Survey::measure_base() {
+  Expansion& expansion = expansion_;
+  State& state = reference_.state;
+  state.gradient.resize(state.point.size());
+  const bool entered = enter();
+  if (entered) state.log_density = probe_.evaluator->log_density_gradient(state.point, state.gradient);
+  choose_linear_terms();
+  for (Term term = 0; term < expansion.linear.size(); ++term) base_terms_.push_back(term);
+  for (const Candidate candidate : reference_.chosen) {
+    for (std::size_t slot = 0; family_.vanishes_at_zero && slot < expansion.width; ++slot)
+      base_terms_.push_back(expansion.term(candidate, slot));
+  }
+  const std::size_t base = expansion.base = expansion.core_size = base_terms_.size();
+  const std::size_t terms = expansion.term(family_.prior.candidates(), 0);
+  expansion.constants.resize(family_.prior.candidates());
+  expansion.slopes.resize(terms);
+  expansion.core_positions.assign(terms, Expansion::outside);
+  expansion.core.resize(base * base);
+  expansion.with_base.resize(terms * base);
+  expansion.whitened.resize(terms * base);
+  expansion.with_own.resize(terms * expansion.width);
+  steps_.assign(terms, 0.1);
+
+  enter();
+  std::vector<double> diagonal(base, 1);
+  for (std::size_t i = 0; i < base; ++i) {
+    const Term term = base_terms_[i];
+    const std::size_t position = expansion.position(reference_, term);
+    expansion.core_positions[term] = i;
+    base_values_.push_back(state.point[position] - expansion.origin(term));
+    if (term < expansion.linear.size()) steps_[term] = viewpoint_.scales[expansion.linear[term]];
+    if (entered && tuned_secant(position, steps_[term])) {
+      for (std::size_t k = 0; k < base; ++k)
+        expansion.core[i * base + k] = column_[expansion.position(reference_, base_terms_[k])];
+      diagonal[i] = column_[position];
+      expansion.slopes[term] = gradient_[position];
+    }
+    expansion.core[i * (base + 1)] = diagonal[i];
+  }
+  symmetrise(expansion.core, base);
+  make_positive(expansion.core, diagonal);
+  factorise(base_factor_ = expansion.core, base);
+  for (std::size_t i = 0; i < base; ++i) {
+    expansion.slopes[base_terms_[i]] +=
+        std::inner_product(base_values_.begin(), base_values_.end(), &expansion.core[i * base], 0.0);
+  }
+  if (family_.vanishes_at_zero) calibrate_base();
+}
+
+/// Sets the constants of the reference's candidates so that the expansion is right about the modes of the
+/// reference and of each member that lacks one of them.
+void Survey::calibrate_base() {
+  const auto misfit = [&](Candidate without) -> double {
+    extended_ = marginal_;
+    if (without != nobody) extended_.drop(without);
+    if (!enter(nobody, nobody, without)) return not_defined;
+    double expected = 0;
+    for (std::size_t i = 0; const Term term : extended_.terms()) {
+      const double mean = extended_.means()[i++];
+      probe_.state.point[expansion_.position(probe_, term)] = expansion_.origin(term) + mean;
+      expected += mean * expansion_.slopes[term] / 2;
+    }
+    return probe_.evaluator->log_density(probe_.state.point) - expected;
+  };
+  marginal_.reset(expansion_, reference_.chosen);
+  const double with_all = misfit(nobody);
+  for (const Candidate candidate : reference_.chosen) {
+    const double constant = family_.prior.is_forced[candidate] != 0 ? 0 : with_all - misfit(candidate);
+    // Where the density cannot say, the candidate is taken to make no difference.
+    expansion_.constants[candidate] =
+        std::isfinite(constant) ? constant : marginal_.gain(candidate, nobody, spare_);
+  }
+  marginal_.reset(expansion_, reference_.chosen);
+}
+
+bool Survey::measure_at_zero(Candidate candidate) {
+  Expansion& expansion = expansion_;
+  const std::size_t width = expansion.width;
+  const std::size_t base = expansion.base;
+  if (!enter(candidate)) return false;
+  const Term first = expansion.term(candidate, 0);
+  std::vector<double> own(width * width);
+  std::vector<double> diagonal(width);
+  double value = width == 0 ? probe_.evaluator->log_density(probe_.state.point) : 0;
+  for (std::size_t slot = 0; slot < width; ++slot) {
+    const Term term = first + slot;
+    if (candidate > 0) steps_[term] = steps_[term - width];
+    const std::optional<Secant> found = tuned_secant(probe_.slot_at(candidate, slot), steps_[term]);
+    if (!found) return false;
+    value += found->value / static_cast<double>(width);
+    diagonal[slot] = found->curvature;
+    expansion.slopes[term] = found->slope;
+    double* whitened = expansion.whitened.data() + term * base;
+    for (std::size_t i = 0; i < base; ++i) {
+      const double entry = expansion.with_base[term * base + i] =
+          column_[expansion.position(probe_, base_terms_[i])];
+      expansion.slopes[term] += entry * base_values_[i];
+      const double* row = &base_factor_[i * base];
+      whitened[i] = (entry - std::inner_product(row, row + i, whitened, 0.0)) / row[i];
+    }
+    for (std::size_t k = 0; k < width; ++k) own[slot * width + k] = column_[probe_.slot_at(candidate, k)];
+  }
+  const auto add_through_base = [&](double sign) {
+    for (std::size_t i = 0; i < own.size(); ++i)
+      own[i] += sign * expansion.through_base(first + i / width, first + i % width);
+  };
+  symmetrise(own, width);
+  add_through_base(-1);
+  make_positive(own, diagonal);
+  add_through_base(1);
+  std::ranges::copy(own, expansion.with_own.data() + first * width);
+  expansion.constants[candidate] = value - reference_.state.log_density;
+  return std::isfinite(expansion.constants[candidate]);
+}
+
+/// Laplace's method with everything else held, for a candidate that no value makes vanish.
+bool Survey::measure_at_mode(Candidate candidate) {
+  constexpr int most_newton_steps = 40;
+  Expansion& expansion = expansion_;
+  const std::size_t width = expansion.width;
+  double without = reference_.state.log_density;
+  if (has(reference_.chosen, candidate) && enter(nobody, nobody, candidate))
+    without = probe_.evaluator->log_density(probe_.state.point);
+  if (!enter(candidate)) return false;
+  double constant = -without;
+  for (std::size_t slot = 0; slot < width; ++slot) {
+    const Term term = expansion.term(candidate, slot);
+    const std::size_t position = probe_.slot_at(candidate, slot);
+    double& mode = probe_.state.point[position];
+    double curvature = 0;
+    for (int trial = 0; trial < most_newton_steps; ++trial) {
+      const std::optional<Secant> found = tuned_secant(position, steps_[term]);
+      if (!found) return false;
+      curvature = found->curvature;
+      const double move = std::clamp(found->slope / curvature, -2.0, 2.0);
+      mode += move;
+      if (move * move * curvature < 0.05) break;
+    }
+    expansion.with_own[term * width + slot] = curvature;
+    expansion.slopes[term] = curvature * mode;
+    constant -= curvature * mode * mode / 2;
+  }
+  expansion.constants[candidate] = constant + probe_.evaluator->log_density(probe_.state.point);
+  return std::isfinite(expansion.constants[candidate]);
+}
+
+/// Standard normal slots, and a Bayes factor of 1.
+void Survey::assume_neutral(Candidate candidate) {
+  Expansion& expansion = expansion_;
+  for (std::size_t slot = 0; slot < expansion.width; ++slot) {
+    const Term term = expansion.term(candidate, slot);
+    expansion.slopes[term] = 0;
+    steps_[term] = 0.1;
+    std::fill_n(expansion.with_base.data() + term * expansion.base, expansion.base, 0);
+    std::fill_n(expansion.whitened.data() + term * expansion.base, expansion.base, 0);
+    for (std::size_t k = 0; k < expansion.width; ++k)
+      expansion.with_own[term * expansion.width + k] = k == slot ? 1 : 0;
+  }
+  expansion.constants[candidate] = -half_log_two_pi * static_cast<double>(expansion.width);
+}
+
+/// By the best odds of entering the reference, on its own or in the place of another.
+void Survey::score(Candidate candidate) {
+  const SubsetPrior& prior = family_.prior;
+  const std::size_t size = std::min(reference_.chosen.size(), prior.max_size - 1);
+  const double size_odds = prior.by_size[size + 1] - prior.by_size[size];
+  double log_odds = 0;
+  if (has(reference_.chosen, candidate)) {
+    log_odds = size_odds - marginal_.gain(candidate, nobody, spare_);
+  } else {
+    extended_ = marginal_;
+    extended_.add(candidate);
+    const double gain = extended_.log_mass() - marginal_.log_mass();
+    log_odds = gain + size_odds;
+    for (const Candidate rival : reference_.chosen) {
+      if (prior.is_forced[rival] != 0) continue;
+      // A rival that is itself doubtful is no easier to replace than to do without.
+      const double loss = extended_.gain(rival, nobody, spare_);
+      const double doubt =
+          std::max(0.0, marginal_.gain(rival, nobody, spare_) - size_odds - prior.log_odds[rival]);
+      log_odds = std::fmax(log_odds, gain + loss - prior.log_odds[rival] - doubt);
+    }
+  }
+  inclusion_[candidate] =
+      std::fmax(inclusion_[candidate], 1 / (1 + std::exp(-log_odds - prior.log_odds[candidate])));
+}
+
+void Survey::choose_core() {
+  if (!family_.vanishes_at_zero) return;
+  for (Candidate candidate = 0; candidate < inclusion_.size(); ++candidate) {
+    if (!has(reference_.chosen, candidate)) hubs_.push_back(candidate);
+  }
+  std::ranges::sort(hubs_, {}, [&](Candidate hub) { return std::pair(-inclusion_[hub], hub); });
+  const auto worthy =
+      std::ranges::count_if(hubs_, [&](Candidate hub) { return inclusion_[hub] > promising; });
+  hubs_.resize(std::min(hubs_.size(), std::clamp(static_cast<std::size_t>(worthy), least_hubs, most_hubs)));
+  partial_.resize(hubs_.size() * expansion_.width * hubs_.size() * expansion_.width);
+}
+
+void Survey::measure_pairs(std::size_t hub) {
+  const std::size_t width = expansion_.width;
+  const std::size_t size = hubs_.size() * width;
+  for (std::size_t other = 0; other <= hub; ++other) {
+    if (other != hub && !enter(hubs_[hub], hubs_[other])) continue;
+    for (std::size_t slot = 0; slot < width; ++slot) {
+      const Term term = expansion_.term(hubs_[hub], slot);
+      if (other != hub && !secant(probe_.slot_at(hubs_[hub], slot), steps_[term])) continue;
+      for (std::size_t k = 0; k < width; ++k) {
+        const double entry =
+            other == hub ? expansion_.with_own[term * width + k] : column_[probe_.slot_at(hubs_[other], k)];
+        const std::size_t row = hub * width + slot;
+        const std::size_t column = other * width + k;
+        partial_[row * size + column] = partial_[column * size + row] =
+            entry - expansion_.through_base(term, expansion_.term(hubs_[other], k));
+      }
+    }
+  }
+}
+
+void Survey::complete_core() {
+  Expansion& expansion = expansion_;
+  std::vector<Term> terms = base_terms_;
+  std::vector<double> diagonal;
+  for (const Candidate hub : hubs_) {
+    for (std::size_t slot = 0; slot < expansion.width; ++slot) {
+      const Term term = terms.emplace_back(expansion.term(hub, slot));
+      diagonal.push_back(expansion.entry(term, term));
+    }
+  }
+  make_positive(partial_, diagonal);
+  const std::size_t base = expansion.base;
+  std::vector<double> core;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      core.push_back(i < base || k < base ? expansion.entry(terms[i], terms[k])
+                                          : partial_[(i - base) * diagonal.size() + k - base] +
+                                                expansion.through_base(terms[i], terms[k]));
+    }
+  }
+  expansion.core = std::move(core);
+  expansion.core_size = terms.size();
+  for (std::size_t i = 0; i < terms.size(); ++i) expansion.core_positions[terms[i]] = i;
+}
+
+void Survey::advance() {
+  const std::size_t candidates = family_.prior.candidates();
+  if (stage_ == Stage::Base) {
+    measure_base();
+    stage_ = Stage::Candidates;
+  } else if (stage_ == Stage::Candidates && next_ < candidates) {
+    for (const Candidate end = std::min(candidates, next_ + candidates_per_call); next_ < end; ++next_) {
+      if (family_.vanishes_at_zero && has(reference_.chosen, next_)) continue;
+      if (!(family_.vanishes_at_zero ? measure_at_zero(next_) : measure_at_mode(next_)))
+        assume_neutral(next_);
+    }
+  } else if (stage_ == Stage::Candidates) {
+    marginal_.reset(expansion_, reference_.chosen);
+    for (Candidate candidate = 0; candidate < candidates; ++candidate) score(candidate);
+    choose_core();
+    next_ = 0;
+    stage_ = Stage::Pairs;
+  } else if (next_ < hubs_.size()) {
+    measure_pairs(next_++);
+  } else {
+    complete_core();
+    stage_ = Stage::Done;
+  }
+}
+
+}  // namespace jrjc::family

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "runtime/spaces/subset/expansion.h"
+
+namespace jrjc::family {
+
+using Twins = std::pair<Candidate, Candidate>;
+
+/// Pairs of free candidates in the expansion's core that are nearly collinear. Their difference may matter
+/// although neither does alone, and then no single flip leads to them.
+std::vector<Twins> find_twins(const Expansion& expansion, const SubsetPrior& prior);
+
+}  // namespace jrjc::family

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "jrjc/summary.h"
+#include "runtime/draws/record.h"
+#include "runtime/draws/tally.h"
+#include "support/threads.h"
+
+namespace jrjc {
+
+/// The tallies of the chains that have draws.
+using Tallies = std::span<const ChainTally* const>;
+
+/// The whole summary. At least one tally has a draw.
+RunSummary summarize_run(const RunRecord& record, Tallies tallies, std::size_t threads = available_cores());
+
+// Its parts, in the order in which they are filled in.
+
+/// `models`, `inclusion`, `sizes`, `transitions`, and the counts of changes and round trips.
+void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t threads, RunSummary& summary);
+/// `quantities`, `top_model_quantities` and `log_joint`.
+void summarize_quantities(Tallies tallies, std::size_t threads, RunSummary& summary);
+/// The evidences and Bayes factors of `models`, and warnings where they are in doubt. Returns whether they
+/// confirm the visit counts.
+bool summarize_evidence(const RunRecord& record, RunSummary& summary);
+/// The other warnings. Where the visits are `confirmed`, rare ones are no cause for doubt.
+void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary);
+
+}  // namespace jrjc

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <map>
+
+#include "runtime/diagnostics/indicator.h"
+#include "runtime/diagnostics/trace.h"
+#include "runtime/draws/members.h"
+#include "runtime/summary/rank_models.h"
+#include "runtime/summary/summarize.h"
+
+namespace jrjc {
+namespace {
+
+/// How many members of a family are reported when the record does not list them.
+constexpr std::size_t most_reported_members = 100;
+/// Of a size that was never visited.
+constexpr double least_reported_prior = 0.001;
+
+/// One indicator for each of several numbered things, in each chain.
+class Indicators {
+ public:
+  explicit Indicators(Tallies tallies) {
+    for (const ChainTally* tally : tallies) lengths_.push_back(tally->draws());
+  }
+
+  void mark(std::size_t thing, std::size_t chain, const ChainTally::Stay& stay) {
+    if (thing >= traces_.size()) traces_.resize(thing + 1);
+    std::vector<IndicatorTrace>& chains = traces_[thing];
+    if (chains.empty()) chains.resize(lengths_.size(), IndicatorTrace(trace_capacity(lengths_.size())));
+    for (std::int64_t i = 0; i < stay.draws; ++i) chains[chain].mark(stay.first_draw + i);
+  }
+
+  /// One more than the highest that was marked.
+  [[nodiscard]] std::size_t count() const { return traces_.size(); }
+
+  [[nodiscard]] Frequency frequency(std::size_t thing) const {
+    if (thing >= traces_.size() || traces_[thing].empty()) return {.probability = 0};
+    std::vector<const IndicatorTrace*> chains;
+    for (const IndicatorTrace& trace : traces_[thing]) chains.push_back(&trace);
+    const IndicatorSummary summary = summarize(chains, lengths_);
+    return {summary.visits, summary.probability, summary.mcse,
+            summary.ess,    summary.rhat,        summary.chains_visiting};
+  }
+
+ private:
+  std::vector<std::vector<IndicatorTrace>> traces_;
+  std::vector<std::int64_t> lengths_;
+};
+
+/// Counts changes, transitions and round trips along one chain, given each stay's model by its rank.
+class Itinerary {
+ public:
+  using Transitions = std::map<std::pair<std::size_t, std::size_t>, std::int64_t>;
+
+  /// The rank of a model that is not reported.
+  static constexpr std::size_t unranked = ~std::size_t{0};
+
+  explicit Itinerary(Transitions& transitions) : transitions_(&transitions) {}
+
+  void visit(std::size_t rank, std::int64_t draws) {
+    ++stays_;
+    if (rank != unranked && previous_ != unranked) ++(*transitions_)[{previous_, rank}];
+    if (rank != unranked && draws > 1) (*transitions_)[{rank, rank}] += draws - 1;
+    previous_ = rank;
+    if (rank > 1) return;
+    if (last_of_top_two_ != unranked && last_of_top_two_ != rank) ++crossings_;
+    last_of_top_two_ = rank;
+  }
+
+  [[nodiscard]] std::int64_t changes() const { return stays_ - 1; }
+  [[nodiscard]] std::int64_t round_trips() const { return crossings_ / 2; }
+
+ private:
+  Transitions* transitions_;
+  std::size_t previous_ = unranked;
+  std::size_t last_of_top_two_ = unranked;
+  std::int64_t stays_ = 0;
+  std::int64_t crossings_ = 0;
+};
+
+double entry_or_undefined(std::span<const double> values, std::size_t i) {
+  return i < values.size() ? values[i] : not_defined;
+}
+
+std::vector<SizeSummary> summarize_sizes(const Indicators& indicators, std::span<const double> prior) {
+  std::vector<SizeSummary> sizes;
+  for (std::size_t size = 0; size < std::max(indicators.count(), prior.size()); ++size) {
+    const SizeSummary entry{static_cast<std::int64_t>(size), entry_or_undefined(prior, size),
+                            indicators.frequency(size)};
+    if (entry.posterior.visits > 0 || entry.prior >= least_reported_prior) sizes.push_back(entry);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t threads, RunSummary& summary) {
+  std::vector<RankedModel> models = rank_models(space, tallies, summary);
+  if (space.kind == SpaceKind::Single) {
+    const Frequency always{.visits = summary.draws, .probability = 1, .chains_visiting = summary.chains};
+    summary.models.push_back({models[0].record.id, models[0].record.name, 1, always});
+    return;
+  }
+  models.resize(std::min(models.size(), std::max(space.models.size(), most_reported_members)));
+  std::unordered_map<std::string_view, std::size_t> ranks;
+  for (const RankedModel& model : models) ranks.emplace(model.record.name, ranks.size());
+
+  MembershipReader memberships(space);
+  Indicators occupancy(tallies);
+  Indicators inclusion(tallies);
+  Indicators sizes(tallies);
+  Itinerary::Transitions transitions;
+  for (std::size_t chain = 0; chain < tallies.size(); ++chain) {
+    Itinerary itinerary(transitions);
+    tallies[chain]->replay_models([&](const ChainTally::Stay& stay) {
+      const auto rank = ranks.find(stay.model_name);
+      itinerary.visit(rank == ranks.end() ? Itinerary::unranked : rank->second, stay.draws);
+      if (rank != ranks.end()) occupancy.mark(rank->second, chain, stay);
+      const Membership& member = memberships.read(stay.model_name);
+      for (const std::size_t candidate : member.candidates) inclusion.mark(candidate, chain, stay);
+      if (space.kind == SpaceKind::Subset) sizes.mark(member.size, chain, stay);
+    });
+    summary.model_changes += itinerary.changes();
+    summary.round_trips += itinerary.round_trips();
+  }
+
+  for (std::size_t rank = 0; rank < models.size(); ++rank) {
+    const ModelRecord& model = models[rank].record;
+    summary.models.push_back({model.id, model.name, model.prior, occupancy.frequency(rank)});
+  }
+  summary.inclusion.resize(space.candidates.size());
+  in_parallel(space.candidates.size(), threads, [&](std::size_t i) {
+    summary.inclusion[i] = {space.candidates[i], inclusion.frequency(i),
+                            entry_or_undefined(space.inclusion_prior, i)};
+  });
+  summary.sizes = summarize_sizes(sizes, space.size_prior);
+  for (const auto& [pair, count] : transitions) {
+    summary.transitions.push_back({models[pair.first].record.id, models[pair.second].record.id, count});
+  }
+}
+
+}  // namespace jrjc

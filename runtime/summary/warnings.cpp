@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/summary/figures.h"
+#include "runtime/summary/summarize.h"
+
+namespace jrjc {
+namespace {
+
+/// What holds less of the posterior than this has few draws by nature, and no conclusion rests on it.
+constexpr double rare = 0.02;
+
+void warn_of_run(const RunRecord& record, RunSummary& summary) {
+  std::vector<Warning>& warnings = summary.warnings;
+  const auto add_once = [&](const Warning& warning) {
+    if (std::ranges::find(warnings, warning.text, &Warning::text) == warnings.end())
+      warnings.push_back(warning);
+  };
+  std::ranges::for_each(record.space.warnings, add_once);
+  std::vector<SamplerHealth> health;
+  for (const ChainRecord& chain : record.chains) {
+    std::ranges::for_each(chain.warnings, add_once);
+    if (chain.health.steps > 0) health.push_back(chain.health);
+    if (chain.first_draw + chain.draws <= chain.planned_draw) {
+      add_once({"The run was stopped before its last draw."});
+    }
+  }
+  std::ranges::for_each(sampler_warnings(health, summary.kind == SpaceKind::Single), add_once);
+  const auto skips = [](const ChainRecord& chain, const ChainRecord& next) {
+    return next.number != chain.number + 1;
+  };
+  if (const auto gap = std::ranges::adjacent_find(record.chains, skips); gap != record.chains.end()) {
+    warnings.push_back({fmt::format("Chain {} is missing from these files.", gap->number + 1)});
+  }
+  if (summary.chains > 1) return;
+  warnings.push_back({summary.kind == SpaceKind::Single
+                          ? "With one chain, R-hat only compares its two halves. Run four chains."
+                          : "R-hat is not defined for one chain. Run four chains."});
+}
+
+void warn_of_visits(bool confirmed, RunSummary& summary) {
+  std::vector<Warning>& warnings = summary.warnings;
+  for (const ModelSummary& model : summary.models) {
+    const Frequency& posterior = model.posterior;
+    if (posterior.visits == 0 && confirmed && summary.kind == SpaceKind::Listed) {
+      warnings.push_back(
+          {fmt::format("Model {} was never visited. Its evidence gives it a probability of {:.2g}.",
+                       model.name, model.evidence_probability.value),
+           false, "unvisited"});
+    } else if (posterior.visits == 0 && summary.kind == SpaceKind::Listed) {
+      warnings.push_back(
+          {fmt::format("Model {} was never visited, which does not prove it improbable.", model.name),
+           !(model.evidence_probability.value < 0.001), "unvisited"});
+    } else if (posterior.visits > 0 && posterior.chains_visiting < summary.chains &&
+               (summary.kind == SpaceKind::Listed || posterior.probability >= rare)) {
+      warnings.push_back({fmt::format("Model {} was seen by only {} of the {} chains.", model.name,
+                                      posterior.chains_visiting, summary.chains),
+                          posterior.probability >= rare, "seen by some"});
+    }
+  }
+  if (summary.round_trips == 0 && (summary.models.size() > 1 || summary.kind != SpaceKind::Listed)) {
+    // Among very many models, no particular one is often returned to.
+    const bool diffuse = summary.models_visited > 2 && summary.models[1].posterior.probability < rare &&
+                         summary.model_changes >= 100;
+    warnings.push_back({summary.models_visited == 1
+                            ? "There was no round trip: every draw is from the same model."
+                            : "There was no round trip between the two most visited models.",
+                        !confirmed && !diffuse});
+  }
+  for (const MoveCounts& move : summary.moves) {
+    if (100 * move.accepts >= move.attempts) continue;
+    warnings.push_back({fmt::format("Move {} was accepted under 1% of the time: {} of {} attempts.",
+                                    move.name, move.accepts, move.attempts),
+                        false, "seldom accepted"});
+  }
+}
+
+/// Sorts what is summarised by whether conclusions rest on it, and notes what has no ESS.
+class MixingReview {
+ public:
+  explicit MixingReview(std::size_t chains) : chains_(static_cast<double>(chains)) {}
+
+  void add(const std::string& name, const Frequency& frequency) {
+    if (frequency.probability == 0 || frequency.probability == 1) {
+      unchanging_.push_back(name);
+      return;
+    }
+    const Summary summary{.rhat = frequency.rhat, .ess_bulk = frequency.ess, .ess_tail = frequency.ess};
+    add(name, summary, std::min(frequency.probability, 1 - frequency.probability) >= rare);
+  }
+
+  void add(const QuantitySummary& quantity) {
+    if (!std::isfinite(quantity.mean)) {
+      not_finite_.push_back(quantity.name);
+    } else if (quantity.sd == 0) {
+      constant_.push_back(quantity.name);
+    } else {
+      const Summary summary{
+          .rhat = quantity.rhat, .ess_bulk = quantity.ess_bulk, .ess_tail = quantity.ess_tail};
+      add(quantity.name, summary, quantity.presence >= 5 * rare && !is_chance(quantity));
+    }
+  }
+
+  void report(std::vector<Warning>& warnings) const {
+    for (std::string& text : mixing_warnings(weighty_)) warnings.push_back({std::move(text), true});
+    // What to do about it follows the colon, and nothing need be done.
+    for (const std::string& text : mixing_warnings(slight_)) {
+      warnings.push_back(
+          {text.substr(0, text.rfind(": ")) + ". Few draws bear on these, so that is expected."});
+    }
+    const auto list = [&](std::span<const std::string> names, std::string_view what, bool serious) {
+      if (!names.empty()) warnings.push_back({fmt::format("{}: {}.", what, enumeration(names)), serious});
+    };
+    list(unchanging_, "These indicators never changed, so they have no ESS, R-hat or MCSE", false);
+    list(constant_, "These are constant, so they have no ESS or R-hat", false);
+    list(not_finite_, "These have draws that are not finite, so they have no summary", false);
+    list(too_few_, "These have too few draws for an ESS or R-hat", weighty_too_few_);
+  }
+
+ private:
+  /// Whether the fewer draws of a quantity that some models lack explain its R-hat. That of independent draws
+  /// exceeds 1 by under 4 chains / draws, all but once in ten thousand times.
+  [[nodiscard]] bool is_chance(const QuantitySummary& quantity) const {
+    return quantity.presence < 1 && std::fmin(quantity.ess_bulk, quantity.ess_tail) >= 100 &&
+           quantity.rhat <= 1.01 + 4 * chains_ / static_cast<double>(quantity.draws);
+  }
+
+  void add(const std::string& name, const Summary& summary, bool weighty) {
+    if (std::isnan(summary.ess_bulk)) {
+      too_few_.push_back(name);
+      weighty_too_few_ = weighty_too_few_ || weighty;
+    } else {
+      (weighty ? weighty_ : slight_).push_back({name, summary});
+    }
+  }
+
+  double chains_;
+  std::vector<NamedSummary> weighty_, slight_;
+  std::vector<std::string> unchanging_, constant_, not_finite_, too_few_;
+  bool weighty_too_few_ = false;
+};
+
+}  // namespace
+
+void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary) {
+  warn_of_run(record, summary);
+  MixingReview review(summary.chains);
+  if (summary.kind != SpaceKind::Single) {
+    warn_of_visits(confirmed, summary);
+    for (const ModelSummary& model : summary.models) {
+      if (model.posterior.visits > 0) review.add("model " + model.name, model.posterior);
+    }
+    for (const InclusionSummary& entry : summary.inclusion) {
+      review.add("inclusion of " + entry.candidate, entry.inclusion);
+    }
+  }
+  for (const SizeSummary& entry : summary.sizes) {
+    if (entry.posterior.visits > 0) review.add(fmt::format("size {}", entry.size), entry.posterior);
+  }
+  for (const QuantitySummary& quantity : summary.quantities) review.add(quantity);
+  review.report(summary.warnings);
+
+  // A constraint may fix some entries of a parameter, but not all of them.
+  const auto is_parameter = [](const QuantitySummary& quantity) {
+    return quantity.kind == ValueKind::Parameter;
+  };
+  const auto has_moved = [&](const QuantitySummary& quantity) {
+    return is_parameter(quantity) && quantity.sd != 0;
+  };
+  if (std::ranges::any_of(summary.quantities, is_parameter) &&
+      std::ranges::none_of(summary.quantities, has_moved)) {
+    summary.warnings.push_back(
+        {"No parameter ever moved. Try other starting values, or another --sampler.", true});
+  }
+}
+
+}  // namespace jrjc

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace llvm {
+class SHA256;
+}
+
+namespace jrjc {
+
+/// SHA-256 of bytes that arrive in parts.
+class Digest {
+ public:
+  Digest();
+  ~Digest();
+
+  Digest& add(std::string_view bytes);
+  /// Of what has been added so far, in hexadecimal.
+  [[nodiscard]] std::string text() const;
+
+ private:
+  std::unique_ptr<llvm::SHA256> state_;
+};
+
+/// The hexadecimal SHA-256 digest of `bytes`.
+std::string sha256(std::string_view bytes);
+
+}  // namespace jrjc

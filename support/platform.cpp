@@ -1,0 +1,50 @@
+#include "support/platform.h"
+
+#include <fmt/format.h>
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <cstdint>
+#include <fstream>
+#include <span>
+
+namespace jrjc {
+namespace {
+
+/// The ELF notes of the executable or library that holds this code. The linker's build ID is among them.
+std::string own_notes() {
+  const auto visit = [](dl_phdr_info* object, std::size_t, void* result) {
+    const auto here = reinterpret_cast<std::uintptr_t>(&platform_identity);
+    bool is_ours = false;
+    std::string notes;
+    for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const std::uintptr_t start = object->dlpi_addr + segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && here >= start && here - start < segment.p_memsz) is_ours = true;
+      if (segment.p_type == PT_NOTE) notes.append(reinterpret_cast<const char*>(start), segment.p_memsz);
+    }
+    if (is_ours) *static_cast<std::string*>(result) = notes;
+    return is_ours ? 1 : 0;
+  };
+  std::string notes;
+  dl_iterate_phdr(visit, &notes);
+  return notes;
+}
+
+std::string processor() {
+  std::ifstream listing("/proc/cpuinfo");
+  std::string description;
+  for (std::string line; std::getline(listing, line) && !line.empty();) {
+    for (const char* key : {"model", "flags", "CPU part", "Features"}) {
+      if (line.starts_with(key)) description += line;
+    }
+  }
+  return description;
+}
+
+}  // namespace
+
+std::string platform_identity() {
+  return fmt::format("{} {} {} {} {}", JRJC_VERSION, __VERSION__, gnu_get_libc_version(), processor(),
+                     own_notes());
+}
+
+}  // namespace jrjc
