@@ -9,6 +9,7 @@
 #include "jrjc/summary.h"
 #include "runtime/diagnostics/sampler_health.h"
 #include "runtime/kernels/kernel.h"
+#include "support/model_key.h"
 
 namespace jrjc {
 
@@ -32,14 +33,23 @@ struct SpaceRecord {
   std::vector<ModelRecord> models;
   /// What some models have and others lack. A subset's name is its candidates joined by `+`.
   std::vector<std::string> candidates;
-  /// Of a subset family: the prior probability of each size from 0, and of each candidate. Each is empty if
-  /// it is not known. Sizes beyond the end have a negligible one.
+  /// Of a family: the prior probability of each size from 0, and of each candidate. A count family's sizes
+  /// end with its last model. A subset family's are empty if not known, and those beyond the end are
+  /// negligible.
   std::vector<double> size_prior, inclusion_prior;
   /// Of a single model: how many of its columns are of each ValueKind, which Stan's format does not say.
   std::vector<std::size_t> columns_by_kind;
   bool evidence_up_to_constant = false;
   /// What was already known before sampling.
   std::vector<Warning> warnings;
+  /// False if the draws are from the prior.
+  bool likelihood = true;
+
+  /// The key of `models[position]`.
+  [[nodiscard]] ModelKey key_of(std::size_t position) const {
+    if (kind == SpaceKind::Subset) return models[position].candidates;
+    return {kind == SpaceKind::Count ? size_prior.size() - models.size() + position : position};
+  }
 };
 
 struct EvidenceRecord {
@@ -66,6 +76,8 @@ struct ChainRecord {
   std::int64_t warm_up_evaluations = 0;
   double warm_up_seconds = 0;
   double sampling_seconds = 0;
+
+  [[nodiscard]] bool is_finished() const { return first_draw + draws > planned_draw; }
 };
 
 /// What a file of draws says about its run, so that the summary can be made again from files alone.
@@ -77,6 +89,10 @@ struct RunRecord {
   std::int64_t thin = 1;
   SpaceRecord space;
   std::vector<ChainRecord> chains;
+  /// In Stan's format, which has a file for each chain: the chains whose files were written together with
+  /// this one. The count is 0 where that is not recorded.
+  int first_sibling = 1;
+  int siblings = 0;
 };
 
 /// On one line.

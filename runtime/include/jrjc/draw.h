@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -30,6 +31,9 @@ struct DrawLayout {
   /// No two models of a space have the same name.
   std::string model_name;
   std::vector<Column> columns;
+  /// Which model it is: a listed one's position, a count family's size, or the positions of a subset's
+  /// candidates, ascending. Positions count from 0.
+  std::vector<std::size_t> key;
 };
 
 /// A view of one kept draw, valid during the call that it is passed to.

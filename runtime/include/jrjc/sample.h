@@ -68,6 +68,10 @@ struct SampleOptions {
   bool optimize = true;
   /// Whether likelihoods are reduced to sufficient statistics where that is cheaper.
   bool collapse = true;
+
+  /// Also replace files that jrjc did not write, another run's checkpoints, and an unfinished run. Inputs and
+  /// the files of a run that is under way are never replaced.
+  bool force = false;
 };
 
 struct ChainProgress {
@@ -82,7 +86,8 @@ struct SampleResult;
 
 /// Any may be left empty. What one throws ends the run and reaches the caller.
 struct Callbacks {
-  /// Each chain's draws come in order. They come from the sampling threads, one call at a time.
+  /// Each chain's draws come in order, from the sampling threads, one call at a time, and none after
+  /// `cancel`.
   std::function<void(const Draw&)> on_draw;
   /// Once the chains exist and then several times a second, on the calling thread.
   std::function<void(std::span<const ChainProgress>)> on_progress;
@@ -106,7 +111,7 @@ struct Validation {
   std::string recovery;
 };
 
-/// Makes every check that precedes sampling. Throws InputError for the first that fails.
+/// Makes every check that precedes sampling, and writes nothing. Throws InputError for the first that fails.
 JRJC_API Validation validate(const Target& target, const Data& data, const SampleOptions& options = {},
                              const Callbacks& callbacks = {});
 
@@ -121,7 +126,8 @@ struct SampleResult {
 };
 
 /// Validates, samples and writes. Throws InputError for bad input, RunError for a failed write, and
-/// Interrupted if it is cancelled before any chain exists.
+/// Interrupted if it is cancelled before any chain exists. Where a model or a callback fails during the run,
+/// the draws so far are written first. Relative paths are resolved at once.
 JRJC_API SampleResult sample(const Target& target, const Data& data, const SampleOptions& options = {},
                              const Callbacks& callbacks = {});
 

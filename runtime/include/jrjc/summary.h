@@ -46,6 +46,8 @@ struct ModelSummary {
   Estimate log_bayes_factor;
   /// The posterior probability that the evidences imply: a second opinion on `posterior`.
   Estimate evidence_probability;
+  /// As in DrawLayout.
+  std::vector<std::size_t> key;
 };
 
 struct InclusionSummary {
@@ -145,6 +147,8 @@ struct RunSummary {
   std::int64_t max_depth_hits = 0;
 
   std::vector<Warning> warnings;
+  /// False if it was switched off, so that the draws are from the prior.
+  bool likelihood = true;
 
   /// Whether no warning is serious.
   [[nodiscard]] JRJC_API bool reliable() const;
