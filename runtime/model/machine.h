@@ -12,9 +12,7 @@
 
 namespace jrjc {
 
-namespace jit {
 class Digest;
-}
 
 /// Runs a module's compiled functions on one thread, as their host.
 class Machine : abi::Host {
