@@ -16,6 +16,11 @@ double log_sum_exp(std::span<const double> terms) {
   return largest + std::log(sum);
 }
 
+void normalise_logs(std::span<double> weights) {
+  const double log_total = log_sum_exp(weights);
+  for (double& weight : weights) weight = std::exp(weight - log_total);
+}
+
 std::size_t pick(std::span<const double> weights, Random& random) {
   double remaining = random.uniform() * std::accumulate(weights.begin(), weights.end(), 0.0);
   for (std::size_t i = 0; i + 1 < weights.size(); ++i) {

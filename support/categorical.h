@@ -11,6 +11,9 @@ namespace jrjc {
 /// Minus infinity for no terms.
 double log_sum_exp(std::span<const double> terms);
 
+/// Turns log weights into probabilities.
+void normalise_logs(std::span<double> weights);
+
 /// An index drawn in proportion to `weights`, for one use.
 std::size_t pick(std::span<const double> weights, Random& random);
 

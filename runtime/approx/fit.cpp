@@ -1,7 +1,5 @@
 #include "runtime/approx/fit.h"
 
-#include <Eigen/Cholesky>
-#include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <algorithm>
 #include <array>
@@ -10,6 +8,9 @@
 #include <numeric>
 #include <optional>
 
+#include "runtime/kernels/linear_algebra.h"
+#include "runtime/kernels/metric.h"
+
 namespace jrjc {
 namespace {
 
@@ -17,11 +18,18 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Beyond this, a full covariance costs a jump more than the density does.
-constexpr Index largest_full_dimension = 600;
-constexpr Index most_components = 4;
-/// Where the log ratio of posterior to fit varies less than this, a richer fit has little to gain.
-constexpr double close_fit = 0.25;
+constexpr struct FitSettings {
+  /// Beyond this, a full covariance costs a jump more than the density does.
+  Index largest_full_dimension = 600;
+  /// Where the log ratio of posterior to fit varies less than this, a richer fit has little to gain.
+  double close_fit = 0.25;
+  /// A mixture needs this many draws for each component and dimension, and each further component must raise
+  /// the held-out log density by `least_gain`.
+  Index most_components = 4;
+  Index draws_per_dimension = 15;
+  double least_gain = 0.01;
+  int em_rounds = 20;
+} settings;
 
 /// A Gaussian by its mean and Cholesky factor. A diagonal factor is stored as one column.
 struct Ellipsoid {
@@ -61,30 +69,12 @@ VectorXd spreads(const MatrixXd& table) {
   return norms.cwiseMax(least).cwiseMax(1e-140).cwiseMin(1e140);
 }
 
-MatrixXd cross_product(const MatrixXd& rows, double divisor, double ridge) {
-  MatrixXd product = rows.transpose() * rows;
-  product /= divisor;
-  product.diagonal().array() += ridge;
-  return product;
-}
-
-std::optional<MatrixXd> cholesky(const MatrixXd& covariance) {
-  const Eigen::LLT<MatrixXd> factored(covariance);
-  MatrixXd factor = factored.matrixL();
-  if (factored.info() != Eigen::Success || !factor.allFinite()) return std::nullopt;
-  return factor;
-}
-
-MatrixXd inverse_of_lower(const MatrixXd& factor) {
-  return factor.triangularView<Eigen::Lower>().solve(MatrixXd::Identity(factor.rows(), factor.rows()));
-}
-
 std::vector<Ellipsoid> diagonal_fit(const MatrixXd& points) {
   return {{1, points.colwise().mean(), spreads(points)}};
 }
 
 std::vector<Ellipsoid> moment_fit(const MatrixXd& points) {
-  if (points.cols() > largest_full_dimension || points.rows() < 2 * points.cols() + 2) return {};
+  if (points.cols() > settings.largest_full_dimension || points.rows() < 2 * points.cols() + 2) return {};
   const VectorXd scales = spreads(points);
   const auto factor = cholesky(cross_product(centred(points) * scales.cwiseInverse().asDiagonal(),
                                              static_cast<double>(points.rows() - 1), 1e-13));
@@ -92,26 +82,18 @@ std::vector<Ellipsoid> moment_fit(const MatrixXd& points) {
   return {{1, points.colwise().mean(), scales.asDiagonal() * *factor}};
 }
 
-/// The Gaussian whose gradients are nearest to the posterior's: its covariance S solves S cov(gradient) S =
-/// cov(point). For a Gaussian posterior that is exact from few draws, where moments need very many.
 std::vector<Ellipsoid> gradient_fit(const MatrixXd& points, const MatrixXd& gradients) {
-  if (points.cols() > largest_full_dimension || !gradients.allFinite()) return {};
+  if (points.cols() > settings.largest_full_dimension || !gradients.allFinite()) return {};
   const auto count = static_cast<double>(points.rows() - 1);
   const double ridge = points.rows() > 2 * points.cols() ? 1e-10 : 1e-5;
-  const VectorXd scales = spreads(points).cwiseQuotient(spreads(gradients)).cwiseSqrt();
-  const MatrixXd of_points =
-      cross_product(centred(points) * scales.cwiseInverse().asDiagonal(), count, ridge);
-  const auto root = cholesky(cross_product(centred(gradients) * scales.asDiagonal(), count, ridge));
-  if (!root) return {};
-  const MatrixXd half_way = of_points * *root;
-  const Eigen::SelfAdjointEigenSolver<MatrixXd> eigen(MatrixXd(root->transpose() * half_way));
-  const MatrixXd rotated = eigen.eigenvectors().transpose() * inverse_of_lower(*root);
-  const MatrixXd covariance =
-      cross_product(eigen.eigenvalues().cwiseSqrt().cwiseSqrt().asDiagonal() * rotated, 1, 0);
-  const auto factor = cholesky(covariance);
+  const VectorXd scales = spreads(points).binaryExpr(spreads(gradients), &fisher_scale);
+  const auto covariance =
+      fisher_covariance(cross_product(centred(points) * scales.cwiseInverse().asDiagonal(), count, ridge),
+                        cross_product(centred(gradients) * scales.asDiagonal(), count, ridge));
+  const auto factor = covariance ? cholesky(*covariance) : std::nullopt;
   if (!factor) return {};
   const VectorXd slope = scales.cwiseProduct(gradients.colwise().mean().transpose());
-  const VectorXd mean = points.colwise().mean().transpose() + scales.cwiseProduct(covariance * slope);
+  const VectorXd mean = points.colwise().mean().transpose() + scales.cwiseProduct(*covariance * slope);
   return {{1, mean, scales.asDiagonal() * *factor}};
 }
 
@@ -132,11 +114,10 @@ MatrixXd first_shares(const MatrixXd& whitened, Index components) {
 /// The EM algorithm, in the coordinates that `overall` whitens, where shrinking towards a diagonal is
 /// harmless.
 std::vector<Ellipsoid> mixture_fit(const MatrixXd& points, const Ellipsoid& overall, Index components) {
-  constexpr int rounds = 20;
   const MatrixXd whitened = centred(points) * inverse_of_lower(overall.factor).transpose();
   MatrixXd shares = first_shares(whitened, components);
   std::vector<Ellipsoid> parts(static_cast<std::size_t>(components));
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < settings.em_rounds; ++round) {
     for (Index k = 0; Ellipsoid & part : parts) {
       part.weight = shares.col(k).sum() + 1;
       part.mean = whitened.transpose() * shares.col(k) / part.weight;
@@ -163,20 +144,20 @@ std::vector<Ellipsoid> mixture_fit(const MatrixXd& points, const Ellipsoid& over
   return parts;
 }
 
-/// Keeps the recipe whose fit to the first points gives the highest density to the others.
-class Contest {
+/// Keeps the method whose fit to the first points gives the highest density to the others.
+class CrossValidation {
  public:
-  using Recipe = std::function<std::vector<Ellipsoid>(Index points)>;
+  using Method = std::function<std::vector<Ellipsoid>(Index points)>;
 
-  Contest(const PosteriorSample& sample, const std::vector<std::size_t>& order)
+  CrossValidation(const PosteriorSample& sample, const std::vector<std::size_t>& order)
       : sample_(&sample), order_(&order), training_(2 * sample.size() / 3) {}
 
   [[nodiscard]] Index training() const { return static_cast<Index>(training_); }
-  [[nodiscard]] bool is_close() const { return fit_.misfit < close_fit; }
+  [[nodiscard]] bool is_close() const { return fit_.ratio_sd < settings.close_fit; }
 
-  /// Returns whether `recipe` has taken the lead, for which it must be better by `margin`.
-  bool enter(const Recipe& recipe, double margin = 0) {
-    const std::vector<Ellipsoid> parts = recipe(training());
+  /// Returns whether `method` is now the best, for which it must be better by `margin`.
+  bool enter(const Method& method, double margin = 0) {
+    const std::vector<Ellipsoid> parts = method(training());
     if (parts.empty()) return false;
     Mixture mixture = mixture_of(parts);
     VectorXd levels(sample_->size() - training_);
@@ -187,17 +168,17 @@ class Contest {
           mixture.log_density(std::span(sample_->points).subspan(i * order_->size(), order_->size()));
       ratios(row) = sample_->log_densities[i] - levels(row);
     }
-    if (leader_ && !(levels.mean() > score_ + margin)) return false;
-    leader_ = recipe;
+    if (best_ && !(levels.mean() > score_ + margin)) return false;
+    best_ = method;
     score_ = levels.mean();
-    const double misfit = std::sqrt((ratios.array() - ratios.mean()).square().mean());
+    const double ratio_sd = std::sqrt((ratios.array() - ratios.mean()).square().mean());
     std::nth_element(levels.begin(), levels.begin() + levels.size() / 10, levels.end());
-    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10), ratios.mean(), misfit};
+    fit_ = {std::move(mixture), ratios.mean(), levels(levels.size() / 10), ratios.mean(), ratio_sd};
     return true;
   }
 
-  Fit winner() {
-    const std::vector<Ellipsoid> parts = leader_(static_cast<Index>(sample_->size()));
+  Fit best_fit() {
+    const std::vector<Ellipsoid> parts = best_(static_cast<Index>(sample_->size()));
     if (!parts.empty()) fit_.mixture = mixture_of(parts);
     return fit_;
   }
@@ -212,7 +193,7 @@ class Contest {
   const PosteriorSample* sample_;
   const std::vector<std::size_t>* order_;
   std::size_t training_;
-  Recipe leader_;
+  Method best_;
   double score_ = 0;
   Fit fit_;
 };
@@ -246,13 +227,13 @@ Ellipsoid margins_of(const Mixture& mixture) {
 std::optional<MatrixXd> joint_factor(const Mixture& mixture, const Ellipsoid& margins,
                                      const std::vector<Index>& sequence) {
   const Index size = margins.mean.size();
-  if (size > largest_full_dimension) return std::nullopt;
+  if (size > settings.largest_full_dimension) return std::nullopt;
   MatrixXd covariance = MatrixXd::Zero(size, size);
   for (const Gaussian& part : mixture.components()) {
     MatrixXd rows(size + 1, size);
     rows.topRows(size) = unpacked(part).transpose();
     rows.row(size) = VectorXd::Map(part.mean.data(), size) - margins.mean;
-    covariance += cross_product(rows, 1 / part.weight, 0);
+    covariance += cross_product(rows, 1 / part.weight);
   }
   return cholesky(covariance(sequence, sequence));
 }
@@ -268,21 +249,22 @@ void PosteriorSample::add(const State& state) {
 Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>& order) {
   const MatrixXd points = table_of(sample.points, order);
   const MatrixXd gradients = table_of(sample.gradients, order);
-  Contest contest(sample, order);
-  contest.enter([&](Index count) { return diagonal_fit(points.topRows(count)); });
-  if (order.size() > 1) contest.enter([&](Index count) { return moment_fit(points.topRows(count)); });
+  CrossValidation validation(sample, order);
+  validation.enter([&](Index count) { return diagonal_fit(points.topRows(count)); });
+  if (order.size() > 1) validation.enter([&](Index count) { return moment_fit(points.topRows(count)); });
   if (gradients.rows() == points.rows()) {
-    contest.enter([&](Index count) { return gradient_fit(points.topRows(count), gradients.topRows(count)); });
+    validation.enter(
+        [&](Index count) { return gradient_fit(points.topRows(count), gradients.topRows(count)); });
   }
-  for (Index components = 2; components <= most_components && !contest.is_close(); ++components) {
-    const auto recipe = [&, components](Index count) {
+  for (Index components = 2; components <= settings.most_components && !validation.is_close(); ++components) {
+    const auto method = [&, components](Index count) {
       const std::vector<Ellipsoid> overall = moment_fit(points.topRows(count));
       return overall.empty() ? overall : mixture_fit(points.topRows(count), overall[0], components);
     };
-    if (contest.training() < 15 * components * points.cols()) break;
-    if (!contest.enter(recipe, 0.01) && components > 2) break;
+    if (validation.training() < settings.draws_per_dimension * components * points.cols()) break;
+    if (!validation.enter(method, settings.least_gain) && components > 2) break;
   }
-  Fit fit = contest.winner();
+  Fit fit = validation.best_fit();
   const VectorXd heights = VectorXd::Map(sample.log_densities.data(), points.rows());
   fit.height = heights.mean();
   fit.height_sd = spreads(heights)(0);

@@ -16,6 +16,9 @@ struct PosteriorSample {
   std::vector<double> log_densities;
 
   [[nodiscard]] std::size_t size() const { return log_densities.size(); }
+  [[nodiscard]] bool fits(std::size_t dimension) const {
+    return points.size() == size() * dimension && gradients.size() <= points.size();
+  }
   void add(const State& state);
   void transfer(Archive& archive) { archive(points, gradients, log_densities); }
 };
@@ -28,12 +31,12 @@ struct Fit {
   /// The mixture's log density is above this at most points of that part.
   double bulk_level = 0;
   /// The mean and the standard deviation, over that part, of the log ratio of the posterior to the mixture.
-  double mean_ratio = 0, misfit = 0;
+  double mean_ratio = 0, ratio_sd = 0;
   /// The same of the posterior's log density.
   double height = 0, height_sd = 0;
 
   void transfer(Archive& archive) {
-    archive(mixture, log_mass, bulk_level, mean_ratio, misfit, height, height_sd);
+    archive(mixture, log_mass, bulk_level, mean_ratio, ratio_sd, height, height_sd);
   }
 };
 
@@ -46,6 +49,13 @@ Fit fit_posterior(const PosteriorSample& sample, const std::vector<std::size_t>&
 /// between.
 void weigh(Fit& fit, Density& density, Random& random);
 
+/// Links each coordinate whose gradient grows or shrinks with another coordinate. A link is the regression of
+/// that gradient on the terms of its normal's score, which is exact for a normal hierarchy and so holds also
+/// in the neck of a funnel that the sample never entered. Empty if there is no funnel, or no gradients.
+Noncentring fit_noncentring(const PosteriorSample& sample);
+/// The sample in those coordinates. Every point has a gradient.
+PosteriorSample noncentred(PosteriorSample sample, const Noncentring& noncentring);
+
 /// An approximate distribution of some coordinates given all the others: `residual + slopes (point -
 /// centre)`.
 struct ConditionalNormal {
@@ -55,7 +65,7 @@ struct ConditionalNormal {
   Mixture residual;
 };
 
-/// From the Gaussian that has the mean and covariance of `mixture`, which has no warp.
+/// From the Gaussian that has the mean and covariance of `mixture`, which has no non-centring.
 ConditionalNormal condition(const Mixture& mixture, std::span<const std::size_t> coordinates);
 
 /// Of a square matrix. Minus infinity if it is singular.

@@ -11,7 +11,12 @@
 namespace jrjc {
 namespace {
 
-constexpr double wide_share = 0.06;
+constexpr struct TailSettings {
+  /// Each component lends this share of its weight to its wide copy.
+  double wide_share = 0.06;
+  /// The copy is wider by this over the root of the dimension. A much wider one would overlap nothing.
+  double widening = 2.5;
+} settings;
 
 /// Replaces `values` with the solution z of L z = values.
 void solve(const Gaussian& gaussian, std::span<double> values) {
@@ -25,8 +30,8 @@ void solve(const Gaussian& gaussian, std::span<double> values) {
 
 }  // namespace
 
-Mixture::Mixture(std::vector<std::size_t> order, std::vector<Gaussian> components)
-    : order_(std::move(order)), components_(std::move(components)) {
+Mixture::Mixture(std::vector<std::size_t> order, std::vector<Gaussian> components, Noncentring noncentring)
+    : order_(std::move(order)), components_(std::move(components)), noncentring_(std::move(noncentring)) {
   double total = 0;
   for (const Gaussian& component : components_) total += component.weight;
   for (Gaussian& component : components_) component.weight /= total;
@@ -35,16 +40,15 @@ Mixture::Mixture(std::vector<std::size_t> order, std::vector<Gaussian> component
 
 void Mixture::prepare() {
   const auto size = static_cast<double>(dimension());
-  // A copy that is much wider than this would overlap nothing in many dimensions.
-  widening_ = 1 + 2.5 / std::sqrt(std::max(size, 1.0));
+  widening_ = 1 + settings.widening / std::sqrt(std::max(size, 1.0));
   weights_.clear();
   log_constants_.clear();
   for (const Gaussian& component : components_) {
     double log_constant = -0.5 * size * std::log(2 * std::numbers::pi);
     for (const double scale : component.scales) log_constant -= std::log(scale);
-    weights_.push_back(component.weight * (1 - wide_share));
+    weights_.push_back(component.weight * (1 - settings.wide_share));
     log_constants_.push_back(std::log(weights_.back()) + log_constant);
-    weights_.push_back(component.weight * wide_share);
+    weights_.push_back(component.weight * settings.wide_share);
     log_constants_.push_back(std::log(weights_.back()) + log_constant - size * std::log(widening_));
   }
   shares_.resize(weights_.size());
@@ -53,10 +57,10 @@ void Mixture::prepare() {
 }
 
 double Mixture::log_density(std::span<const double> point) {
-  if (warp_.empty()) return log_density_of_components(point);
-  warped_.assign(point.begin(), point.end());
-  const double gain = warp_.apply(warped_);
-  return log_density_of_components(warped_) - gain;
+  if (noncentring_.empty()) return log_density_of_components(point);
+  noncentred_.assign(point.begin(), point.end());
+  const double gain = noncentring_.apply(noncentred_);
+  return log_density_of_components(noncentred_) - gain;
 }
 
 double Mixture::log_density_of_components(std::span<const double> point, std::optional<std::size_t> known) {
@@ -103,7 +107,7 @@ double Mixture::colour(std::span<const double> standard, Random& random, std::sp
     for (std::size_t i = j + 1; i < dimension(); ++i) whitened[i] += *column++ * value;
   }
   const double result = log_density_of_components(point, choice / 2);
-  return result - warp_.undo(point);
+  return result - noncentring_.undo(point);
 }
 
 double Mixture::draw(Random& random, std::span<double> point) {
@@ -112,11 +116,11 @@ double Mixture::draw(Random& random, std::span<double> point) {
 }
 
 void Mixture::transfer(Archive& archive) {
-  archive(order_, components_, warp_);
+  archive(order_, components_, noncentring_);
   if (!archive.loading()) return;
   const std::size_t size = dimension();
   archive.require(std::ranges::all_of(order_, [&](std::size_t coordinate) { return coordinate < size; }));
-  archive.require((size == 0 || !components_.empty()) && warp_.fits(size));
+  archive.require((size == 0 || !components_.empty()) && noncentring_.fits(size));
   for (const Gaussian& component : components_) {
     archive.require(component.mean.size() == size && component.scales.size() == size &&
                     (component.below.empty() || 2 * component.below.size() + size == size * size));

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/approx/warp.h"
+#include "runtime/approx/noncentring.h"
 #include "support/archive.h"
 #include "support/random.h"
 
@@ -29,15 +29,14 @@ struct Gaussian {
 class Mixture {
  public:
   Mixture() = default;
-  /// Coordinate i of the components is coordinate `order[i]` of a point. Weights need not sum to 1.
-  Mixture(std::vector<std::size_t> order, std::vector<Gaussian> components);
+  /// Coordinate i of the components is coordinate `order[i]` of a point. Weights need not sum to 1. They
+  /// describe the point after `noncentring`.
+  Mixture(std::vector<std::size_t> order, std::vector<Gaussian> components, Noncentring noncentring = {});
 
   [[nodiscard]] std::size_t dimension() const { return order_.size(); }
   [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
   /// Their weights sum to 1.
   [[nodiscard]] const std::vector<Gaussian>& components() const { return components_; }
-  /// From now on the components describe the warped coordinates of a point.
-  void set_warp(Warp warp) { warp_ = std::move(warp); }
 
   double log_density(std::span<const double> point);
 
@@ -59,14 +58,14 @@ class Mixture {
 
   std::vector<std::size_t> order_;
   std::vector<Gaussian> components_;
-  Warp warp_;
+  Noncentring noncentring_;
 
   double widening_ = 1;
   /// Each has an entry for every component and then one for its wide copy.
   std::vector<double> weights_, log_constants_, shares_;
   /// The last point, whitened by each component in turn.
   std::vector<double> whitened_;
-  std::vector<double> standard_, warped_;
+  std::vector<double> standard_, noncentred_;
 };
 
 }  // namespace jrjc

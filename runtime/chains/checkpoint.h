@@ -26,7 +26,7 @@ inline constexpr std::uint32_t checkpoint_format_version = 1;
 /// Of the bytes in ChainState::sampler. Raise it, and add a folder to tests/fixtures, whenever what a sampler
 /// saves or the value of a log density changes. A chain of another revision keeps its draws and warms up
 /// again.
-inline constexpr std::uint32_t sampler_revision = 1;
+inline constexpr std::uint32_t sampler_revision = 2;
 
 /// Limits of a run, far above real use, which keep every count in range.
 inline constexpr int most_chains = 4096;

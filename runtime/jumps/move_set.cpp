@@ -16,7 +16,7 @@ class AutomaticMoves final : public MoveSet {
 
   [[nodiscard]] std::vector<std::string> move_names() const override { return names_; }
 
-  void learn(std::span<Pilot> pilots, std::span<const double> probabilities) override {
+  void learn(std::span<EvidenceRun> pilots, std::span<const double> probabilities) override {
     // Spread evenly, so that the visits can contradict an evidence that is far too low.
     constexpr double unconditional_share = 0.1;
     pilots_ = pilots;
@@ -34,14 +34,14 @@ class AutomaticMoves final : public MoveSet {
     jump.move = jump.destination == model ? std::nullopt : std::optional(jump.destination);
     jump.log_selection = destinations_.log_probability(jump.destination);
     jump.log_reverse_selection = destinations_.log_probability(model);
-    transport_.propose(pilots_[model].approximation(), point, pilots_[jump.destination].approximation(),
-                       random, jump.proposal);
+    transport_.propose(pilots_[model].pilot.posterior.approximation(), point,
+                       pilots_[jump.destination].pilot.posterior.approximation(), random, jump.proposal);
     return true;
   }
 
  private:
   std::vector<std::string> names_;
-  std::span<Pilot> pilots_;
+  std::span<EvidenceRun> pilots_;
   Categorical destinations_;
   Transport transport_;
 };
@@ -64,9 +64,10 @@ class DeclaredMoves final : public MoveSet {
     return names;
   }
 
-  void learn(std::span<Pilot> pilots, std::span<const double> /*probabilities*/) override {
+  void learn(std::span<EvidenceRun> pilots, std::span<const double> /*probabilities*/) override {
     for (DeclaredPair& pair : pairs_) {
-      pair.transition->learn(pilots[pair.from].outline(), pilots[pair.to].outline());
+      pair.transition->learn(pilots[pair.from].pilot.posterior.plain_fit(),
+                             pilots[pair.to].pilot.posterior.plain_fit());
     }
   }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/jumps/pilot.h"
+#include "runtime/evidence/evidence_run.h"
 #include "runtime/jumps/transition.h"
 
 namespace jrjc {
@@ -31,7 +31,7 @@ class MoveSet {
   [[nodiscard]] virtual std::vector<std::string> move_names() const = 0;
 
   /// Takes the finished pilots, which must stay where they are, and the models' estimated probabilities.
-  virtual void learn(std::span<Pilot> pilots, std::span<const double> probabilities) = 0;
+  virtual void learn(std::span<EvidenceRun> pilots, std::span<const double> probabilities) = 0;
   /// Tries less often the moves that were accepted less often than `target`.
   virtual void reweight(std::span<const MoveTally> /*tallies*/, double /*target*/) {}
 

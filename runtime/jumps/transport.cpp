@@ -14,12 +14,4 @@ void Transport::propose(Mixture& from, std::span<const double> point, Mixture& t
   proposal.terms = {.log_forward = to.colour(standard_, random, proposal.point), .log_reverse = log_reverse};
 }
 
-void Transport::refresh(Density& density, Mixture& approximation, State& state, Random& random) {
-  propose(approximation, state.point, approximation, random, within_);
-  const double log_density = density.log_density(within_.point);
-  if (decide_jump({state.log_density}, {log_density}, within_.terms, random).accepted) {
-    state.move_to(within_.point, log_density);
-  }
-}
-
 }  // namespace jrjc

@@ -5,8 +5,6 @@
 
 #include "runtime/approx/mixture.h"
 #include "runtime/jumps/acceptance.h"
-#include "runtime/kernels/state.h"
-#include "runtime/model/density.h"
 
 namespace jrjc {
 
@@ -24,12 +22,8 @@ class Transport {
   /// ratio of the two densities is the whole of the terms either way.
   void propose(Mixture& from, std::span<const double> point, Mixture& to, Random& random, Proposal& proposal);
 
-  /// An independence step within one model, which can cross between modes.
-  void refresh(Density& density, Mixture& approximation, State& state, Random& random);
-
  private:
   std::vector<double> standard_;
-  Proposal within_;
 };
 
 }  // namespace jrjc

@@ -99,13 +99,19 @@ KernelNeeds needs(const KernelSettings& settings) {
 std::unique_ptr<Kernel> make_kernel(Density& density, const KernelSettings& settings) {
   validate(settings);
   switch (settings.kind) {
-    case KernelKind::RandomWalk: return make_random_walk_kernel(density, settings);
+    case KernelKind::RandomWalk: return make_random_walk_kernel(density, settings, 1);
     case KernelKind::Window: return make_window_kernel(density, settings);
     case KernelKind::Gibbs: return make_gibbs_kernel(density);
     default:
       const bool mixed = settings.kind == KernelKind::Auto && may_have_steps(density);
       return mixed ? make_mixed_kernel(density, settings) : make_nuts_kernel(density, settings);
   }
+}
+
+std::unique_ptr<Kernel> make_sweeping_kernel(Density& density, const KernelSettings& settings) {
+  return settings.kind == KernelKind::RandomWalk
+             ? make_random_walk_kernel(density, settings, 2 * density.dimension())
+             : make_kernel(density, settings);
 }
 
 }  // namespace jrjc

@@ -86,5 +86,8 @@ class Kernel {
 
 /// `density` must outlive the kernel and keep its dimension.
 std::unique_ptr<Kernel> make_kernel(Density& density, const KernelSettings& settings);
+/// The same, but one step goes about as far whatever the kernel: that of the random walk is two proposals for
+/// each coordinate.
+std::unique_ptr<Kernel> make_sweeping_kernel(Density& density, const KernelSettings& settings);
 
 }  // namespace jrjc

@@ -15,10 +15,6 @@ namespace jrjc {
 inline constexpr std::size_t lane_count = 4;
 using Lanes [[gnu::vector_size(lane_count * sizeof(double))]] = double;
 
-#ifdef __x86_64__
-inline bool has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
-#endif
-
 inline double* values_of(Lanes* blocks) { return reinterpret_cast<double*>(blocks); }
 
 [[gnu::always_inline]] inline double total(const Lanes& lanes) {

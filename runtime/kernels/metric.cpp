@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "runtime/kernels/lanes.h"
+#include "support/cpu.h"
 
 namespace jrjc {
 namespace {
@@ -74,7 +75,8 @@ template <std::size_t Blocks>
 
 void Metric::correlate(const double* in, double* out) const {
 #ifdef __x86_64__
-  if (dimension() >= lane_count && has_avx2()) return multiply_with_avx2(*this, in, out);
+  if (dimension() >= lane_count && vector_level() >= VectorLevel::Avx2)
+    return multiply_with_avx2(*this, in, out);
 #endif
   multiply(*this, in, out);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -28,5 +29,12 @@ struct Metric {
 
   void transfer(Archive& archive);
 };
+
+/// The scale of a coordinate from its standard deviation and that of its gradient: `fisher_covariance` in one
+/// dimension. The gradient is constant along a coordinate whose log density is linear where the chain has
+/// been.
+inline double fisher_scale(double point_sd, double gradient_sd) {
+  return gradient_sd > 0 ? std::sqrt(point_sd / gradient_sd) : point_sd;
+}
 
 }  // namespace jrjc

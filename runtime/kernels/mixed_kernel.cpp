@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/kernels/derived_density.h"
 #include "runtime/kernels/draw_window.h"
 #include "runtime/kernels/find_steps.h"
 #include "runtime/kernels/kernel_makers.h"
@@ -9,15 +10,18 @@
 namespace jrjc {
 namespace {
 
-constexpr int probes_at_start = 16;
-constexpr std::int64_t steps_between_probes = 8;
-/// Finding a step starts NUTS's adaptation afresh, so the search ends while there is time for that.
-constexpr double last_probe_progress = 0.5;
-/// In standard deviations. Wide slices let a coordinate leap between separate modes.
-constexpr double slice_width = 6;
+constexpr struct StepSearchSettings {
+  /// Segments are searched at the start, and then one in every few steps.
+  int probes_at_start = 16;
+  std::int64_t steps_between_probes = 8;
+  /// Finding a step starts NUTS's adaptation afresh, so the search ends while there is time for that.
+  double last_probe_progress = 0.5;
+  /// In standard deviations. Wide slices let a coordinate cross between separate modes.
+  double slice_width = 6;
+} tuned;
 
 /// A density as a function of some of its coordinates, with the others held.
-class Restricted : public Density {
+class Restricted final : public DerivedDensity {
  public:
   Restricted(Density& whole, std::vector<std::size_t> coordinates)
       : whole_(whole), coordinates_(std::move(coordinates)), gradient_(whole.dimension()) {}
@@ -25,7 +29,8 @@ class Restricted : public Density {
   /// Holds the other coordinates as they are in `state`, and gives the state's restriction.
   void enter(const State& state, State& part) {
     point_ = state.point;
-    gather(state.point, part.point);
+    part.point.resize(coordinates_.size());
+    for (std::size_t i = 0; i < coordinates_.size(); ++i) part.point[i] = point_[coordinates_[i]];
     part.log_density = state.log_density;
     part.has_gradient = false;
   }
@@ -40,28 +45,8 @@ class Restricted : public Density {
     for (std::size_t i = 0; i < coordinates_.size(); ++i) gradient[i] = gradient_[coordinates_[i]];
     return result;
   }
-  std::string explain_rejection(std::span<const double> point) override {
-    return whole_.explain_rejection(scatter(point));
-  }
-  void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override {
-    std::vector<double> all_lower(point_.size());
-    std::vector<double> all_upper(point_.size());
-    whole_.bounds(scatter(point), all_lower, all_upper);
-    for (std::size_t i = 0; i < coordinates_.size(); ++i) {
-      lower[i] = all_lower[coordinates_[i]];
-      upper[i] = all_upper[coordinates_[i]];
-    }
-  }
-  [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override {
-    return whole_.may_have_steps(coordinates_[coordinate]);
-  }
 
  private:
-  void gather(const std::vector<double>& all, std::vector<double>& part) const {
-    part.resize(coordinates_.size());
-    for (std::size_t i = 0; i < coordinates_.size(); ++i) part[i] = all[coordinates_[i]];
-  }
-
   std::span<const double> scatter(std::span<const double> part) {
     for (std::size_t i = 0; i < coordinates_.size(); ++i) point_[coordinates_[i]] = part[i];
     return point_;
@@ -86,8 +71,8 @@ class MixedKernel : public Kernel {
   StepInfo warm_up(State& state, Random& random, double progress) override {
     std::int64_t evaluations = 0;
     if (window_.count() == 0) {
-      probe(probes_at_start, state, random, evaluations);
-    } else if (progress < last_probe_progress && window_.count() % steps_between_probes == 0) {
+      probe(tuned.probes_at_start, state, random, evaluations);
+    } else if (progress < tuned.last_probe_progress && window_.count() % tuned.steps_between_probes == 0) {
       probe(1, state, random, evaluations);
     }
     StepInfo info =
@@ -162,7 +147,7 @@ class MixedKernel : public Kernel {
     StepInfo info = transition(part_);
     smooth_->leave(part_, state);
     for (const std::size_t i : stepped_)
-      slice_update({density_, state, i, info}, slice_width * scales_[i], random);
+      slice_update({density_, state, i, info}, tuned.slice_width * scales_[i], random);
     return info;
   }
 

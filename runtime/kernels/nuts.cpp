@@ -6,6 +6,7 @@
 #include <span>
 
 #include "runtime/kernels/lanes.h"
+#include "support/cpu.h"
 
 namespace jrjc {
 namespace {
@@ -230,6 +231,7 @@ class Trajectory {
     const double log_weight = first_energy_ - energy;
     if (!(log_weight > -max_energy_error)) {
       info_.divergent = true;
+      info_.left_support = !std::isfinite(leapfrog_.log_density());
       return false;
     }
     if (log_weight > log_unit_ + max_log_weight) rescale_weights(log_weight);
@@ -290,7 +292,7 @@ class Trajectory {
 
 StepInfo run_on_this_processor(Trajectory trajectory, double step_size, State& state) {
 #ifdef __x86_64__
-  if (has_avx2()) return run_with_avx2(trajectory, step_size, state);
+  if (vector_level() >= VectorLevel::Avx2) return run_with_avx2(trajectory, step_size, state);
 #endif
   return trajectory.run(step_size, state);
 }

@@ -1,5 +1,4 @@
 #include <cmath>
-#include <utility>
 
 #include "runtime/kernels/draw_window.h"
 #include "runtime/kernels/fit_metric.h"
@@ -10,22 +9,41 @@
 namespace jrjc {
 namespace {
 
-/// Warm-up begins with sweeps that move one coordinate at a time. They reach the posterior and find each
-/// coordinate's scale far sooner than joint proposals do.
-constexpr std::int64_t most_sweeps = 60;
-constexpr std::int64_t least_sweeps = 20;
-constexpr double last_sweep_progress = 0.4;
-/// A gain in log density that shows the chain to be still far from the posterior. The count of sweeps
-/// restarts.
-constexpr double great_climb = 20;
+constexpr struct RandomWalkSettings {
+  /// Warm-up begins with sweeps that move one coordinate at a time. They reach the posterior and find each
+  /// coordinate's scale far sooner than joint proposals do. A short warm-up has the smaller number.
+  std::int64_t most_sweeps = 60;
+  std::int64_t least_sweeps = 20;
+  double last_sweep_progress = 0.4;
+  /// A gain in log density that shows the chain to be still far from the posterior. The count of sweeps
+  /// restarts.
+  double great_climb = 20;
+  /// A later step of warm-up holds a proposal for each dimension up to this, since a covariance needs that
+  /// many.
+  std::size_t most_proposals = 50;
+} tuned;
+
 /// The best proposal for a normal in d dimensions has this multiple of its scale, over the root of d.
 constexpr double best_multiple = 2.38;
 
+/// `count` steps as one.
+template <class Step>
+StepInfo repeat(std::size_t count, const Step& step) {
+  StepInfo total{.acceptance = 0};
+  for (std::size_t i = 0; i < count; ++i) {
+    const StepInfo one = step();
+    total.acceptance += one.acceptance / static_cast<double>(count);
+    total.evaluations += one.evaluations;
+  }
+  return total;
+}
+
 class RandomWalkKernel : public Kernel {
  public:
-  RandomWalkKernel(Density& density, const KernelSettings& settings)
+  RandomWalkKernel(Density& density, const KernelSettings& settings, std::size_t repeats)
       : density_(density),
         size_(density.dimension()),
+        repeats_(repeats),
         metric_{.scales = std::vector<double>(size_, settings.within_scale)},
         coordinate_tuners_(size_, ScaleTuner(settings.within_scale, coordinate_target_accept)),
         tuner_(1, settings.within_target_accept),
@@ -34,28 +52,13 @@ class RandomWalkKernel : public Kernel {
         proposal_(size_) {}
 
   StepInfo warm_up(State& state, Random& random, double progress) override {
-    if (size_ == 0) return {};
-    if (sweeps_ < (progress < last_sweep_progress ? most_sweeps : least_sweeps)) {
-      return sweep(state, random);
-    }
-    // Each step of warm-up holds a proposal for every dimension, since a covariance needs that many more.
-    StepInfo total{.acceptance = 0};
-    const std::size_t proposals = std::min<std::size_t>(size_, 50);
-    for (std::size_t k = 0; k < proposals; ++k) {
-      const StepInfo info = propose(tuner_.current(), state, random);
-      tuner_.observe(info.acceptance);
-      total.acceptance += info.acceptance / static_cast<double>(proposals);
-      ++total.evaluations;
-    }
-    if (window_.add(state.point, {}, progress)) learn_covariance();
-    scale_ = tuner_.settled();
-    return total;
+    return size_ == 0 ? StepInfo{} : repeat(repeats_, [&] { return learn(state, random, progress); });
   }
 
   void end_warm_up() override { window_.close(); }
 
   StepInfo step(State& state, Random& random) override {
-    return size_ == 0 ? StepInfo{} : propose(scale_, state, random);
+    return size_ == 0 ? StepInfo{} : repeat(repeats_, [&] { return propose(scale_, state, random); });
   }
 
   [[nodiscard]] Tuning tuning() const override {
@@ -73,6 +76,19 @@ class RandomWalkKernel : public Kernel {
 
  private:
   [[nodiscard]] double best_scale() const { return best_multiple / std::sqrt(static_cast<double>(size_)); }
+
+  StepInfo learn(State& state, Random& random, double progress) {
+    if (sweeps_ < (progress < tuned.last_sweep_progress ? tuned.most_sweeps : tuned.least_sweeps))
+      return sweep(state, random);
+    const StepInfo total = repeat(std::min(size_, tuned.most_proposals), [&] {
+      const StepInfo info = propose(tuner_.current(), state, random);
+      tuner_.observe(info.acceptance);
+      return info;
+    });
+    if (window_.add(state.point, {}, progress)) learn_covariance();
+    scale_ = tuner_.settled();
+    return total;
+  }
 
   StepInfo propose(double scale, State& state, Random& random) {
     for (double& noise : noise_) noise = random.normal();
@@ -94,7 +110,7 @@ class RandomWalkKernel : public Kernel {
       const double value = conditional.value() + tuner.current() * random.normal();
       const double log_density = conditional.log_density_at(value);
       const double acceptance = acceptance_probability(log_density - state.log_density);
-      if (log_density - state.log_density > great_climb) {
+      if (log_density - state.log_density > tuned.great_climb) {
         sweeps_ = 0;
         tuner.restart(tuner.current());
       }
@@ -119,7 +135,7 @@ class RandomWalkKernel : public Kernel {
   }
 
   Density& density_;
-  std::size_t size_;
+  std::size_t size_, repeats_;
   Metric metric_;
   double scale_ = 1;
   std::int64_t sweeps_ = 0;
@@ -132,8 +148,9 @@ class RandomWalkKernel : public Kernel {
 
 }  // namespace
 
-std::unique_ptr<Kernel> make_random_walk_kernel(Density& density, const KernelSettings& settings) {
-  return std::make_unique<RandomWalkKernel>(density, settings);
+std::unique_ptr<Kernel> make_random_walk_kernel(Density& density, const KernelSettings& settings,
+                                                std::size_t repeats) {
+  return std::make_unique<RandomWalkKernel>(density, settings, repeats);
 }
 
 }  // namespace jrjc

@@ -38,6 +38,8 @@ struct StepInfo {
 
   bool hamiltonian = false;
   bool divergent = false;
+  /// Whether it diverged by reaching a point that the density rejects.
+  bool left_support = false;
   bool reached_max_depth = false;
   int tree_depth = 0;
   std::int64_t leapfrog_steps = 0;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 
-#include "runtime/kernels/race.h"
+#include "runtime/kernels/multi_start.h"
 #include "runtime/spaces/bound_model.h"
 #include "runtime/spaces/spaces.h"
 
@@ -57,7 +57,8 @@ class SingleSampler final : public Sampler {
   /// A chain stays where the user starts it.
   void begin(Random& random) {
     const auto start = [&] { return start_of(*evaluator_, model_->kernel, init_, random); };
-    Runner winner = race(*evaluator_, model_->kernel, init_.bindings().empty() ? warmup_ : 0, start, random);
+    StartedChain winner =
+        multi_start(*evaluator_, model_->kernel, init_.bindings().empty() ? warmup_ : 0, start, random);
     kernel_ = std::move(winner.kernel);
     state_ = std::move(winner.state);
     calls_ = winner.steps;

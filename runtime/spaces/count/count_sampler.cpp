@@ -131,7 +131,7 @@ class CountSampler final : public Sampler {
     Sizes::Entry& member = sizes_[size_];
     if (settled_ == 0) {
       state_ = ladder_.has(size_)
-                   ? ladder_.pilot(size_).state()
+                   ? ladder_.pilot(size_).pilot.state
                    : start_of(*member.evaluator, family_->bound.kernel, family_->options.init, random);
     }
     kernels_.warm_up(size_, state_, random, 0);
@@ -142,7 +142,7 @@ class CountSampler final : public Sampler {
   StepInfo step_within(Random& random) {
     const bool is_auto = family_->bound.kernel.kind == KernelKind::Auto;
     if (!(is_auto && family_->is_rough)) {
-      if (ladder_.has(size_)) return ladder_.pilot(size_).step(state_, random);
+      if (ladder_.has(size_)) return ladder_.pilot(size_).pilot.posterior.step(state_, random);
       if (iterations_ < warmup_) return kernels_.warm_up(size_, state_, random, progress());
       if (!is_auto || kernels_.experience(size_) >= tuning_steps) return kernels_.step(size_, state_, random);
     }

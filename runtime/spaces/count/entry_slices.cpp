@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "runtime/kernels/derived_density.h"
 #include "runtime/kernels/slice.h"
-#include "runtime/spaces/family/derived_density.h"
 
 namespace jrjc::family {
 namespace {

@@ -69,15 +69,15 @@ void Ladder::add_pilot() {
   pilots_.emplace_back(*member.evaluator, family_->bound.kernel, coordinate_order(*family_, member));
 }
 
-bool Ladder::is_trusted(const Pilot& pilot) const {
-  return pilot.log_evidence().mcse <= largest_trusted_error && !pilot.has_uncounted_modes() &&
-         (!family_->is_rough || pilot.modes() == 1);
+bool Ladder::is_trusted(const EvidenceRun& pilot) const {
+  return pilot.log_evidence().mcse <= largest_trusted_error && !pilot.pilot.has_uncounted_modes() &&
+         (!family_->is_rough || pilot.pilot.posterior.has_several_modes() == false);
 }
 
 /// Among the rungs. One whose evidence is unknown counts for nothing.
 std::vector<double> Ladder::probabilities() const {
   std::vector<double> masses;
-  for (const Pilot& pilot : pilots_)
+  for (const EvidenceRun& pilot : pilots_)
     masses.push_back(std::fmax(pilot.log_evidence().value + family_->log_priors[masses.size()], -1e300));
   const double log_total = log_sum_exp(masses);
   for (double& mass : masses) mass = std::exp(mass - log_total);
@@ -88,8 +88,9 @@ bool Ladder::should_climb() const {
   const std::size_t height = pilots_.size();
   const std::size_t failures = family_->is_rough ? 1 : most_failures;
   if (height == most_rungs_) return false;
-  if (height >= failures && std::ranges::none_of(std::span(pilots_).last(failures),
-                                                 [&](const Pilot& pilot) { return is_trusted(pilot); })) {
+  if (height >= failures &&
+      std::ranges::none_of(std::span(pilots_).last(failures),
+                           [&](const EvidenceRun& pilot) { return is_trusted(pilot); })) {
     return false;
   }
   const std::vector<double> shares = probabilities();
@@ -108,18 +109,19 @@ void Ladder::advance(Random& random) {
   } else if (climbing_) {
     climbing_ = false;
     for (const double probability : probabilities()) {
-      const Pilot& pilot = pilots_[efforts_.size()];
+      const EvidenceRun& pilot = pilots_[efforts_.size()];
       const double share =
           std::fmin(probability * std::exp(4 * pilot.log_evidence().mcse) / major_probability, 1);
-      const bool is_hopeless = pilot.has_uncounted_modes() || (family_->is_rough && pilot.modes() > 1);
+      const bool is_hopeless = pilot.pilot.has_uncounted_modes() ||
+                               (family_->is_rough && pilot.pilot.posterior.has_several_modes());
       efforts_.push_back(is_hopeless ? 0 : whole_within(share * static_cast<double>(warmup), 0, warmup));
     }
   } else if (repeated_ == pilots_.size()) {
     finish();
-  } else if (Pilot& pilot = pilots_[repeated_]; !pilot.done()) {
+  } else if (EvidenceRun& pilot = pilots_[repeated_]; !pilot.done()) {
     pilot.advance(random);
-  } else if (efforts_[repeated_] > 2 * pilot.effort()) {
-    pilot.begin(pilot.state(), efforts_[repeated_]);
+  } else if (efforts_[repeated_] > 2 * pilot.pilot.length()) {
+    pilot.begin(pilot.pilot.state, efforts_[repeated_]);
   } else {
     ++repeated_;
   }
@@ -137,7 +139,7 @@ void Ladder::propose(std::size_t size, std::span<const double> point, Random& ra
 
 std::vector<EvidenceRecord> Ladder::evidences() const {
   std::vector<EvidenceRecord> records;
-  for (std::size_t size = family_->least; const Pilot& pilot : pilots_) {
+  for (std::size_t size = family_->least; const EvidenceRun& pilot : pilots_) {
     if (is_trusted(pilot)) records.push_back({family_->name(size), pilot.log_evidence()});
     ++size;
   }
@@ -151,11 +153,11 @@ void Ladder::transfer(Archive& archive) {
   archive.require(height <= most_rungs_ && repeated_ <= height &&
                   (climbing_ ? !finished && repeated_ == 0 && efforts_.empty() : efforts_.size() == height));
   while (pilots_.size() < height) add_pilot();
-  for (Pilot& pilot : pilots_) archive(pilot);
+  for (EvidenceRun& pilot : pilots_) archive(pilot);
   if (!archive.loading()) return;
   for (std::size_t rung = 0; rung < height; ++rung) {
     const bool is_at_work = !finished && rung == (climbing_ ? height - 1 : repeated_);
-    archive.require(pilots_[rung].effort() >= 0 && (is_at_work || pilots_[rung].done()));
+    archive.require(pilots_[rung].pilot.length() >= 0 && (is_at_work || pilots_[rung].done()));
   }
   if (finished) finish();
 }

@@ -26,7 +26,7 @@ class Ladder {
 
   [[nodiscard]] bool has(std::size_t size) const { return size - family_->least < pilots_.size(); }
   [[nodiscard]] std::size_t rungs() const { return pilots_.size(); }
-  [[nodiscard]] Pilot& pilot(std::size_t size) { return pilots_[size - family_->least]; }
+  [[nodiscard]] EvidenceRun& pilot(std::size_t size) { return pilots_[size - family_->least]; }
   /// A long jump from a size that it has. The destination is a size.
   void propose(std::size_t size, std::span<const double> point, Random& random, Jump& jump);
   /// Those that can be trusted.
@@ -36,7 +36,7 @@ class Ladder {
 
  private:
   void add_pilot();
-  [[nodiscard]] bool is_trusted(const Pilot& pilot) const;
+  [[nodiscard]] bool is_trusted(const EvidenceRun& pilot) const;
   [[nodiscard]] bool should_climb() const;
   [[nodiscard]] std::vector<double> probabilities() const;
   void finish();
@@ -44,7 +44,7 @@ class Ladder {
   const CountFamily* family_;
   Sizes* sizes_;
   std::size_t most_rungs_ = 0;
-  std::vector<Pilot> pilots_;
+  std::vector<EvidenceRun> pilots_;
   bool climbing_ = true;
   /// Once it has climbed: the rung that is being repeated, and the effort that each deserves.
   std::size_t repeated_ = 0;

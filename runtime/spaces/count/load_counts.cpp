@@ -152,9 +152,10 @@ Sizes::Entry& Sizes::operator[](std::size_t size) {
                                  entry.evaluator->last_rejection(), family_->name(size)));
   }
   entry.blocks = blocks_of(*entry.evaluator);
-  entry.layout =
-      std::make_shared<DrawLayout>(DrawLayout{static_cast<std::int64_t>(size - family_->least),
-                                              family_->name(size), columns_of(entry.evaluator->variables())});
+  entry.layout = std::make_shared<DrawLayout>(DrawLayout{static_cast<std::int64_t>(size - family_->least),
+                                                         family_->name(size),
+                                                         columns_of(entry.evaluator->variables()),
+                                                         {size}});
   std::optional<std::size_t> first;
   for (std::size_t parameter = 0; parameter < family_->growing.size(); ++parameter) {
     const Block& block = entry.blocks[parameter];
@@ -189,7 +190,7 @@ Space load_count_family(const Request& request) {
   Sizes::Entry& larger = sizes[std::min(least + 3, most)];
   family->bound.parameters = parameters_of(*larger.evaluator);
   family->growing = find_growing_axes(smaller.blocks, larger.blocks);
-  check_init(request.options.init, parameters_of(*smaller.evaluator), family->bound.parameters);
+  check_init(request.options.init, smaller.evaluator->variables(), larger.evaluator->variables());
   audit_members(*family, members, space);
 
   Random random(0, 0, 1);

@@ -82,7 +82,9 @@ void check_init(const DataSet& init, std::span<const Variable> smaller, std::spa
   check_init_names(init, larger);
   for (const DataSet::Binding& binding : init.bindings()) {
     for (std::size_t i = 0; i < larger.size(); ++i) {
-      if (larger[i].name != binding.name || larger[i].shape == smaller[i].shape) continue;
+      if (larger[i].kind != Variable::Kind::Parameter || larger[i].name != binding.name ||
+          larger[i].shape == smaller[i].shape)
+        continue;
       throw InputError(
           fmt::format("{}: '{}' cannot be given a starting value: its size differs between the "
                       "members of the family",

@@ -1,13 +1,11 @@
 #include "runtime/spaces/family/size_kernels.h"
 
-#include "runtime/approx/thorough_kernel.h"
-
 namespace jrjc::family {
 
 SizeKernels::Entry& SizeKernels::at(std::size_t size) {
   Entry& entry = entries_[size];
   if (!entry.kernel) {
-    entry.kernel = make_thorough_kernel(*density_of_(size), settings_);
+    entry.kernel = make_sweeping_kernel(*density_of_(size), settings_);
     if (warmed_up_) entry.kernel->end_warm_up();
   }
   return entry;
@@ -39,7 +37,7 @@ void SizeKernels::transfer(Archive& archive) {
     if (!entry.kernel) {
       Density* density = density_of_(size);
       archive.require(density != nullptr);
-      entry.kernel = make_thorough_kernel(*density, settings_);
+      entry.kernel = make_sweeping_kernel(*density, settings_);
     }
     archive(*entry.kernel, entry.experience);
   }

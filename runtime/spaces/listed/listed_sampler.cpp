@@ -44,7 +44,7 @@ class ListedSampler final : public Sampler {
     if (phase_ == Phase::Sampling) return 1;
     if (phase_ == Phase::Rehearsal)
       return 0.9 + 0.09 * static_cast<double>(rehearsed_) / static_cast<double>(rehearsals());
-    const double within = piloted_ < pilots_.size() && pilots_[piloted_].effort() >= efforts_[piloted_]
+    const double within = piloted_ < pilots_.size() && pilots_[piloted_].pilot.length() >= efforts_[piloted_]
                               ? pilots_[piloted_].progress()
                               : 0;
     const double share = (static_cast<double>(piloted_) + within) / static_cast<double>(pilots_.size());
@@ -61,7 +61,7 @@ class ListedSampler final : public Sampler {
       allot_efforts();
     } else {
       moves_->learn(pilots_, estimated_probabilities());
-      state_ = pilots_[model_].state();
+      state_ = pilots_[model_].pilot.state;
       phase_ = Phase::Rehearsal;
     }
   }
@@ -71,7 +71,7 @@ class ListedSampler final : public Sampler {
     std::int64_t remaining = attempts_ + static_cast<std::int64_t>(random() & 1U);
     StepInfo step;
     for (std::int64_t rounds = 1 + (attempts_ - 1) / attempts_per_kernel_step; rounds > 0; --rounds) {
-      step = pilots_[model_].step(state_, random);
+      step = pilots_[model_].pilot.posterior.step(state_, random);
       health_.add(step);
       for (std::int64_t count = remaining / rounds; count > 0; --count, --remaining) attempt_jump(random);
     }
@@ -93,13 +93,13 @@ class ListedSampler final : public Sampler {
       const std::string& name = listed_->models[i].name;
       record.evidence.push_back({name, pilots_[i].log_evidence()});
       // The visits alone would not show this for a model that is seldom visited because of it.
-      if (pilots_[i].divergent_share() > tolerated_divergences) {
+      if (pilots_[i].pilot.posterior.divergent_share() > tolerated_divergences) {
         record.warnings.push_back({fmt::format("Over {:g}% of a chain's transitions in model {} diverged, so "
                                                "its evidence and its probability may be too low.",
                                                100 * tolerated_divergences, name),
                                    probabilities[i] > negligible_probability});
       }
-      if (!pilots_[i].has_uncounted_modes()) continue;
+      if (!pilots_[i].pilot.has_uncounted_modes()) continue;
       record.warnings.push_back(
           {fmt::format(
                "Model {} has more modes than warm-up can count, so its evidence and its probability may "
@@ -112,14 +112,14 @@ class ListedSampler final : public Sampler {
   void transfer(Archive& archive) override {
     const std::size_t move_count = tallies_.size();
     archive(phase_, efforts_, piloted_, rehearsed_, attempts_, model_, state_, tallies_, health_, *moves_);
-    for (Pilot& pilot : pilots_) archive(pilot);
+    for (EvidenceRun& pilot : pilots_) archive(pilot);
     if (!archive.loading()) return;
     archive.require(phase_ <= Phase::Sampling && efforts_.size() == pilots_.size() &&
                     piloted_ <= pilots_.size() && model_ < pilots_.size() && tallies_.size() == move_count &&
                     attempts_ > 0 && attempts_ <= most_attempts && rehearsed_ >= 0 &&
                     rehearsed_ <= rehearsals());
     archive.require(std::ranges::min(efforts_) >= 0 &&
-                    std::ranges::all_of(std::span(pilots_).first(piloted_), &Pilot::done));
+                    std::ranges::all_of(std::span(pilots_).first(piloted_), &EvidenceRun::done));
     if (phase_ < Phase::Rehearsal) return;
     archive.require(piloted_ == pilots_.size() && state_.point.size() == listed_->models[model_].dimension);
     moves_->learn(pilots_, estimated_probabilities());
@@ -133,13 +133,13 @@ class ListedSampler final : public Sampler {
   }
 
   void advance_pilot(Random& random) {
-    Pilot& pilot = pilots_[piloted_];
-    if (pilot.effort() < 0) {
+    EvidenceRun& pilot = pilots_[piloted_];
+    if (pilot.pilot.length() < 0) {
       pilot.begin(
           start_of(*evaluators_[piloted_], listed_->models[piloted_].kernel, listed_->options.init, random),
           efforts_[piloted_]);
-    } else if (pilot.effort() < efforts_[piloted_]) {
-      pilot.begin(pilot.state(), efforts_[piloted_]);
+    } else if (pilot.pilot.length() < efforts_[piloted_]) {
+      pilot.begin(pilot.pilot.state, efforts_[piloted_]);
     } else if (pilot.done()) {
       ++piloted_;
     } else {
@@ -223,7 +223,7 @@ class ListedSampler final : public Sampler {
   std::shared_ptr<const ListedModels> listed_;
   std::vector<std::unique_ptr<Evaluator>> evaluators_;
   std::vector<double> log_priors_;
-  std::vector<Pilot> pilots_;
+  std::vector<EvidenceRun> pilots_;
   std::unique_ptr<MoveSet> moves_;
   Jump jump_;
 

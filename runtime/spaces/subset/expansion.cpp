@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "stdlib/native/dense.h"
+
 namespace jrjc::family {
 namespace {
 
@@ -175,17 +177,8 @@ double Marginal::gain(Candidate out, Candidate in, Marginal& spare) {
 }
 
 bool factorise(std::span<double> matrix, std::size_t size) {
-  for (std::size_t row = 0; row < size; ++row) {
-    double* own = &matrix[row * size];
-    for (std::size_t column = 0; column < row; ++column) {
-      const double* earlier = &matrix[column * size];
-      own[column] = (own[column] - dot(own, earlier, column)) / earlier[column];
-    }
-    const double pivot = own[row] - dot(own, own, row);
-    if (!(pivot > 0 && std::isfinite(pivot))) return false;
-    own[row] = std::sqrt(pivot);
-  }
-  return true;
+  const auto rows = static_cast<std::int64_t>(size);
+  return native::factor_cholesky(native::column_major(matrix.data(), rows, rows).transposed());
 }
 
 }  // namespace jrjc::family

@@ -125,7 +125,7 @@ class Marginal {
   std::vector<double> column_, regression_;
 };
 
-/// Replaces the lower triangle of a symmetric matrix by its Cholesky factor. Returns false if there is none.
+/// Replaces a symmetric matrix by its lower Cholesky factor, row by row. Returns false if there is none.
 bool factorise(std::span<double> matrix, std::size_t size);
 
 }  // namespace jrjc::family

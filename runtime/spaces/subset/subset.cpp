@@ -78,6 +78,7 @@ std::string subset_name(const SubsetPrior& prior, std::span<const Candidate> cho
 
 std::shared_ptr<const DrawLayout> subset_layout(const SubsetFamily& family, const Subset& subset) {
   DrawLayout layout{subset_id(family.prior, subset.chosen), subset_name(family.prior, subset.chosen)};
+  layout.key = subset.chosen;
   for (std::size_t i = 0; const Variable& variable : subset.evaluator->variables()) {
     if (const std::optional<std::size_t> axis = family.candidate_axes[i++]) {
       append_candidate_columns(variable, *axis, family.prior, subset.chosen, layout.columns);

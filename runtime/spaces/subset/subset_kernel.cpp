@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/spaces/family/derived_density.h"
+#include "runtime/kernels/derived_density.h"
 
 namespace jrjc::family {
 namespace {

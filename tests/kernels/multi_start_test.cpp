@@ -1,4 +1,4 @@
-#include "runtime/kernels/race.h"
+#include "runtime/kernels/multi_start.h"
 
 #include "tests/kernels/densities.h"
 
@@ -21,12 +21,12 @@ double share_on_the_right(double advantage) {
       evaluate_start(density, true, state);
       return state;
     };
-    share += race(density, {}, 1000, start, random).state.point[0] > 0 ? 1.0 / chains : 0;
+    share += multi_start(density, {}, 1000, start, random).state.point[0] > 0 ? 1.0 / chains : 0;
   }
   return share;
 }
 
-TEST_CASE("a race leaves a negligible mode, and no other") {
+TEST_CASE("several starts leave a negligible mode, and no other") {
   CHECK(share_on_the_right(40) > 0.95);
   CHECK(std::abs(share_on_the_right(3) - 0.5) < 0.15);
 }

@@ -6,9 +6,10 @@
 #include "jrjc/error.h"
 #include "runtime/model/density.h"
 
-namespace jrjc::family {
+namespace jrjc {
 
-/// A density that a sampler makes for one update, in coordinates of its own. It is only ever evaluated.
+/// A density that a sampler makes from a model's, in coordinates of its own. Unless it says otherwise, it has
+/// no gradient, bounds or steps.
 class DerivedDensity : public Density {
  public:
   double log_density_gradient(std::span<const double> /*point*/, std::span<double> /*gradient*/) override {
@@ -22,4 +23,4 @@ class DerivedDensity : public Density {
   [[nodiscard]] bool may_have_steps(std::size_t /*coordinate*/) const override { return false; }
 };
 
-}  // namespace jrjc::family
+}  // namespace jrjc

@@ -1,25 +1,28 @@
-#include "runtime/approx/fit_warp.h"
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>
 #include <optional>
 
+#include "runtime/approx/fit.h"
+
 namespace jrjc {
 namespace {
 
 using Column = std::vector<double>;
 
-/// The search costs the square of the dimension for each row.
-constexpr std::size_t largest_dimension = 1000;
-constexpr std::size_t most_rows = 1000;
-constexpr std::size_t screened_parents = 12;
-constexpr std::size_t most_pulls = 6;
-/// A term is kept if it explains this many times the mean squared residual.
-constexpr double significance = 12;
-/// A link is kept if the logarithm of its spread has a standard deviation of this much.
-constexpr double least_variation = 0.04;
+constexpr struct NoncentringSettings {
+  /// The search costs the square of the dimension for each row.
+  std::size_t largest_dimension = 1000;
+  std::size_t most_rows = 1000;
+  /// A link's mean takes up to the second number of terms, from the first number of likely parents.
+  std::size_t screened_parents = 12;
+  std::size_t most_slopes = 6;
+  /// A term is kept if it explains this many times the mean squared residual.
+  double significance = 12;
+  /// A link is kept if the logarithm of its spread has a standard deviation of this much.
+  double least_variation = 0.04;
+} settings;
 
 double dot(const Column& left, const Column& right) {
   return std::transform_reduce(left.begin(), left.end(), right.begin(), 0.0);
@@ -70,8 +73,8 @@ class Stepwise {
   }
 
   [[nodiscard]] bool is_significant(std::size_t column) const {
-    return gain(column) >
-           significance * squares() / static_cast<double>(residuals().size()) + entries_.front().negligible;
+    return gain(column) > settings.significance * squares() / static_cast<double>(residuals().size()) +
+                              entries_.front().negligible;
   }
 
   void take(std::size_t column) {
@@ -114,15 +117,15 @@ class Stepwise {
 };
 
 struct FittedLink {
-  Warp::Link link;
+  Noncentring::Link link;
   double squares = 0;
   bool is_significant = false;
 };
 
-class WarpFitter {
+class NoncentringFitter {
  public:
-  WarpFitter(const PosteriorSample& sample, std::size_t dimension) : scale_of_(dimension) {
-    const std::size_t stride = 1 + (sample.size() - 1) / most_rows;
+  NoncentringFitter(const PosteriorSample& sample, std::size_t dimension) : scale_of_(dimension) {
+    const std::size_t stride = 1 + (sample.size() - 1) / settings.most_rows;
     const auto column_of = [&](const std::vector<double>& table, std::size_t coordinate) {
       Column column;
       for (std::size_t row = 0; row < sample.size(); row += stride)
@@ -138,9 +141,9 @@ class WarpFitter {
     rows_ = static_cast<double>(gradients_.front().size());
   }
 
-  Warp fit() {
+  Noncentring fit() {
     assign_scales();
-    std::vector<Warp::Link> links;
+    std::vector<Noncentring::Link> links;
     for (std::size_t i = 0; i < scale_of_.size(); ++i) {
       if (!scale_of_[i]) continue;
       // The scale is the logarithm of a standard deviation or of a variance, or of the inverse of either.
@@ -149,7 +152,7 @@ class WarpFitter {
       const FittedLink& best = of_variance.squares < of_sd.squares ? of_variance : of_sd;
       if (best.is_significant) links.push_back(best.link);
     }
-    return Warp(std::move(links));
+    return Noncentring(std::move(links));
   }
 
  private:
@@ -195,18 +198,18 @@ class WarpFitter {
         ranked.emplace_back(std::abs(dot(unexplained, points_[i].values)), i);
     }
     std::ranges::sort(ranked, std::greater());
-    std::vector<std::size_t> parents(std::min(ranked.size(), screened_parents));
+    std::vector<std::size_t> parents(std::min(ranked.size(), settings.screened_parents));
     for (std::size_t k = 0; k < parents.size(); ++k) parents[k] = ranked[k].second;
     return parents;
   }
 
   [[nodiscard]] FittedLink fit_link(std::size_t coordinate, std::size_t scale, double rate) const {
     const double slope = correlation(coordinate, scale) * steepness_[coordinate].sd;
-    const Warp::Link link{.coordinate = coordinate,
-                          .centre = points_[coordinate].mean,
-                          .scale = scale,
-                          .rate = std::copysign(rate, slope),
-                          .origin = points_[scale].mean};
+    const Noncentring::Link link{.coordinate = coordinate,
+                                 .centre = points_[coordinate].mean,
+                                 .scale = scale,
+                                 .rate = std::copysign(rate, slope),
+                                 .origin = points_[scale].mean};
     // The powers of r, each times the weight that evens out the size of the gradient.
     std::array<Column, 3> powers;
     for (const double value : points_[scale].values) {
@@ -221,12 +224,12 @@ class WarpFitter {
     for (std::size_t row = 0; row < log_spreads.size(); ++row)
       log_spreads[row] =
           std::log(fitted.link.fixed + fitted.link.varying * powers[2][row] / powers[0][row]) / 2;
-    fitted.is_significant = Standardised(std::move(log_spreads)).sd > least_variation;
+    fitted.is_significant = Standardised(std::move(log_spreads)).sd > settings.least_variation;
     return fitted;
   }
 
   /// With a `least_power` of 1, the precision has no fixed part.
-  [[nodiscard]] FittedLink regress(Warp::Link link, const std::array<Column, 3>& powers,
+  [[nodiscard]] FittedLink regress(Noncentring::Link link, const std::array<Column, 3>& powers,
                                    std::size_t least_power) const {
     const Standardised& own = points_[link.coordinate];
     Stepwise regression(times(gradients_[link.coordinate], powers[0]));
@@ -246,10 +249,10 @@ class WarpFitter {
          likely_parents(link.coordinate, times(regression.residuals(), powers[2]))) {
       for (std::size_t power = least_power; power < 3; ++power) {
         offered.push_back(regression.offer(times(points_[parent].values, powers.at(power))));
-        link.pulls.push_back({parent, points_[parent].mean, power});
+        link.slopes.push_back({parent, points_[parent].mean, power});
       }
     }
-    for (std::size_t round = 0; round < most_pulls && !offered.empty(); ++round) {
+    for (std::size_t round = 0; round < settings.most_slopes && !offered.empty(); ++round) {
       const std::size_t best =
           *std::ranges::max_element(offered, {}, [&](std::size_t column) { return regression.gain(column); });
       if (!regression.is_significant(best)) break;
@@ -260,9 +263,10 @@ class WarpFitter {
     link.varying = -coefficients[varying] / own.sd;
     link.fixed = -coefficients[fixed] / own.sd;
     for (std::size_t power = 0; power < 3; ++power) link.offsets.at(power) = coefficients[offsets.at(power)];
-    for (std::size_t k = 0; Warp::Pull & pull : link.pulls)
-      pull.coefficient = coefficients[offered[k++]] / points_[pull.parent].sd;
-    std::erase_if(link.pulls, [](const Warp::Pull& pull) { return !std::isnormal(pull.coefficient); });
+    for (std::size_t k = 0; Noncentring::Slope & term : link.slopes)
+      term.coefficient = coefficients[offered[k++]] / points_[term.parent].sd;
+    std::erase_if(link.slopes,
+                  [](const Noncentring::Slope& term) { return !std::isnormal(term.coefficient); });
     const bool is_normal = link.varying > 0 && std::isfinite(regression.squares());
     return {std::move(link), regression.squares(), is_normal};
   }
@@ -277,18 +281,20 @@ class WarpFitter {
 
 }  // namespace
 
-Warp fit_warp(const PosteriorSample& sample, std::size_t dimension) {
-  if (dimension < 2 || dimension > largest_dimension || sample.gradients.size() != sample.points.size())
+Noncentring fit_noncentring(const PosteriorSample& sample) {
+  const std::size_t dimension = sample.points.size() / sample.size();
+  if (dimension < 2 || dimension > settings.largest_dimension ||
+      sample.gradients.size() != sample.points.size())
     return {};
-  return WarpFitter(sample, dimension).fit();
+  return NoncentringFitter(sample, dimension).fit();
 }
 
-PosteriorSample warped(PosteriorSample sample, const Warp& warp) {
+PosteriorSample noncentred(PosteriorSample sample, const Noncentring& noncentring) {
   const std::size_t dimension = sample.points.size() / sample.size();
   for (std::size_t row = 0; row < sample.size(); ++row) {
     const std::span<double> point = std::span(sample.points).subspan(row * dimension, dimension);
-    warp.apply_to_gradient(point, std::span(sample.gradients).subspan(row * dimension, dimension));
-    sample.log_densities[row] += warp.apply(point);
+    noncentring.apply_to_gradient(point, std::span(sample.gradients).subspan(row * dimension, dimension));
+    sample.log_densities[row] += noncentring.apply(point);
   }
   return sample;
 }

@@ -2,22 +2,20 @@
 
 #include <array>
 #include <cstddef>
-
 #include <span>
-#include <string>
 #include <vector>
 
+#include "runtime/kernels/derived_density.h"
 #include "runtime/kernels/state.h"
-#include "runtime/model/density.h"
 
 namespace jrjc {
 
 /// A change of coordinates that takes the funnels out of a hierarchy, as non-centring does by hand. A linked
 /// coordinate is replaced by its standardised residual given some others, one of which sets its spread.
-class Warp {
+class Noncentring {
  public:
   /// `coefficient * r^power * (point[parent] - centre)`.
-  struct Pull {
+  struct Slope {
     std::size_t parent = 0;
     double centre = 0;
     std::size_t power = 0;
@@ -27,7 +25,7 @@ class Warp {
   };
 
   /// With r = exp(rate * (point[scale] - origin)), the coordinate is normal with the precision `fixed +
-  /// varying r^2`, and its mean is `centre` plus the `offsets` (a polynomial in r) and the `pulls` over that
+  /// varying r^2`, and its mean is `centre` plus the `offsets` (a polynomial in r) and the `slopes` over that
   /// precision. That is exact where both its prior and its likelihood are normal, centred or not.
   struct Link {
     std::size_t coordinate = 0;
@@ -36,25 +34,25 @@ class Warp {
     double rate = 0, origin = 0;
     double fixed = 0, varying = 0;
     std::array<double, 3> offsets{};
-    std::vector<Pull> pulls;
+    std::vector<Slope> slopes;
 
     void transfer(Archive& archive) {
-      archive(coordinate, centre, scale, rate, origin, fixed, varying, offsets, pulls);
+      archive(coordinate, centre, scale, rate, origin, fixed, varying, offsets, slopes);
     }
   };
 
-  Warp() = default;
+  Noncentring() = default;
   /// No link reads its own coordinate or that of a later link.
-  explicit Warp(std::vector<Link> links) : links_(std::move(links)) {}
+  explicit Noncentring(std::vector<Link> links) : links_(std::move(links)) {}
 
   [[nodiscard]] bool empty() const { return links_.empty(); }
   [[nodiscard]] const std::vector<Link>& links() const { return links_; }
   [[nodiscard]] bool fits(std::size_t dimension) const;
 
-  // The next two work in place, and return what a log density gains from plain to warped coordinates.
+  // The next two work in place, and return what a log density gains from plain to noncentred coordinates.
   double apply(std::span<double> point) const;
   double undo(std::span<double> point) const;
-  /// Turns the gradient at the plain `point` into that of the warped density.
+  /// Turns the gradient at the plain `point` into that of the noncentred density.
   void apply_to_gradient(std::span<const double> point, std::span<double> gradient) const;
 
   void apply(State& state) const;
@@ -66,19 +64,16 @@ class Warp {
   std::vector<Link> links_;
 };
 
-/// A density in the coordinates of a warp, with the same mass.
-class WarpedDensity final : public Density {
+/// A density in the coordinates of a non-centring, with the same mass.
+class NoncentredDensity final : public DerivedDensity {
  public:
-  explicit WarpedDensity(Density& plain) : plain_(&plain) {}
+  explicit NoncentredDensity(Density& plain) : plain_(&plain) {}
 
-  Warp warp;
+  Noncentring noncentring;
 
   [[nodiscard]] std::size_t dimension() const override { return plain_->dimension(); }
   double log_density(std::span<const double> point) override;
   double log_density_gradient(std::span<const double> point, std::span<double> gradient) override;
-  std::string explain_rejection(std::span<const double> point) override;
-  /// Warped coordinates have none.
-  void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override;
   [[nodiscard]] bool may_have_steps(std::size_t coordinate) const override {
     return plain_->may_have_steps(coordinate);
   }

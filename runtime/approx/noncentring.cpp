@@ -1,23 +1,22 @@
-#include "runtime/approx/warp.h"
+#include "runtime/approx/noncentring.h"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <ranges>
+
+#include "runtime/kernels/metropolis.h"
 
 namespace jrjc {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// A link's normal at a plain point. Slopes are by log r.
 struct Normal {
-  Normal(const Warp::Link& link, std::span<const double> point) {
+  Normal(const Noncentring::Link& link, std::span<const double> point) {
     const double r = std::exp(link.rate * (point[link.scale] - link.origin));
     powers = {1, r, r * r};
     std::array<double, 3> sums = link.offsets;
-    for (const Warp::Pull& pull : link.pulls)
-      sums.at(pull.power) += pull.coefficient * (point[pull.parent] - pull.centre);
+    for (const Noncentring::Slope& term : link.slopes)
+      sums.at(term.power) += term.coefficient * (point[term.parent] - term.centre);
     variance = 1 / (link.fixed + link.varying * powers[2]);
     sd = std::sqrt(variance);
     log_sd_slope = -link.varying * powers[2] * variance;
@@ -30,18 +29,19 @@ struct Normal {
   double variance, sd, log_sd_slope, mean, mean_slope;
 };
 
-double rejecting_nan(double log_density) { return std::isnan(log_density) ? -infinity : log_density; }
+double rejecting_nan(double log_density) { return std::isnan(log_density) ? minus_infinity : log_density; }
 
 }  // namespace
 
-bool Warp::fits(std::size_t dimension) const {
-  const auto is_valid = [&](const Pull& pull) { return pull.parent < dimension && pull.power < 3; };
+bool Noncentring::fits(std::size_t dimension) const {
+  const auto is_valid = [&](const Slope& term) { return term.parent < dimension && term.power < 3; };
   return std::ranges::all_of(links_, [&](const Link& link) {
-    return link.coordinate < dimension && link.scale < dimension && std::ranges::all_of(link.pulls, is_valid);
+    return link.coordinate < dimension && link.scale < dimension &&
+           std::ranges::all_of(link.slopes, is_valid);
   });
 }
 
-double Warp::apply(std::span<double> point) const {
+double Noncentring::apply(std::span<double> point) const {
   double gain = 0;
   for (const Link& link : std::views::reverse(links_)) {
     const Normal normal(link, point);
@@ -51,7 +51,7 @@ double Warp::apply(std::span<double> point) const {
   return gain;
 }
 
-double Warp::undo(std::span<double> point) const {
+double Noncentring::undo(std::span<double> point) const {
   double gain = 0;
   for (const Link& link : links_) {
     const Normal normal(link, point);
@@ -61,12 +61,12 @@ double Warp::undo(std::span<double> point) const {
   return gain;
 }
 
-void Warp::apply_to_gradient(std::span<const double> point, std::span<double> gradient) const {
+void Noncentring::apply_to_gradient(std::span<const double> point, std::span<double> gradient) const {
   for (const Link& link : std::views::reverse(links_)) {
     const Normal normal(link, point);
     const double slope = gradient[link.coordinate];
-    for (const Pull& pull : link.pulls)
-      gradient[pull.parent] += slope * pull.coefficient * normal.powers.at(pull.power) * normal.variance;
+    for (const Slope& term : link.slopes)
+      gradient[term.parent] += slope * term.coefficient * normal.powers.at(term.power) * normal.variance;
     const double residual = point[link.coordinate] - normal.mean;
     gradient[link.scale] +=
         link.rate * (slope * (normal.mean_slope + residual * normal.log_sd_slope) + normal.log_sd_slope);
@@ -74,42 +74,31 @@ void Warp::apply_to_gradient(std::span<const double> point, std::span<double> gr
   }
 }
 
-void Warp::apply(State& state) const {
+void Noncentring::apply(State& state) const {
   if (state.has_gradient) apply_to_gradient(state.point, state.gradient);
   state.log_density += apply(state.point);
 }
 
-void Warp::undo(State& state) const {
+void Noncentring::undo(State& state) const {
   state.log_density -= undo(state.point);
   state.has_gradient = state.has_gradient && empty();
 }
 
-double WarpedDensity::undo(std::span<const double> point) {
+double NoncentredDensity::undo(std::span<const double> point) {
   point_.assign(point.begin(), point.end());
-  return warp.undo(point_);
+  return noncentring.undo(point_);
 }
 
-double WarpedDensity::log_density(std::span<const double> point) {
+double NoncentredDensity::log_density(std::span<const double> point) {
   const double gain = undo(point);
   return rejecting_nan(plain_->log_density(point_) + gain);
 }
 
-double WarpedDensity::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
+double NoncentredDensity::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
   const double gain = undo(point);
   const double result = plain_->log_density_gradient(point_, gradient) + gain;
-  warp.apply_to_gradient(point_, gradient);
+  noncentring.apply_to_gradient(point_, gradient);
   return rejecting_nan(result);
-}
-
-std::string WarpedDensity::explain_rejection(std::span<const double> point) {
-  undo(point);
-  return plain_->explain_rejection(point_);
-}
-
-void WarpedDensity::bounds(std::span<const double> /*point*/, std::span<double> lower,
-                           std::span<double> upper) {
-  std::ranges::fill(lower, -infinity);
-  std::ranges::fill(upper, infinity);
 }
 
 }  // namespace jrjc
