@@ -1,5 +1,6 @@
 #include "jrjc/data.h"
 
+#include "jrjc/error.h"
 #include "runtime/data/data_set.h"
 
 namespace jrjc {
@@ -13,6 +14,19 @@ Data& Data::add(const Addition& addition) {
   addition(*extended);
   values_ = std::move(extended);
   return *this;
+}
+
+Data& Data::set_decimal_mark(char mark) {
+  if (mark != 0 && mark != '.' && mark != ',') throw InputError("the decimal mark is '.' or ','");
+  return add([&](DataSet& set) { set.table_options.decimal_mark = mark; });
+}
+
+Data& Data::set_row_names(bool row_names) {
+  return add([&](DataSet& set) { set.table_options.row_names = row_names; });
+}
+
+Data& Data::add_file(const std::filesystem::path& path) {
+  return add([&](DataSet& set) { set.add_file(path); });
 }
 
 Data& Data::add_json_file(const std::filesystem::path& path) {

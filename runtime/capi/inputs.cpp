@@ -58,6 +58,18 @@ jrjc_error* jrjc_data_create(jrjc_data** data) {
 
 void jrjc_data_free(jrjc_data* data) { delete data; }
 
+jrjc_error* jrjc_data_set_decimal_mark(jrjc_data* data, char mark) {
+  return guarded([&] { required(data, "data").values.set_decimal_mark(mark); });
+}
+
+jrjc_error* jrjc_data_set_row_names(jrjc_data* data, int row_names) {
+  return guarded([&] { required(data, "data").values.set_row_names(row_names != 0); });
+}
+
+jrjc_error* jrjc_data_add_file(jrjc_data* data, const char* path) {
+  return guarded([&] { required(data, "data").values.add_file(text_of(path, "path")); });
+}
+
 jrjc_error* jrjc_data_add_json(jrjc_data* data, const char* text) {
   return guarded([&] { required(data, "data").values.add_json(text_of(text, "text")); });
 }

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
-#include <array>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -71,10 +69,14 @@ std::string DataRequest::element(std::size_t index) const {
   return fmt::format("{}[{}]", name, fmt::join(indices, ","));
 }
 
+bool has_shape(Shape shape, std::size_t size, const DataRequest& request) {
+  return size == request.size() &&
+         (size == 0 || drops_ones(shape, request.shape) || drops_ones(request.shape, shape));
+}
+
 void read_array(Shape shape, const std::deque<double>& values, const std::string& place,
                 const DataRequest& request) {
-  const bool alike = values.empty() || drops_ones(shape, request.shape) || drops_ones(request.shape, shape);
-  if (!alike || values.size() != request.size()) {
+  if (!has_shape(shape, values.size(), request)) {
     const bool transposed = shape.size() == 2 && std::equal(shape.rbegin(), shape.rend(),
                                                             request.shape.begin(), request.shape.end());
     request.refuse_shape(place, describe_shape(shape) + (transposed ? "; write a matrix row by row" : ""));
@@ -123,23 +125,6 @@ std::string quoted_text(std::string_view text) {
     shown += code < 0x20 || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, byte);
   }
   return shown + '"';
-}
-
-std::ifstream open_text(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) {
-    throw InputError(fmt::format("{}: this is a folder, not a file", path.string()));
-  }
-  std::ifstream file(path, std::ios::binary);
-  if (!file) {
-    throw InputError(
-        fmt::format("{}: cannot open the file: {}", path.string(), std::generic_category().message(errno)));
-  }
-  constexpr std::array mark{0xEF, 0xBB, 0xBF};
-  std::size_t matched = 0;
-  for (; matched < mark.size() && file.rdbuf()->sgetc() == mark[matched]; ++matched) file.rdbuf()->sbumpc();
-  for (; matched % mark.size() != 0; --matched) file.rdbuf()->sungetc();
-  return file;
 }
 
 }  // namespace jrjc

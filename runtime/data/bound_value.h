@@ -1,10 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <filesystem>
-#include <fstream>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,6 +18,9 @@ using Shape = std::span<const std::int64_t>;
 
 /// The most numbers, or cells, that one file may hold.
 inline constexpr std::size_t max_numbers_in_file = 500'000'000;
+inline constexpr std::size_t max_names_in_file = 100'000;
+/// Of lists and objects in JSON, and of calls in an R dump.
+inline constexpr std::size_t max_nesting = 64;
 
 /// A model's request for one variable or tuple slot.
 struct DataRequest {
@@ -45,8 +47,8 @@ class BoundValue {
 
   [[nodiscard]] const std::string& origin() const { return origin_; }
   [[nodiscard]] virtual bool may_be_tuple() const { return false; }
-  /// The header of a matrix, if it has one.
-  [[nodiscard]] virtual std::vector<std::string> column_names() const { return {}; }
+  /// The names of a matrix's rows and of its columns. Either list is empty if the file gives none.
+  [[nodiscard]] virtual std::array<std::vector<std::string>, 2> labels() const { return {}; }
   /// `slots` is what follows the bound name in the request's: nothing, or tuple slots such as `.2.1`.
   virtual void read(std::string_view slots, const DataRequest& request) const = 0;
 
@@ -54,8 +56,11 @@ class BoundValue {
   std::string origin_;
 };
 
-/// Fills the request from an array whose last index varies fastest. The shapes must agree, except that one of
-/// them may leave out sizes of 1, as R does, and that all empty arrays are alike.
+/// Whether an array of `size` values has the request's shape. One of the shapes may leave out sizes of 1, as
+/// R does, and all empty arrays are alike.
+bool has_shape(Shape shape, std::size_t size, const DataRequest& request);
+
+/// Fills the request from an array that has its shape, and whose last index varies fastest.
 void read_array(Shape shape, const std::deque<double>& values, const std::string& place,
                 const DataRequest& request);
 
@@ -67,8 +72,5 @@ std::optional<double> parse_number(std::string_view text);
 
 /// The user's text in quotes, shortened, with control characters escaped.
 std::string quoted_text(std::string_view text);
-
-/// Opens a text file, positioned after any UTF-8 byte-order mark. Throws InputError if it cannot be read.
-std::ifstream open_text(const std::filesystem::path& path);
 
 }  // namespace jrjc

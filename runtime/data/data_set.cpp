@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
-#include <cctype>
 #include <functional>
 #include <numeric>
 #include <optional>
@@ -11,9 +10,12 @@
 
 #include "jrjc/error.h"
 #include "runtime/data/bound_value.h"
-#include "runtime/data/delimiter.h"
+#include "runtime/data/cell.h"
 #include "runtime/data/json_value.h"
+#include "runtime/data/r_dump.h"
 #include "runtime/data/table_value.h"
+#include "runtime/data/text_file.h"
+#include "support/ascii.h"
 
 namespace jrjc {
 namespace {
@@ -44,7 +46,7 @@ std::optional<Assignment> as_assignment(const std::string& argument) {
   const std::size_t equals = argument.find('=');
   if (equals == std::string::npos) return std::nullopt;
   const std::string name(trimmed(std::string_view(argument).substr(0, equals)));
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c == '.'; };
+  const auto in_name = [](char c) { return is_alphanumeric(c) || c == '_' || c == '.'; };
   if (name.empty() || !std::ranges::all_of(name, in_name)) return std::nullopt;
   return Assignment{name, argument.substr(equals + 1)};
 }
@@ -54,12 +56,19 @@ bool file_exists(const std::filesystem::path& path) {
   return std::filesystem::exists(path, ignored);
 }
 
+/// Looks past a `.gz`.
 bool has_extension(const std::filesystem::path& path, std::string_view extension) {
-  return equal_ignoring_case(path.extension().string(), extension);
+  const bool is_compressed = equal_ignoring_case(path.extension().string(), ".gz");
+  return equal_ignoring_case((is_compressed ? path.stem() : path).extension().string(), extension);
 }
 
 bool is_named_as_table(const std::filesystem::path& path) {
   return has_extension(path, ".csv") || has_extension(path, ".tsv");
+}
+
+bool starts_as_json(const TextFile& file) {
+  const std::size_t first = file.head().find_first_not_of(" \t\r\n");
+  return first != std::string_view::npos && (file.head()[first] == '[' || file.head()[first] == '{');
 }
 
 std::string variable_of(const std::string& name) {
@@ -78,7 +87,7 @@ void DataSet::add_data_argument(const std::string& argument) {
         "{0}: a table needs the name of its variable; write --data NAME={0} or --data-column NAME={0}:HEADER",
         argument));
   } else {
-    add_json_file(argument);
+    add_file(argument);
   }
 }
 
@@ -102,18 +111,32 @@ void DataSet::add_set_argument(const std::string& argument) {
 
 void DataSet::add_init_argument(const std::string& argument) {
   if (file_exists(argument) || argument.find('=') == std::string::npos) {
-    add_json_file(argument);
+    add_file(argument);
   } else if (const auto assignment = as_assignment(argument)) {
     add_value(assignment->name, assignment->value, "--init " + assignment->name);
   } else {
-    throw InputError(
-        fmt::format("--init {}: write FILE.json, or NAME=VALUE for a whole variable, as in mu=[6,11]",
-                    quoted_text(argument)));
+    throw InputError(fmt::format("--init {}: write FILE, or NAME=VALUE for a whole variable, as in mu=[6,11]",
+                                 quoted_text(argument)));
   }
 }
 
+void DataSet::add_file(const std::filesystem::path& path) {
+  TextFile file(path);
+  if (has_extension(path, ".json") || starts_as_json(file)) {
+    add_json(file, path.string());
+  } else if (has_extension(path, ".R") || starts_as_r_dump(file.head())) {
+    for (const auto& [name, value] : read_r_dump(file, path.string())) bind(name, value);
+  } else {
+    throw InputError(
+        fmt::format("{0}: this is neither JSON nor an R dump. If it is a table, write --data NAME={0} or "
+                    "--data-column NAME={0}:HEADER",
+                    path.string()));
+  }
+  files_.push_back(path);
+}
+
 void DataSet::add_json_file(const std::filesystem::path& path) {
-  std::ifstream file = open_text(path);
+  TextFile file(path);
   add_json(file, path.string());
   files_.push_back(path);
 }
@@ -136,19 +159,21 @@ void DataSet::add_json(std::istream& input, const std::string& origin) {
 }
 
 void DataSet::add_file(const std::string& name, const std::filesystem::path& path) {
-  std::ifstream file = open_text(path);
-  const int first = file.rdbuf()->sgetc();
-  const bool is_json =
-      has_extension(path, ".json") || (!is_named_as_table(path) && (first == '[' || first == '{'));
-  bind(name,
-       is_json ? make_json_value(read_json(file, path.string(), name)) : read_table(file, path.string()));
+  TextFile file(path);
+  if (has_extension(path, ".json") || (!is_named_as_table(path) && starts_as_json(file))) {
+    bind(name, make_json_value(read_json(file, path.string(), name)));
+  } else if (has_extension(path, ".R")) {
+    throw InputError(fmt::format("{0}: an R dump names its own variables; write --data {0}", path.string()));
+  } else {
+    bind(name, read_table(file, path.string(), table_options));
+  }
   files_.push_back(path);
 }
 
 void DataSet::add_column(const std::string& name, const std::filesystem::path& path,
                          const std::string& header) {
-  std::ifstream file = open_text(path);
-  bind(name, read_column(file, path.string(), std::string(trimmed(header))));
+  TextFile file(path);
+  bind(name, read_column(file, path.string(), std::string(trimmed(header)), table_options));
   files_.push_back(path);
 }
 
@@ -214,25 +239,9 @@ std::vector<DataSet::Binding> DataSet::bindings() const {
   return result;
 }
 
-void DataSet::require_column_order(std::span<const std::string> candidates) const {
-  const auto folded = [](std::string name) {
-    for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return name;
-  };
-  for (const auto& [name, value] : values_) {
-    std::map<std::string, std::size_t> columns;
-    const std::vector<std::string> header = value->column_names();
-    for (std::size_t column = 0; column < header.size(); ++column) columns[folded(header[column])] = column;
-    const auto is_named = [&](const std::string& candidate) { return columns.contains(folded(candidate)); };
-    if (!std::ranges::all_of(candidates, is_named)) continue;
-    const auto first = std::ranges::adjacent_find(
-        candidates, std::greater(), [&](const std::string& candidate) { return columns[folded(candidate)]; });
-    if (first == candidates.end()) continue;
-    throw InputError(fmt::format(
-        "{}: the column {} comes before {}, but the candidates are listed the other way round. {} is read by "
-        "position, so put its columns and the candidates in one order",
-        value->origin(), quoted_text(first[1]), quoted_text(first[0]), name));
-  }
+const BoundValue* DataSet::value_of(const std::string& name) const {
+  const auto entry = values_.find(name);
+  return entry == values_.end() ? nullptr : entry->second.get();
 }
 
 bool DataSet::contains(const std::string& name) const { return find(name) != values_.end(); }
@@ -271,7 +280,7 @@ void DataSet::read(const std::string& name, Shape shape, std::span<std::int64_t>
 }
 
 std::vector<std::vector<double>> read_points(const std::filesystem::path& path, std::size_t dimension) {
-  std::ifstream file = open_text(path);
+  TextFile file(path);
   const auto array = read_json(file, path.string(), "points");
   if (!array->fault.empty()) throw InputError(array->fault);
   const auto& shape = array->shape;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "runtime/data/data_source.h"
+#include "runtime/data/table_options.h"
 
 namespace jrjc {
 
@@ -28,19 +29,24 @@ class DataSet : public DataSource {
     std::string origin;
   };
 
-  /// `--data FILE.json` or `--data NAME=FILE`.
+  /// `--data FILE` or `--data NAME=FILE`.
   void add_data_argument(const std::string& argument);
   /// `--data-column NAME=FILE:HEADER`.
   void add_column_argument(const std::string& argument);
   /// `--set NAME=VALUE`.
   void add_set_argument(const std::string& argument);
-  /// `--init FILE.json` or `--init NAME=VALUE`.
+  /// `--init FILE` or `--init NAME=VALUE`.
   void add_init_argument(const std::string& argument);
 
+  /// For the tables that are added from now on.
+  TableOptions table_options;
+
+  /// Every variable of a file in Stan's JSON or R dump format.
+  void add_file(const std::filesystem::path& path);
   /// Every member of an object in Stan's JSON format.
   void add_json_file(const std::filesystem::path& path);
   void add_json_text(std::string_view text, const std::string& origin);
-  /// One variable, from a CSV or TSV table or a file that holds a bare JSON value.
+  /// One variable, from a table or a file that holds a bare JSON value.
   void add_file(const std::string& name, const std::filesystem::path& path);
   /// One variable, from the column of a table that `header` heads.
   void add_column(const std::string& name, const std::filesystem::path& path, const std::string& header);
@@ -55,8 +61,8 @@ class DataSet : public DataSource {
 
   /// The variables in the order of their names. A tuple is one variable.
   [[nodiscard]] std::vector<Binding> bindings() const;
-  /// Throws InputError if the header of some matrix has all of `candidates`, but in another order.
-  void require_column_order(std::span<const std::string> candidates) const;
+  /// The value bound to `name`, or null.
+  [[nodiscard]] const BoundValue* value_of(const std::string& name) const;
   /// The files that were read.
   [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return files_; }
 

@@ -4,7 +4,6 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <algorithm>
-#include <cctype>
 #include <string_view>
 
 #include "jrjc/error.h"
@@ -105,7 +104,8 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     ++object.elements;
     auto& member = object.array->members[object.key];
     if (!member) {
-      if (++names_ > max_json_names) refuse(fmt::format("there are more than {} names", max_json_names));
+      if (++names_ > max_names_in_file)
+        refuse(fmt::format("there are more than {} names", max_names_in_file));
       member = std::make_shared<JsonArray>();
       member->place = stream_.place(size + 2);
       if (object.array->objects > 1 && object.array->fault.empty()) {
@@ -142,8 +142,7 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
   };
 
   void open(bool is_object) {
-    if (open_.size() == max_json_depth)
-      refuse(fmt::format("nesting is deeper than {} levels", max_json_depth));
+    if (open_.size() == max_nesting) refuse(fmt::format("nesting is deeper than {} levels", max_nesting));
     open_.push_back({array_, depth_, is_object});
   }
 
@@ -194,7 +193,7 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     for (const Container& container : open_) {
       if (container.is_object) {
         const bool plain =
-            std::ranges::all_of(container.key, [](unsigned char c) { return std::isgraph(c); });
+            std::ranges::all_of(container.key, [](char byte) { return byte > ' ' && byte <= '~'; });
         text += (text.empty() ? "" : ".") + (plain ? container.key : quoted_text(container.key));
       } else if (container.depth > 0) {
         text.insert(text.size() - 1, fmt::format(",{}", container.elements));

@@ -12,9 +12,6 @@
 
 namespace jrjc {
 
-inline constexpr std::size_t max_json_depth = 64;
-inline constexpr std::size_t max_json_names = 100'000;
-
 /// A JSON value as a rectangular array, of numbers or of objects. The members of an array's objects are
 /// merged by key, so that each slot of an array of tuples has its numbers in one place.
 struct JsonArray {

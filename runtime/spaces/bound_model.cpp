@@ -68,7 +68,8 @@ void bind(const ModelSpec& spec, std::int64_t id, const ModelOptions& compilatio
   for (const Variable& variable : evaluator->variables()) {
     if (variable.kind == Variable::Kind::Parameter) bound.parameters.push_back(variable);
   }
-  bound.layout = std::make_shared<DrawLayout>(DrawLayout{id, spec.name, columns_of(evaluator->variables())});
+  bound.layout = std::make_shared<DrawLayout>(
+      DrawLayout{id, spec.name, columns_of(evaluator->variables()), {static_cast<std::size_t>(id)}});
 }
 
 /// Runs `work` for each model. A message says which one failed, since several may share a file.
@@ -120,16 +121,23 @@ void review_unused_data(const TargetSpec& target, const DataSet& data, std::span
     options.note(fmt::format("note: data that no model declares: {}", fmt::join(unused, ", ")));
 }
 
-void check_init_names(const DataSet& init, std::span<const Variable> parameters) {
-  std::set<std::string> names;
-  for (const Variable& parameter : parameters) {
-    names.insert({parameter.name, parameter.name.substr(0, parameter.name.find('.'))});
+void check_init_names(const DataSet& init, std::span<const Variable> variables) {
+  std::set<std::string> parameters;
+  std::set<std::string> derived;
+  for (const Variable& variable : variables) {
+    (variable.kind == Variable::Kind::Parameter ? parameters : derived)
+        .insert(variable.name.substr(0, variable.name.find('.')));
   }
-  for (const DataSet::Binding& binding : init.bindings()) {
-    if (!names.contains(binding.name)) {
-      throw InputError(fmt::format("{}: '{}' is not a parameter; the parameters are: {}", binding.origin,
-                                   printable(binding.name), fmt::join(names, ", ")));
-    }
+  const std::vector<DataSet::Binding> bindings = init.bindings();
+  const bool gives_parameter = std::ranges::any_of(
+      bindings, [&](const DataSet::Binding& binding) { return parameters.contains(binding.name); });
+  for (const auto& [name, origin] : bindings) {
+    // Stan's own columns end in two underscores, as `lp__` does.
+    const bool is_output = derived.contains(name) || name.ends_with("__");
+    if (parameters.contains(name) || (is_output && gives_parameter && !origin.starts_with("--init ")))
+      continue;
+    throw InputError(fmt::format("{}: '{}' is not a parameter; the parameters are: {}", origin,
+                                 printable(name), fmt::join(parameters, ", ")));
   }
 }
 
@@ -168,12 +176,13 @@ std::vector<BoundModel> bind_models(const TargetSpec& target, const DataSet& dat
   for_each_model(models, options.threads, [&](std::size_t i) {
     bind(target.models[i], static_cast<std::int64_t>(i), compilation, options, models[i]);
   });
-  std::vector<Variable> parameters;
+  std::vector<Variable> variables;
   for (const BoundModel& model : models) {
-    parameters.insert(parameters.end(), model.parameters.begin(), model.parameters.end());
+    const std::unique_ptr<Evaluator> evaluator = model.model->make_evaluator();
+    std::ranges::copy(evaluator->variables(), std::back_inserter(variables));
     record_model(fmt::format("model '{}'", model.name), model.program.get(), *model.model, space);
   }
-  check_init_names(options.init, parameters);
+  check_init_names(options.init, variables);
   for_each_model(models, options.threads, [&](std::size_t i) {
     Random random(options.compilation.seed, 0, 1);
     start_of(*models[i].model->make_evaluator(), models[i].kernel, options.init, random);

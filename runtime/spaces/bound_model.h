@@ -41,8 +41,9 @@ ModelOptions options_for_sampling(const SpaceOptions& options, bool with_jumps);
 /// Notes the data that is not among `declared`, or refuses it where the schema says so.
 void review_unused_data(const TargetSpec& target, const DataSet& data, std::span<const std::string> declared,
                         const SpaceOptions& options);
-/// Refuses a starting value for anything but `parameters`.
-void check_init_names(const DataSet& init, std::span<const Variable> parameters);
+/// Refuses a starting value for anything but `variables`. Those that are not parameters are ignored, since
+/// the file may come from an earlier fit, but some value must be a parameter's.
+void check_init_names(const DataSet& init, std::span<const Variable> variables);
 /// `program` may be null.
 void record_model(const std::string& subject, const CheckedProgram* program, const Model& model,
                   Space& space);

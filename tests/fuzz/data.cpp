@@ -8,6 +8,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/data/data_set.h"
+#include "runtime/data/r_dump.h"
 #include "runtime/data/table_value.h"
 #include "tests/fuzz/target.h"
 
@@ -74,8 +75,20 @@ void read_input(std::string_view input) {
     data.add_value("y", input, "--set y");
     return has_values(data);
   });
-  attempt([](DataSet&, std::istream& stream) { return has_values(*read_table(stream, "y.csv")); });
-  attempt([](DataSet&, std::istream& stream) { return has_values(*read_column(stream, "y.csv", "y")); });
+  attempt([](DataSet&, std::istream& stream) {
+    return std::ranges::any_of(read_r_dump(stream, "data.R"),
+                               [](const auto& variable) { return has_values(*variable.second); });
+  });
+  for (const TableOptions options : {TableOptions{}, TableOptions{'.', true}, TableOptions{',', false}}) {
+    attempt([&](DataSet&, std::istream& stream) {
+      const auto table = read_table(stream, "y.csv", options);
+      static_cast<void>(table->labels());
+      return has_values(*table);
+    });
+    attempt([&](DataSet&, std::istream& stream) {
+      return has_values(*read_column(stream, "y.csv", "y", options));
+    });
+  }
   if (!found) throw InputError("this is no value of y");
 }
 

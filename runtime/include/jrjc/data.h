@@ -21,10 +21,19 @@ class JRJC_API Data {
  public:
   Data();
 
+  /// For the tables that are added afterwards: whether `.` or `,` is the decimal mark, where numbers such as
+  /// `1,234` could be read either way. Zero, the default, refuses them.
+  Data& set_decimal_mark(char mark);
+  /// For the tables that are added afterwards: whether a header that is one name short leaves the first
+  /// column unnamed, as R writes it. By default such a table is refused unless it shows that itself.
+  Data& set_row_names(bool row_names);
+
+  /// Every variable of a file in Stan's JSON or R dump format. Any file may be compressed with gzip.
+  Data& add_file(const std::filesystem::path& path);
   /// Every member of an object in Stan's JSON format.
   Data& add_json_file(const std::filesystem::path& path);
   Data& add_json(std::string_view text);
-  /// One variable, from a CSV or TSV table or a file that holds a bare JSON value.
+  /// One variable, from a table or a file that holds a bare JSON value.
   Data& add_file(const std::string& name, const std::filesystem::path& path);
   /// One variable, from the column of a table that `header` heads.
   Data& add_column(const std::string& name, const std::filesystem::path& path, const std::string& header);

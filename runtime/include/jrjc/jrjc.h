@@ -62,6 +62,11 @@ typedef struct jrjc_data jrjc_data;
 
 jrjc_error* jrjc_data_create(jrjc_data** data);
 void jrjc_data_free(jrjc_data* data);
+/// For tables added afterwards, as `--decimal` and `--row-names`. The mark is '.' or ',', or 0 for neither.
+jrjc_error* jrjc_data_set_decimal_mark(jrjc_data* data, char mark);
+jrjc_error* jrjc_data_set_row_names(jrjc_data* data, int row_names);
+/// Every variable of a file in Stan's JSON or R dump format. Any file may be compressed with gzip.
+jrjc_error* jrjc_data_add_file(jrjc_data* data, const char* path);
 /// Every member of an object in Stan's JSON format.
 jrjc_error* jrjc_data_add_json(jrjc_data* data, const char* text);
 jrjc_error* jrjc_data_add_json_file(jrjc_data* data, const char* path);

@@ -3,7 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "compiler/check/check.h"
 #include "jrjc/error.h"
+#include "runtime/spaces/subset/candidate_labels.h"
 #include "runtime/spaces/subset/subset_family.h"
 #include "support/names.h"
 
@@ -168,6 +170,7 @@ Space load_subset_family(const Request& request) {
   const auto family =
       std::make_shared<SubsetFamily>(SubsetFamily{compile_family(request, true, space), std::move(read)});
   const SubsetPrior& prior = family->prior;
+  check_candidate_labels(prior.names, family->member_variables[1], request.program->tree(), request.data);
   const std::vector<Candidate> order = entry_order(prior);
 
   Subset smaller(*family);
@@ -196,7 +199,7 @@ Space load_subset_family(const Request& request) {
   family->bound.parameters = parameters_of(*larger.evaluator);
   read_candidate_axes(per_candidate, smaller, larger, *family);
   place_coordinates(larger, *family);
-  check_init(request.options.init, parameters_of(*smaller.evaluator), family->bound.parameters);
+  check_init(request.options.init, smaller.evaluator->variables(), larger.evaluator->variables());
 
   Random random(request.options.compilation.seed, 0, 1);
   start_of(*larger.evaluator, family->bound.kernel, request.options.init, random);
