@@ -17,6 +17,8 @@ target_include_directories(jrjc_shared INTERFACE "$<BUILD_INTERFACE:${JRJC_PUBLI
 
 set(exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
 target_link_options(jrjc_shared PRIVATE LINKER:--version-script=${exports},--exclude-libs=ALL,-Bsymbolic-functions)
+# No static destructor runs (see runtime/capi/exit.cpp), so the library is never unloaded either.
+target_link_options(jrjc_shared PRIVATE LINKER:--wrap=__cxa_atexit,-z,nodelete)
 # Before 1.0, each minor version may change the C++ API.
 set_target_properties(
   jrjc_shared

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <locale>
 #include <string>
 
 #include "jrjc/error.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -16,7 +18,17 @@ std::uint64_t bytes_in(long pages) {
   return static_cast<std::uint64_t>(pages) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
 }
 
+/// Its numbers are read alike whatever the host's locale.
+std::ifstream open_listing(const std::filesystem::path& path) {
+  std::ifstream file;
+  file.imbue(std::locale::classic());
+  file.open(path);
+  return file;
+}
+
 std::uint64_t find_limit() {
+  // An evaluation may be the first to ask.
+  const LibraryScope scope;
   std::uint64_t limit = bytes_in(sysconf(_SC_PHYS_PAGES));
   // A line is `number:controllers:path`. Version 2 of control groups names no controllers.
   std::ifstream groups("/proc/self/cgroup");
@@ -27,7 +39,7 @@ std::uint64_t find_limit() {
     std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     for (const std::filesystem::path& step : group) {
       folder /= step.relative_path();
-      std::ifstream setting(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
+      std::ifstream setting = open_listing(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
       if (std::uint64_t bytes = 0; setting >> bytes) limit = std::min(limit, bytes);
     }
   }
@@ -45,7 +57,7 @@ bool has_spare_memory() {
   long mapped = 0;
   long resident = 0;
   long backed_by_files = 0;
-  std::ifstream("/proc/self/statm") >> mapped >> resident >> backed_by_files;
+  open_listing("/proc/self/statm") >> mapped >> resident >> backed_by_files;
   return bytes_in(resident - backed_by_files) < memory_limit() / 10 * 9;
 }
 

@@ -4,8 +4,9 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <cstdint>
-#include <fstream>
 #include <span>
+
+#include "support/cpu.h"
 
 namespace jrjc {
 namespace {
@@ -29,22 +30,11 @@ std::string own_notes() {
   return notes;
 }
 
-std::string processor() {
-  std::ifstream listing("/proc/cpuinfo");
-  std::string description;
-  for (std::string line; std::getline(listing, line) && !line.empty();) {
-    for (const char* key : {"model", "flags", "CPU part", "Features"}) {
-      if (line.starts_with(key)) description += line;
-    }
-  }
-  return description;
-}
-
 }  // namespace
 
 std::string platform_identity() {
-  return fmt::format("{} {} {} {} {}", JRJC_VERSION, __VERSION__, gnu_get_libc_version(), processor(),
-                     own_notes());
+  return fmt::format("{} {} {} {} {}", JRJC_VERSION, __VERSION__, gnu_get_libc_version(),
+                     describe_processor(), own_notes());
 }
 
 }  // namespace jrjc

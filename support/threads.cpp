@@ -20,8 +20,13 @@ constexpr std::size_t stack_bytes = std::size_t{128} << 20;
 AmpleThread::AmpleThread(std::function<void()> work) : work_(std::move(work)) {
   const auto start = [](void* argument) -> void* {
     auto& self = *static_cast<AmpleThread*>(argument);
+    adopt_host_environment(self.host_environment_);
+    const LibraryScope scope;
     try {
       self.work_();
+    } catch (const ForcedUnwind&) {
+      self.failure_ = thread_ended();
+      throw;
     } catch (...) {
       self.failure_ = std::current_exception();
     }
@@ -45,7 +50,12 @@ void AmpleThread::join() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
+std::exception_ptr thread_ended() {
+  return std::make_exception_ptr(RunError("a callback ended the thread that called it"));
+}
+
 void in_parallel(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
+  const LibraryScope scope;
   std::vector<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next = 0;
   {
@@ -55,6 +65,10 @@ void in_parallel(std::size_t count, std::size_t threads, const std::function<voi
         for (std::size_t item = next++; item < count; item = next++) {
           try {
             work(item);
+          } catch (const ForcedUnwind&) {
+            failures[item] = thread_ended();
+            next = count;
+            throw;
           } catch (...) {
             failures[item] = std::current_exception();
             next = count;

@@ -54,7 +54,8 @@ struct NativeCall {
   Buffer* frames;
 };
 
-/// The services that generated code calls. None throws; those that return false have recorded why.
+/// The services that generated code calls. None throws; those that return false have recorded why. A thread
+/// that ends inside a callback unwinds through those that are not `noexcept`.
 class Host {
  public:
   virtual ~Host() = default;
@@ -64,12 +65,12 @@ class Host {
   /// Makes `frame.data` point to `count` empty buffers.
   virtual bool make_frame(Buffer& frame, std::int64_t count) noexcept = 0;
   /// Prints `Context::message`.
-  virtual bool say() noexcept = 0;
+  virtual bool say() = 0;
   virtual bool has_input(std::int64_t input) noexcept = 0;
   virtual bool read_input(std::int64_t input, void* values, const std::int64_t* shape,
                           std::int64_t rank) noexcept = 0;
   virtual Random* random() noexcept = 0;
-  virtual bool call_native(const NativeCall& call) noexcept = 0;
+  virtual bool call_native(const NativeCall& call) = 0;
 };
 
 /// The prefixes of the symbols of native functions, and of the host's services.

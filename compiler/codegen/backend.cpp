@@ -71,6 +71,8 @@ VectorUnit Backend::vector_unit() { return host_cpu().vectors; }
 
 void Backend::prepare(llvm::Function& function) {
   function.setDoesNotThrow();
+  // A thread that ends inside a callback is still unwound.
+  function.setUWTableKind(llvm::UWTableKind::Sync);
   // Without these, x86 splits vectors of eight doubles in two.
   function.addFnAttr("prefer-vector-width", "512");
   function.addFnAttr("min-legal-vector-width", "512");

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <vector>
 
 #include "support/digest.h"
@@ -35,9 +36,13 @@ CodeCache::CodeCache(std::filesystem::path folder, std::uint64_t most_bytes)
 }
 
 std::optional<CodeCache> CodeCache::of_user() {
-  llvm::SmallString<0> folder;
-  if (!llvm::sys::path::cache_directory(folder)) return std::nullopt;
-  return CodeCache(std::filesystem::path(folder.c_str()) / "jrjc" / "code");
+  // The XDG Base Directory Specification has an empty or relative path ignored.
+  const char* variable = std::getenv("XDG_CACHE_HOME");
+  std::filesystem::path folder = variable != nullptr ? variable : "";
+  if (llvm::SmallString<0> home; !folder.is_absolute() && llvm::sys::path::home_directory(home))
+    folder = std::filesystem::path(home.c_str()) / ".cache";
+  if (!folder.is_absolute()) return std::nullopt;
+  return CodeCache(folder / "jrjc" / "code");
 }
 
 std::string CodeCache::path_of(const std::string& key) const { return (folder_ / key).string(); }

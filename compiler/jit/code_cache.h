@@ -13,7 +13,7 @@ class CodeCache {
   /// The folder is made if it is missing. Past `most_bytes`, the entries unused for longest go.
   explicit CodeCache(std::filesystem::path folder, std::uint64_t most_bytes = std::uint64_t{256} << 20);
 
-  /// `jrjc` in the user's cache folder, if there is one.
+  /// `jrjc` in the user's cache folder, if there is one whose path is absolute.
   static std::optional<CodeCache> of_user();
 
   [[nodiscard]] std::optional<std::string> find(const std::string& key) const;

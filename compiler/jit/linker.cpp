@@ -1,5 +1,6 @@
 #include "compiler/jit/linker.h"
 
+#include <llvm/ExecutionEngine/JITLink/EHFrameSupport.h>
 #include <llvm/ExecutionEngine/Orc/Core.h>
 #include <llvm/ExecutionEngine/Orc/ExecutorProcessControl.h>
 #include <llvm/ExecutionEngine/Orc/ObjectLinkingLayer.h>
@@ -49,7 +50,12 @@ struct LinkedCode::Session {
   ~Session() { llvm::consumeError(session.endSession()); }
 };
 
-LinkedCode::LinkedCode(const std::vector<std::string>& objects) : session_(std::make_unique<Session>()) {
+LinkedCode::LinkedCode(const std::vector<std::string>& objects, bool is_unwindable)
+    : session_(std::make_unique<Session>()) {
+  if (is_unwindable) {
+    session_->layer.addPlugin(std::make_unique<orc::EHFrameRegistrationPlugin>(
+        session_->session, std::make_unique<llvm::jitlink::InProcessEHFrameRegistrar>()));
+  }
   session_->session.setErrorReporter(
       [&problems = session_->problems](llvm::Error error) { problems += llvm::toString(std::move(error)); });
   session_->library.addGenerator(std::make_unique<HostSymbols>());

@@ -11,7 +11,9 @@ namespace jrjc::jit {
 /// Object files, linked into this process. Their code lives as long as this does.
 class LinkedCode {
  public:
-  explicit LinkedCode(const std::vector<std::string>& objects);
+  /// With `is_unwindable`, a thread that ends in a callback can unwind through the code. That slows every
+  /// exception in the process a little, so it is for code that has callbacks.
+  explicit LinkedCode(const std::vector<std::string>& objects, bool is_unwindable = false);
   ~LinkedCode();
 
   [[nodiscard]] abi::Function find(const std::string& name) const;

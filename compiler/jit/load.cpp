@@ -1,10 +1,13 @@
 #include "compiler/jit/load.h"
 
+#include <algorithm>
 #include <future>
 
 #include "compiler/ir/print.h"
 #include "compiler/jit/code_cache.h"
+#include "stdlib/native/host.h"
 #include "support/digest.h"
+#include "support/host_boundary.h"
 
 namespace jrjc::jit {
 namespace {
@@ -32,10 +35,20 @@ std::string object_of(const ir::Module& module, const codegen::Unit& unit,
   return object;
 }
 
+/// Whether the module prints, or calls a function of the host.
+bool has_callbacks(const ir::Module& module) {
+  const auto is_line = [](const ir::Message& message) { return message.role == ir::Message::Role::Line; };
+  const auto is_host = [](const ir::Native& function) {
+    return native::find_block_function(function.name) == &native::host_value;
+  };
+  return std::ranges::any_of(module.messages, is_line) || std::ranges::any_of(module.natives, is_host);
+}
+
 }  // namespace
 
 std::unique_ptr<LinkedCode> load(const ir::Module& module, const std::vector<codegen::Unit>& units,
                                  bool uses_cache) {
+  const LibraryScope scope;
   const std::optional<CodeCache> cache = uses_cache ? CodeCache::of_user() : std::nullopt;
   std::vector<std::future<std::string>> pending;
   pending.reserve(units.size());
@@ -46,7 +59,7 @@ std::unique_ptr<LinkedCode> load(const ir::Module& module, const std::vector<cod
   std::vector<std::string> objects;
   objects.reserve(units.size());
   for (auto& object : pending) objects.push_back(object.get());
-  return std::make_unique<LinkedCode>(objects);
+  return std::make_unique<LinkedCode>(objects, has_callbacks(module));
 }
 
 }  // namespace jrjc::jit

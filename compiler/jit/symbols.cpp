@@ -17,7 +17,8 @@ const void* address_of(Function* function) {
 /// A method of the host as a function of the context.
 template <auto Method>
 struct Service;
-template <class Result, class... Arguments, Result (abi::Host::*Method)(Arguments...) noexcept>
+template <class Result, class... Arguments, bool Noexcept,
+          Result (abi::Host::*Method)(Arguments...) noexcept(Noexcept)>
 struct Service<Method> {
   static Result call(abi::Context* context, Arguments... arguments) {
     return (context->host->*Method)(arguments...);

@@ -8,20 +8,30 @@
 #include <vector>
 
 #include "jrjc/jrjc.h"
+#include "support/host_boundary.h"
 
 namespace jrjc::capi {
 
 /// The exception that is being handled, as a value.
 jrjc_error* current_error() noexcept;
 
+/// For an `action` that is only a call of the C++ API, where every nanosecond counts.
 template <class Action>
-jrjc_error* guarded(const Action& action) noexcept {
+jrjc_error* error_of(const Action& action) {
   try {
     action();
     return nullptr;
+  } catch (const ForcedUnwind&) {
+    throw;
   } catch (...) {
     return current_error();
   }
+}
+
+template <class Action>
+jrjc_error* guarded(const Action& action) {
+  const LibraryScope scope;
+  return error_of(action);
 }
 
 [[noreturn]] void refuse_null(const char* argument);
@@ -48,7 +58,7 @@ std::vector<std::filesystem::path> paths_of(const char* const* paths, std::size_
 
 /// Sets `*handle` to a new handle with what `make` returns, or to null if that throws.
 template <class Handle, class Make>
-jrjc_error* create(Handle** handle, const Make& make) noexcept {
+jrjc_error* create(Handle** handle, const Make& make) {
   return guarded([&] {
     required(handle, "the place for the handle") = nullptr;
     *handle = new Handle{make()};

@@ -8,6 +8,7 @@
 
 #include "compiler/syntax/diagnostics.h"
 #include "stdlib/native/host.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -47,7 +48,7 @@ void HostCalls::read_arguments(const abi::NativeCall& call) {
 
 void HostCalls::write_shape(const HostFunction& function, std::span<double> sizes) {
   shape_.assign(sizes.size(), -1);
-  function.shape(arguments_, shape_);
+  call_back(function.shape, arguments_, shape_);
   // Past 2^53 a double would not convert back. The generated code refuses such a size.
   constexpr std::int64_t most = std::int64_t{1} << 53;
   std::ranges::transform(shape_, sizes.begin(), [&](std::int64_t size) {
@@ -67,7 +68,7 @@ std::optional<std::string> HostCalls::run(const abi::NativeCall& call, const Mod
       write_shape(function, result);
     } else if (call.is_reverse == 0) {
       std::ranges::fill(result, std::nan(""));
-      function.value(arguments_, result);
+      call_back(function.value, arguments_, result);
       if (host.returns_integers) require_integers(function, result, location);
     } else if (const std::span<const double> weights = span_of(output.adjoints, output);
                std::ranges::any_of(weights, [](double weight) { return weight != 0; })) {
@@ -76,7 +77,7 @@ std::optional<std::string> HostCalls::run(const abi::NativeCall& call, const Mod
                                       "give one, or use a sampler that needs no gradient",
                                       function.name));
       }
-      function.pullback(arguments_, result, weights);
+      call_back(function.pullback, arguments_, result, weights);
     }
   } catch (const std::domain_error& rejection) {
     return rejection.what();

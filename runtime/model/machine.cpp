@@ -12,6 +12,7 @@
 #include "jrjc/error.h"
 #include "runtime/model/read_declared.h"
 #include "support/digest.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -37,6 +38,15 @@ void transpose_each(std::span<Element> values, std::size_t rows, std::size_t col
         values[column * rows + row] = by_rows[row * columns + column];
     }
   }
+}
+
+bool recurses(const ir::Module& module) {
+  for (const ir::Function& function : module.functions) {
+    for (ir::Value value = 0; value < function.size(); ++value) {
+      if (function[value].op == ir::Op::HasStack) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -80,12 +90,26 @@ Machine::Machine(const ir::Module& module, const ModelOptions& options, std::spa
   context_.globals = globals_.data();
   context_.interrupt = options.interrupt != nullptr ? options.interrupt : &never_interrupted;
   context_.host = this;
+  if (recurses(module)) context_.stack_limit = stack_.emplace().limit();
+}
+
+bool Machine::run_recursive(Routine& routine, void* const* buffers) {
+  bool succeeded = false;
+  stack_->run([&] { succeeded = routine.code(&context_, &routine.frame, buffers); });
+  return succeeded;
 }
 
 template <class Action>
-bool Machine::shield(const Action& action) noexcept {
+void Machine::on_host_stack(const Action& action) {
+  stack_ ? stack_->run_outside(action) : action();
+}
+
+template <class Action>
+bool Machine::shield(const Action& action) {
   try {
     return action();
+  } catch (const ForcedUnwind&) {
+    throw;
   } catch (...) {
     thrown_ = std::current_exception();
     return false;
@@ -140,11 +164,11 @@ bool Machine::make_frame(abi::Buffer& frame, std::int64_t count) noexcept {
   });
 }
 
-bool Machine::say() noexcept {
+bool Machine::say() {
   return shield([&] {
     line_ += message_text();
     if (module_.messages[static_cast<std::size_t>(context_.message)].role != Role::Line) return true;
-    if (options_.print) options_.print(line_);
+    if (options_.print) on_host_stack([&] { call_back(options_.print, line_); });
     line_.clear();
     return true;
   });
@@ -182,14 +206,15 @@ bool Machine::read_input(std::int64_t input, void* values, const std::int64_t* s
 
 bool Machine::call_host_function(const abi::NativeCall& call) {
   const Location& location = module_.messages[static_cast<std::size_t>(call.message)].location;
-  std::optional<std::string> rejection = host_calls_.run(call, options_, location);
+  std::optional<std::string> rejection;
+  on_host_stack([&] { rejection = host_calls_.run(call, options_, location); });
   if (!rejection) return true;
   context_.message = call.message;
   line_ = *std::move(rejection);
   return false;
 }
 
-bool Machine::call_native(const abi::NativeCall& call) noexcept {
+bool Machine::call_native(const abi::NativeCall& call) {
   return shield([&] {
     if (HostCalls::handles(call)) return call_host_function(call);
     const std::size_t mark = memory_.taken();

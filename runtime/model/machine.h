@@ -2,12 +2,13 @@
 
 #include <exception>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "runtime/model/compile_model.h"
 #include "runtime/model/host_calls.h"
-#include "runtime/model/stack_limit.h"
+#include "runtime/model/recursion_stack.h"
 #include "runtime/model/working_memory.h"
 
 namespace jrjc {
@@ -38,9 +39,8 @@ class Machine : abi::Host {
     if (context_.interrupt->load(std::memory_order_relaxed)) interrupt();
     context_.target = 0;
     context_.tape.length = 0;
-    context_.stack_limit = recursion_limit();
-    return routine.code(&context_, &routine.frame,
-                        const_cast<void* const*>(reinterpret_cast<const void* const*>(arguments.begin()))) ||
+    const auto* buffers = const_cast<void* const*>(reinterpret_cast<const void* const*>(arguments.begin()));
+    return (stack_ ? run_recursive(routine, buffers) : routine.code(&context_, &routine.frame, buffers)) ||
            fail();
   }
 
@@ -53,29 +53,34 @@ class Machine : abi::Host {
   struct SolverCall;
 
   [[noreturn]] static void interrupt();
+  bool run_recursive(Routine& routine, void* const* buffers);
   bool fail();
+  template <class Action>
+  void on_host_stack(const Action& action);
   bool call_host_function(const abi::NativeCall& call);
   [[nodiscard]] std::string message_text() const;
-  /// Holds back what `action` throws until the compiled code has returned.
+  /// Holds back what `action` throws until the compiled code has returned, unless it ends the thread.
   template <class Action>
-  bool shield(const Action& action) noexcept;
+  bool shield(const Action& action);
   template <class Element>
   void read(const ir::Input& input, std::span<const std::int64_t> shape, Element* values);
 
   bool grow(abi::Buffer& buffer, std::int64_t count, std::int64_t kept) noexcept override;
   bool make_frame(abi::Buffer& frame, std::int64_t count) noexcept override;
-  bool say() noexcept override;
+  bool say() override;
   bool has_input(std::int64_t input) noexcept override;
   bool read_input(std::int64_t input, void* values, const std::int64_t* shape,
                   std::int64_t rank) noexcept override;
   Random* random() noexcept override { return stream; }
-  bool call_native(const abi::NativeCall& call) noexcept override;
+  bool call_native(const abi::NativeCall& call) override;
 
   const ir::Module& module_;
   const ModelOptions& options_;
   std::vector<abi::Buffer> globals_;
   WorkingMemory memory_;
   HostCalls host_calls_;
+  /// Only a program that recurses has one.
+  std::optional<RecursionStack> stack_;
   abi::Context context_;
   std::exception_ptr thrown_;
   /// The line that is being printed, and the text said or returned by a native for the last failure.
