@@ -13,7 +13,7 @@ namespace {
 
 Space load_family(const TargetSpec& target, const DataSet& data, const SpaceOptions& options,
                   bool likelihood) {
-  std::shared_ptr<const CheckedProgram> program = family_program(target);
+  std::shared_ptr<const CheckedProgram> program = target.family_source;
   const JsonNode* indices = target.family->find("indices");
   if (!likelihood)
     program = without_likelihood(program, indices != nullptr ? indices->text : "", options.note);
@@ -52,7 +52,7 @@ Space load_space(const TargetSpec& target, const DataSet& data, const SpaceOptio
     space = load_models(on_ample_stack([&] { return with_priors_alone(target, deferring); }), data, options);
   }
   for (const std::string& note : notes) options.note(note);
-  if (!target.manifest.empty()) space.inputs.push_back(target.manifest);
+  space.inputs.insert(space.inputs.end(), target.files.begin(), target.files.end());
   return space;
 }
 

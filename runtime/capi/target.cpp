@@ -91,6 +91,10 @@ jrjc_error* jrjc_target_add_host_model(jrjc_target* target, const char* name, co
   });
 }
 
+jrjc_error* jrjc_target_set_prior_weight(jrjc_target* target, const char* name, double weight) {
+  return guarded([&] { opened(target).set_prior_weight(text_of(name, "name"), weight); });
+}
+
 jrjc_error* jrjc_target_add_transition(jrjc_target* target, const char* json) {
   return guarded([&] { opened(target).add_transition(text_of(json, "json")); });
 }

@@ -91,6 +91,7 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
     JsonNode& node = open_.empty() ? top_ : open_.back().node->children.emplace_back();
     node = {kind, is_member ? key_ : "",
             (is_member ? key_place_ : own_place) + (field.empty() ? "" : ": " + field), std::move(text)};
+    node.location = {file_, line_, column_};
     if (kind != JsonNode::Kind::Object && kind != JsonNode::Kind::Array) return true;
     if (open_.size() == deepest_nesting) {
       throw InputError(fmt::format("{}: nested more than {} levels deep", own_place, deepest_nesting));
@@ -107,6 +108,8 @@ class TreeBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeB
   std::string_view text_;
   const rapidjson::MemoryStream* stream_;
   std::string origin_, top_field_;
+  std::shared_ptr<const SourceFile> file_ =
+      std::make_shared<const SourceFile>(SourceFile{origin_, std::string(text_)});
   JsonNode top_;
   std::vector<Open> open_;
   std::string key_, key_place_;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/syntax/source.h"
+
 namespace jrjc {
 
 /// A value of a manifest, which knows where it was written. Whatever finds it to be of another shape than it
@@ -22,6 +24,8 @@ struct JsonNode {
   std::string text;
   /// The elements or members, in the order of the file.
   std::vector<JsonNode> children;
+  /// Of the value itself, within the manifest's text.
+  Location location;
 
   [[noreturn]] void refuse(std::string_view problem) const;
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/syntax/source.h"
 #include "jrjc/target.h"
 #include "runtime/data/data_set.h"
 #include "runtime/manifest/json_node.h"
@@ -22,9 +24,11 @@ struct ModelSpec {
   std::variant<std::filesystem::path, std::shared_ptr<const CheckedProgram>, HostModel> source;
   std::optional<double> prior;
   DataSet own_data;
+  /// In place of `prior`.
+  std::optional<double> weight;
 };
 
-/// A target as the user gave it. No program has been read.
+/// A target as the user gave it. Its files have been read, and its programs checked.
 struct TargetSpec {
   enum class Schema : std::uint8_t { None, Jdistlib, Jrjc };
 
@@ -44,21 +48,29 @@ struct TargetSpec {
   std::vector<HostMove> host_moves;
   /// In place of all the above.
   std::optional<JsonNode> family;
-  /// In place of the family's `script`.
   std::shared_ptr<const CheckedProgram> family_source;
+  /// The `functions` of maps, by the names that the transitions give them.
+  std::map<std::string, SourceFile> function_files;
+  /// The absolute paths of the files that were read, which no output may replace.
+  std::vector<std::filesystem::path> files;
 
   /// A path that the manifest gives.
   [[nodiscard]] std::filesystem::path resolve(const JsonNode& path) const;
+  /// What the `functions` field of a map names.
+  [[nodiscard]] const SourceFile& function_file(const JsonNode& path) const;
+
+  /// Reads the `functions` of every map within `node`.
+  void read_function_files(const JsonNode& node);
+  void add_file(const std::filesystem::path& path);
 };
 
-/// One manifest, or Stan files.
-TargetSpec read_target(std::span<const std::filesystem::path> paths);
-
-/// The checked program of `target.family`.
-std::shared_ptr<const CheckedProgram> family_program(const TargetSpec& target);
+/// One manifest, or Stan files, each perhaps as `MODEL.stan:DATA.json`.
+TargetSpec read_target(std::span<const std::filesystem::path> paths,
+                       std::span<const std::filesystem::path> include_paths,
+                       const std::vector<HostFunction>& functions);
 
 /// The models' prior probabilities. Throws InputError unless the models have usable, different names and
-/// their priors are all absent, or all positive with a sum of 1.
+/// their priors are all absent, all positive weights, or all positive probabilities with a sum of 1.
 std::vector<double> model_priors(const TargetSpec& target);
 
 }  // namespace jrjc

@@ -298,7 +298,8 @@ typedef struct jrjc_move {
 
 /// With no models yet. One model is sampled alone; several with no transitions get automatic jumps.
 jrjc_error* jrjc_target_create(jrjc_target** target);
-/// One manifest, or one or more Stan files. `environment` may be null.
+/// One manifest, or one or more Stan files; `MODEL.stan:DATA.json` gives a model data of its own. The files
+/// are read now. `environment` may be null.
 jrjc_error* jrjc_target_from_files(const char* const* paths, size_t count,
                                    const jrjc_environment* environment, jrjc_target** target);
 /// `json` is the `family` of a `jrjc.rj/1` manifest, without its `script`.
@@ -309,6 +310,8 @@ jrjc_error* jrjc_target_add_model(jrjc_target* target, const char* name, const j
                                   const double* prior, const jrjc_data* own);
 jrjc_error* jrjc_target_add_host_model(jrjc_target* target, const char* name, const jrjc_host_model* model,
                                        const double* prior);
+/// In place of the model's `prior`: any positive number. Give every model one, or none.
+jrjc_error* jrjc_target_set_prior_weight(jrjc_target* target, const char* name, double weight);
 /// `json` is one element of the `transitions` of a `jrjc.rj/1` manifest.
 jrjc_error* jrjc_target_add_transition(jrjc_target* target, const char* json);
 jrjc_error* jrjc_target_add_move(jrjc_target* target, const jrjc_move* move);

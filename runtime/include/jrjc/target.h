@@ -36,8 +36,9 @@ class JRJC_API Target {
   /// With no models yet. One model is sampled alone; several with no transitions get automatic jumps.
   Target();
 
-  /// One manifest, or one or more Stan files, each named by its stem. Throws InputError for a bad manifest.
-  /// The other arguments are those of `Program::from_file`.
+  /// One manifest, or one or more Stan files, each named by its stem. `MODEL.stan:DATA.json` gives a model
+  /// data of its own; where stems collide, the data's stem or the folder names the model. The files are read
+  /// now, and InputError is thrown for a bad one. The other arguments are those of `Program::from_file`.
   static Target from_files(std::span<const std::filesystem::path> paths,
                            std::span<const std::filesystem::path> include_paths = {},
                            const std::vector<HostFunction>& functions = {});
@@ -49,6 +50,8 @@ class JRJC_API Target {
   Target& add_model(const std::string& name, const Program& program, std::optional<double> prior = {},
                     const Data& own = {});
   Target& add_model(const std::string& name, HostModel model, std::optional<double> prior = {});
+  /// In place of its `prior`: any positive number. Give every model one, or none.
+  Target& set_prior_weight(const std::string& name, double weight);
   /// `json` is one element of the `transitions` of a `jrjc.rj/1` manifest.
   Target& add_transition(std::string_view json);
   Target& add_move(HostMove move);
