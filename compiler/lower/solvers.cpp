@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "compiler/ir/effects.h"
 #include "compiler/lower/calls.h"
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/storage.h"
@@ -63,7 +64,13 @@ struct System {
   Shape sizes;
 };
 
-std::size_t define_callback(Context& caller, const System& system, const CallInfo& call) {
+struct Callback {
+  /// Its position in the module.
+  std::size_t function;
+  bool reads_time;
+};
+
+Callback define_callback(Context& caller, const System& system, const CallInfo& call) {
   ir::Module& module = caller.module;
   const std::size_t index =
       module.add_function(system.derivative->name + "." + std::to_string(module.functions.size()));
@@ -91,14 +98,15 @@ std::size_t define_callback(Context& caller, const System& system, const CallInf
   }
 
   const Type& state_type = system.derivative->parameters[1].type;
-  Arguments all = {make_scalar(c, c.load(time)), make_dense(c, state_type, {sizes[0]}, state)};
+  const Value now = c.load(time);
+  Arguments all = {make_scalar(c, now), make_dense(c, state_type, {sizes[0]}, state)};
   std::span<const Operand> rest = unpacked;
   for (const Operand& model : system.extra) all.push_back(reassemble(model, rest));
   const Operand rates = invoke(c, *system.derivative, std::move(all), call);
   const Operand target = make_dense(c, state_type, {sizes[0]}, result);
   check_same_shape(c, rates, target, call.location, "the result of " + system.derivative->name, "the state");
   copy_elements(c, target, rates);
-  return index;
+  return {index, ir::count_uses(c.function)[now] > 0};
 }
 
 /// The `arguments` and `constants` operands.
@@ -153,7 +161,7 @@ Operand call_solver(Context& context, const ast::Call& call, const ast::Expressi
   // Stan's defaults for the relative and absolute tolerances and the most steps between two times.
   const bool is_multistep = method == "bdf" || method == "adams";
   const std::array defaults = is_multistep ? std::array{1e-10, 1e-10, 1e8} : std::array{1e-6, 1e-6, 1e6};
-  const Operand settings = allocate(context, {.base = BaseType::Vector}, {context.integer(3)});
+  const Operand settings = allocate(context, {.base = BaseType::Vector}, {context.integer(4)});
   for (std::size_t position = 0; position < defaults.size(); ++position) {
     context.store(settings.buffer, context.integer(static_cast<std::int64_t>(position)),
                   controls.empty() ? context.real(defaults.at(position))
@@ -168,8 +176,9 @@ Operand call_solver(Context& context, const ast::Call& call, const ast::Expressi
   check_extent(context, sensitivity_shape, info.location);
   Operand solution = allocate(context, expression.type, {times.shape[0], states});
   const Operand sensitivities = allocate(context, {.base = BaseType::Matrix}, sensitivity_shape);
-  const ir::Native native{
-      .name = "ode_" + method, .outputs = 2, .callback = define_callback(context, system, info)};
+  const Callback callback = define_callback(context, system, info);
+  context.store(settings.buffer, context.integer(3), context.real(callback.reads_time ? 1 : 0));
+  const ir::Native native{.name = "ode_" + method, .outputs = 2, .callback = callback.function};
   Frame frame{.site = Site{.location = info.location, .name = info.name}};
   context.in_frame(frame, [&] {
     call_native_block(context, native,

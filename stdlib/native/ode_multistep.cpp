@@ -7,6 +7,7 @@
 #include <cmath>
 #include <memory>
 #include <new>
+#include <numeric>
 
 #include "stdlib/native/blocks.h"
 #include "stdlib/native/ode_system.h"
@@ -127,6 +128,21 @@ const char* describe_failure(int status) {
   }
 }
 
+/// Advances to `time` without stepping past it. These methods evaluate the rates only at the end of a step,
+/// so one step is not allowed to cross the whole interval, at whose ends an input may be off.
+int advance_exactly(void* solver, double time, N_Vector coupled, double& reached) {
+  const auto advance = [&](double stop) {
+    const int status = CVodeSetStopTime(solver, stop);
+    return status < 0 ? status : CVode(solver, stop, coupled, &reached, CV_NORMAL);
+  };
+  double step = 0;
+  if (const int status = CVodeGetCurrentStep(solver, &step); status < 0) return status;
+  if (step >= time - reached) {
+    if (const int status = advance(std::midpoint(reached, time)); status < 0) return status;
+  }
+  return advance(time);
+}
+
 template <int Method>
 const char* solve(const BlockCall& call) {
   constexpr const char* not_started = "the solver could not be started";
@@ -166,7 +182,9 @@ const char* solve(const BlockCall& call) {
   double reached = system.initial_time();
   Index index = 0;
   for (const double time : system.times()) {
-    const int status = time == reached ? CV_SUCCESS : CVode(solver, time, coupled, &reached, CV_NORMAL);
+    const int status = time == reached           ? CV_SUCCESS
+                       : system.stops_at_times() ? advance_exactly(solver, time, coupled, reached)
+                                                 : CVode(solver, time, coupled, &reached, CV_NORMAL);
     if (status < 0) return describe_failure(status);
     if (const char* failure = system.record(index++, data(coupled))) return failure;
   }

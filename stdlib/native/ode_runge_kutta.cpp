@@ -52,8 +52,7 @@ struct Rejection {
 };
 
 template <class MakeStepper>
-const char* solve(const BlockCall& call, MakeStepper make_stepper) try {
-  const OdeSystem system(call);
+const char* solve(const BlockCall& call, const OdeSystem& system, MakeStepper make_stepper) try {
   if (const char* failure = system.validate()) return failure;
   State state = make_state(*call.scratch, system.size());
   system.initialize(state.data);
@@ -84,13 +83,19 @@ const char* solve(const BlockCall& call, MakeStepper make_stepper) try {
 }
 
 const char* solve_dormand_prince(const BlockCall& call) {
-  return solve(call, [](double absolute, double relative) {
+  const OdeSystem system(call);
+  if (system.stops_at_times()) {
+    return solve(call, system, [](double absolute, double relative) {
+      return odeint::make_controlled(absolute, relative, odeint::runge_kutta_dopri5<State>());
+    });
+  }
+  return solve(call, system, [](double absolute, double relative) {
     return odeint::make_dense_output(absolute, relative, odeint::runge_kutta_dopri5<State>());
   });
 }
 
 const char* solve_cash_karp(const BlockCall& call) {
-  return solve(call, [](double absolute, double relative) {
+  return solve(call, OdeSystem(call), [](double absolute, double relative) {
     return odeint::make_controlled(absolute, relative, odeint::runge_kutta_cash_karp54<State>());
   });
 }

@@ -11,7 +11,7 @@ namespace jrjc::native {
 ///
 /// A solver's operands are the solution (n by T), storage for the sensitivities (n T by n + P), the initial
 /// state, the initial time, the T times, the arguments, the opaque constants, and the controls: relative
-/// tolerance, absolute tolerance, and the most steps between two times.
+/// tolerance, absolute tolerance, the most steps between two times, and 1 if the rates depend on the time.
 class OdeSystem {
  public:
   explicit OdeSystem(const BlockCall& call);
@@ -26,6 +26,9 @@ class OdeSystem {
   [[nodiscard]] double relative_tolerance() const { return controls_.values[0]; }
   [[nodiscard]] double absolute_tolerance() const { return controls_.values[1]; }
   [[nodiscard]] int most_steps() const;
+  /// Rates that depend on the time may hold a short input, such as a dose, which error control cannot see
+  /// from either side. Steps then end at each output time, where otherwise they pass it and interpolate.
+  [[nodiscard]] bool stops_at_times() const { return controls_.values[3] != 0; }
 
   void initialize(double* coupled) const;
   /// Returns false if the callback fails.

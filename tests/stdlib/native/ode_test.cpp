@@ -42,7 +42,7 @@ Call problem(const std::string& solver, std::vector<double> rates, const Callbac
            {3, 1, {0.5, 1, 4}},
            {3, 1, std::move(rates)},
            {1, 1, {1e9}},
-           {3, 1, {1e-12, 1e-12, 1e4}}},
+           {4, 1, {1e-12, 1e-12, 1e4, 0}}},
           &system};
 }
 
@@ -65,6 +65,11 @@ TEST_CASE("solvers find the closed form, also at a repeated time") {
     check_solution(call);
     call.blocks[Times].values = {1, 1, 2};
     for (Block& block : call.blocks) block.is_constant = true;
+    check_solution(call);
+    // Stopping at each time, even where two differ only by rounding.
+    call.blocks[Controls].values[3] = 1;
+    check_solution(call);
+    call.blocks[Times].values = {0.3, 0.1 + 0.2, 2};
     check_solution(call);
   }
 }
