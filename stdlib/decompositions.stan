@@ -39,10 +39,11 @@ matrix svd_V(matrix A) { return svd(A).3; }
   matrix[m, steps] normals = rep_matrix(0.0, m, steps);
   vector[steps] scales = rep_vector(0.0, steps);
   for (k in 1:steps) {
-    real below = dot_self(R[(k + 1):m, k]);
-    if (below != 0) {
+    real squares = square(R[k, k]) + dot_self(R[(k + 1):m, k]);
+    // A column that is already reduced is reflected too, since the elements below its diagonal have derivatives.
+    if (squares != 0) {
       real corner = R[k, k];
-      real image = (corner >= 0 ? -1 : 1) * sqrt(square(corner) + below);
+      real image = (corner >= 0 ? -1 : 1) * sqrt(squares);
       scales[k] = (image - corner) / image;
       normals[k, k] = 1;
       for (i in (k + 1):m) normals[i, k] = R[i, k] / (corner - image);

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "stdlib/native/dense.h"
+#include "support/cpu.h"
 
 namespace jrjc::native {
 namespace {
@@ -89,8 +90,8 @@ void multiply_panel_baseline(const Dense& c, double scale, const Dense& a, const
 
 auto* widest_kernel() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vl")) return &multiply_panel_avx512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &multiply_panel_avx2;
+  if (vector_level() == VectorLevel::Avx512) return &multiply_panel_avx512;
+  if (vector_level() == VectorLevel::Avx2) return &multiply_panel_avx2;
 #endif
   return &multiply_panel_baseline;
 }

@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/SVD>
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <new>
 
@@ -20,8 +21,24 @@ constexpr const char* not_finite = "the matrix has an element that is not finite
 
 MatrixMap mapped(const Dense& a) { return {a.data, a.rows, a.columns}; }
 
-/// Zero over zero is zero, so that repeated values harm only a model that depends on their vectors.
-double ratio(double numerator, double denominator) { return numerator == 0 ? 0 : numerator / denominator; }
+/// Divides by gaps between eigenvalues or singular values. A gap within rounding error is a repeated value,
+/// whose vectors are any basis of their span, so turning them within it is given no derivative. That is exact
+/// for a function that does not depend on the basis, along any path on which the value stays repeated.
+class GapDivider {
+ public:
+  explicit GapDivider(const Operand& spectrum) {
+    if (spectrum.rows == 0) return;
+    const double largest = VectorMap(spectrum.values, spectrum.rows).cwiseAbs().maxCoeff();
+    negligible_ = 16 * static_cast<double>(spectrum.rows) * std::numeric_limits<double>::epsilon() * largest;
+  }
+
+  double operator()(double numerator, double gap) const {
+    return std::abs(gap) <= negligible_ ? 0 : numerator / gap;
+  }
+
+ private:
+  double negligible_ = 0;
+};
 
 // The steps of Eigen::SelfAdjointEigenSolver, which would allocate its workspace.
 const char* eigen_forward(const BlockCall& call) {
@@ -58,9 +75,15 @@ void eigen_reverse(const BlockCall& call) {
   const auto [vectors, roots, a] = operands<3>(call);
   if (!a.adjoints) return;
   const Dense inner = product(*call.scratch, values(vectors).transposed(), adjoints(vectors));
-  inner.for_each([&](Index i, Index j) {
-    inner(i, j) = i == j ? roots.adjoints[i] : ratio(inner(i, j), roots.values[j] - roots.values[i]);
-  });
+  const GapDivider divide(roots);
+  // Only the symmetric part acts on a symmetric matrix. The rest grows as the gaps close, and would swamp it.
+  for (Index j = 0; j < a.rows; ++j) {
+    inner(j, j) = roots.adjoints[j];
+    for (Index i = 0; i < j; ++i) {
+      inner(i, j) = divide(0.5 * (inner(i, j) - inner(j, i)), roots.values[j] - roots.values[i]);
+      inner(j, i) = inner(i, j);
+    }
+  }
   multiply_add(adjoints(a), 1, product(*call.scratch, values(vectors), inner), values(vectors).transposed());
 }
 
@@ -84,11 +107,12 @@ const char* svd_forward(const BlockCall& call) {
 
 /// Returns side' * its adjoint, and leaves in the adjoint the part outside the span of `side`, over
 /// `singular`.
-Dense split_adjoint(const Operand& side, const double* singular, Scratch& scratch) {
+Dense split_adjoint(const Operand& side, const Operand& singular, Scratch& scratch) {
+  const GapDivider divide(singular);
   const Dense adjoint = adjoints(side);
   const Dense inside = product(scratch, values(side).transposed(), adjoint);
   multiply_add(adjoint, -1, values(side), inside);
-  adjoint.for_each([&](Index i, Index j) { adjoint(i, j) = ratio(adjoint(i, j), singular[j]); });
+  adjoint.for_each([&](Index i, Index j) { adjoint(i, j) = divide(adjoint(i, j), singular.values[j]); });
   return inside;
 }
 
@@ -98,12 +122,17 @@ void svd_reverse(const BlockCall& call) {
   if (!a.adjoints) return;
   const double* s = singular.values;
   const double* s_adjoint = singular.adjoints;
-  const Dense left = split_adjoint(u, s, *call.scratch);
-  const Dense right = split_adjoint(v, s, *call.scratch);
+  const Dense left = split_adjoint(u, singular, *call.scratch);
+  const Dense right = split_adjoint(v, singular, *call.scratch);
   const Dense inner = zeros(*call.scratch, u.columns, u.columns);
+  const GapDivider divide(singular);
+  // Turning both sides together is singular at equal values. Turning them apart is not.
   inner.for_each([&](Index i, Index j) {
-    const double twist = (left(i, j) - left(j, i)) * s[j] + (right(i, j) - right(j, i)) * s[i];
-    inner(i, j) = i == j ? s_adjoint[i] : ratio(twist, (s[j] - s[i]) * (s[j] + s[i]));
+    const double left_turn = 0.5 * (left(i, j) - left(j, i));
+    const double right_turn = 0.5 * (right(i, j) - right(j, i));
+    inner(i, j) =
+        i == j ? s_adjoint[i]
+               : divide(left_turn + right_turn, s[j] - s[i]) + divide(left_turn - right_turn, s[j] + s[i]);
   });
   multiply_add(adjoints(u), 1, values(u), inner);
   multiply_add(adjoints(a), 1, adjoints(u), values(v).transposed());
