@@ -32,7 +32,12 @@ identifier : IDENTIFIER | 'T' | CONSTRAINT_NAME;
 // The library's definitions start with these.
 annotations : annotation*;
 
-annotation : '@' (IDENTIFIER | 'for' '(' identifier 'in' unsizedType (',' unsizedType)* ')');
+annotation
+    : '@' IDENTIFIER ('(' annotationWord (',' annotationWord)* ')')?
+    | '@' 'for' '(' identifier 'in' unsizedType (',' unsizedType)* ')'
+    ;
+
+annotationWord : ~(COMMA | RIGHT_PARENTHESIS)+;
 
 // Types
 

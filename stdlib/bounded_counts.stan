@@ -23,6 +23,7 @@ int bernoulli_rng(reals theta) {
   return unit_uniform_rng() < theta;
 }
 
+@unchecked_if_empty
 real bernoulli_logit_lpmf(ints n, reals alpha) {
   check_between("the variate", n, 0, 1);
   check_not_nan("the log odds", alpha);
@@ -63,8 +64,9 @@ int binomial_rng(ints trials, reals theta) {
 }
 
 real binomial_logit_lpmf(ints n, ints trials, reals alpha) {
+  check_nonnegative("the number of trials", trials);
   check_between("the variate", n, 0, trials);
-  check_finite("the log odds", alpha);
+  check_not_nan("the log odds", alpha);
   return log_binomial_coefficient(trials, n) + log_odds_kernel(n, trials - n, alpha);
 }
 
@@ -75,6 +77,7 @@ real binomial_logit_lpmf(ints n, ints trials, reals alpha) {
   check_beta(alpha, beta);
 }
 
+@unchecked_if_empty
 real beta_binomial_lpmf(ints n, ints trials, reals alpha, reals beta) {
   check_beta_binomial(trials, alpha, beta);
   return n < 0 || n > trials ? negative_infinity()
@@ -90,10 +93,12 @@ real beta_binomial_lpmf(ints n, ints trials, reals alpha, reals beta) {
   return rows(terms) > trials ? 0.0 : log_sum_exp(terms);
 }
 
+@unchecked_if_empty
 real beta_binomial_lcdf(ints n, ints trials, reals alpha, reals beta) {
   return log_beta_binomial_mass(0, n, trials, alpha, beta);
 }
 
+@unchecked_if_empty
 real beta_binomial_lccdf(ints n, ints trials, reals alpha, reals beta) {
   return log_beta_binomial_mass(min(n, trials) + 1, trials, trials, alpha, beta);
 }

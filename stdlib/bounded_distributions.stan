@@ -14,6 +14,7 @@
   require(alpha < beta, "the lower bound is ", alpha, ", but must be less than the upper bound, ", beta);
 }
 
+@support(alpha, beta) @arguments(real, real)
 real uniform_lpdf(reals y, reals alpha, reals beta) {
   check_not_nan("the variate", y);
   check_uniform(alpha, beta);
@@ -44,18 +45,21 @@ real uniform_rng(reals alpha, reals beta) {
   check_positive_finite("the second shape", beta);
 }
 
+@support(0, 1) @arguments(positive, positive) @unchecked_if_empty
 real beta_lpdf(reals y, reals alpha, reals beta) {
   check_probability("the variate", y);
   check_beta(alpha, beta);
   return weighted_log(alpha - 1, log(y)) + weighted_log(beta - 1, log1m(y)) - positive_lbeta(alpha, beta);
 }
 
+@unchecked_if_empty
 real beta_lcdf(reals y, reals alpha, reals beta) {
   check_beta(alpha, beta);
   real x = interval_variate(y, 0.0, 1.0);
   return log_inc_beta(alpha, beta, x, 1 - x);
 }
 
+@unchecked_if_empty
 real beta_lccdf(reals y, reals alpha, reals beta) {
   check_beta(alpha, beta);
   real x = interval_variate(y, 0.0, 1.0);
@@ -72,16 +76,19 @@ real beta_rng(reals alpha, reals beta) {
   check_positive_finite("the precision", kappa);
 }
 
+@support(0, 1) @arguments(probability, positive) @unchecked_if_empty
 real beta_proportion_lpdf(reals y, reals mu, reals kappa) {
   check_proportion(mu, kappa);
   return beta_lpdf(y | mu * kappa, (1 - mu) * kappa);
 }
 
+@unchecked_if_empty
 real beta_proportion_lcdf(reals y, reals mu, reals kappa) {
   check_proportion(mu, kappa);
   return beta_lcdf(y | mu * kappa, (1 - mu) * kappa);
 }
 
+@unchecked_if_empty
 real beta_proportion_lccdf(reals y, reals mu, reals kappa) {
   check_proportion(mu, kappa);
   return beta_lccdf(y | mu * kappa, (1 - mu) * kappa);
@@ -104,6 +111,8 @@ real beta_proportion_rng(reals mu, reals kappa) {
 @internal real von_mises_exponent(real x, real kappa) { return -2 * kappa * square(sin(0.5 * x)); }
 @internal real log_von_mises_constant(real kappa) { return -2 * log_root_two_pi() - log_scaled_bessel(0.0, kappa); }
 
+// It repeats over the whole line, and integrates to one over any one period.
+@support(-inf, inf) @arguments(real, positive)
 real von_mises_lpdf(reals y, reals mu, reals kappa) {
   check_finite("the variate", y);
   check_von_mises(mu, kappa);

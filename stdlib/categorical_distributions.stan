@@ -22,22 +22,32 @@ int categorical_rng(vector theta) {
   return weighted_position_rng(theta);
 }
 
-@for(N in int, array[] int) real categorical_logit_lpmf(N n, vector beta) {
-  check_finite("the vector of log odds", beta);
-  return chosen(n, beta) - size(n) * log_sum_exp(beta);
+// The log of the sum of the odds. Log odds of minus infinity rule a category out, but one must remain.
+@internal real log_total_odds(vector beta) {
+  real log_sum = log_sum_exp(beta);
+  real total = rows(beta) == 0 ? 0.0 : log_sum;
+  require(abs(total) < positive_infinity(), "the largest of the log odds must be finite, and none may be NaN");
+  return total;
 }
 
-int categorical_logit_rng(vector beta) {
+@internal vector category_probabilities(vector beta) {
   check_not_empty("the vector of log odds", rows(beta));
-  check_finite("the vector of log odds", beta);
-  return weighted_position_rng(softmax(beta));
+  real total = log_total_odds(beta);
+  vector[rows(beta)] odds = exp(beta - total);
+  return odds / sum(odds);
 }
 
-// Ordered categories
+@for(N in int, array[] int) real categorical_logit_lpmf(N n, vector beta) {
+  return chosen(n, beta) - size(n) * log_total_odds(beta);
+}
+
+int categorical_logit_rng(vector beta) { return weighted_position_rng(category_probabilities(beta)); }
+
+// Ordered categories. An infinite location or cutpoint rules categories out.
 
 @internal @for(C in vector, row_vector) void check_cutpoints(C c) {
   validate_ordered("the vector of cutpoints", to_vector(c));
-  check_finite("the vector of cutpoints", c);
+  check_not_nan("the vector of cutpoints", c);
 }
 
 @internal void check_cutpoints(array[] vector c) {
@@ -46,7 +56,7 @@ int categorical_logit_rng(vector beta) {
 
 @internal void check_ordinal(int n, real eta, vector c) {
   check_between("the variate", n, 1, rows(c) + 1);
-  check_finite("the location", eta);
+  check_not_nan("the location", eta);
 }
 
 @internal real ordered_logistic_terms(ints n, reals eta, vectors c) {
@@ -64,7 +74,7 @@ int categorical_logit_rng(vector beta) {
 }
 
 @for(N in int, array[] int) @for(E in real, vector) @for(C in vector, array[] vector) real ordered_logistic_lpmf(N n, E eta, C c) {
-  check_cutpoints(c);
+  if (size(n) > 0) check_cutpoints(c);
   return ordered_logistic_terms(n, eta, c);
 }
 
@@ -73,15 +83,19 @@ int categorical_logit_rng(vector beta) {
   return ordered_probit_terms(n, eta, c);
 }
 
-@internal int category_of(real latent, vector c) {
+@internal int category_of(real eta, real noise, vector c) {
+  check_not_nan("the location", eta);
   check_cutpoints(c);
   int n = 1;
-  for (cutpoint in c) n += latent > cutpoint;
+  for (cutpoint in c) {
+    check_not_nan("the location less a cutpoint", eta - cutpoint);
+    n += eta + noise > cutpoint;
+  }
   return n;
 }
 
-int ordered_logistic_rng(real eta, vector c) { return category_of(logistic_rng(eta, 1.0), c); }
-int ordered_probit_rng(real eta, vector c) { return category_of(normal_rng(eta, 1.0), c); }
+int ordered_logistic_rng(real eta, vector c) { return category_of(eta, logistic_rng(0.0, 1.0), c); }
+int ordered_probit_rng(real eta, vector c) { return category_of(eta, std_normal_rng(), c); }
 
 // Counts
 
@@ -107,8 +121,8 @@ real multinomial_lpmf(array[] int counts, vector theta) {
 }
 
 real multinomial_logit_lpmf(array[] int counts, vector beta) {
-  check_finite("the vector of log odds", beta);
-  return log_multinomial(counts, log_softmax(beta));
+  check_not_empty("the vector of log odds", rows(beta));
+  return log_multinomial(counts, beta - log_total_odds(beta));
 }
 
 array[] int multinomial_rng(vector theta, int trials) {
@@ -125,8 +139,7 @@ array[] int multinomial_rng(vector theta, int trials) {
 }
 
 array[] int multinomial_logit_rng(vector beta, int trials) {
-  check_finite("the vector of log odds", beta);
-  return multinomial_rng(softmax(beta), trials);
+  return multinomial_rng(category_probabilities(beta), trials);
 }
 
 real dirichlet_multinomial_lpmf(array[] int counts, vector alpha) {
@@ -142,6 +155,7 @@ array[] int dirichlet_multinomial_rng(vector alpha, int trials) {
 
 // Probabilities
 
+@support(simplex) @arguments(positive)
 real dirichlet_lpdf(vectors theta, vectors alpha) {
   check_same_size("the number of probabilities", rows(theta), "that of concentrations", rows(alpha));
   check_positive_finite("the vector of concentrations", alpha);

@@ -55,10 +55,20 @@ row_vector mdivide_right_tri_low(row_vector b, matrix L) { return mdivide_right_
   return L;
 }
 
+// For what divides by the factor, as a density does: a pivot that is only rounding error counts as zero.
+@internal @native void dense_invertible_cholesky(matrix L, matrix A);
+
+@internal matrix invertible_cholesky_of(string name, matrix A) {
+  check_symmetric(name, A);
+  matrix[rows(A), rows(A)] L;
+  dense_invertible_cholesky(L, A);
+  return L;
+}
+
 matrix cholesky_decompose(matrix A) { return cholesky_of("the matrix", A); }
 
 matrix mdivide_left_spd(matrix A, matrix B) {
-  matrix[rows(A), rows(A)] L = cholesky_decompose(A);
+  matrix[rows(A), rows(A)] L = invertible_cholesky_of("the matrix", A);
   return solve_transposed(L, mdivide_left_tri_low(L, B));
 }
 
@@ -70,10 +80,10 @@ matrix chol2inv(matrix L) {
   return crossprod(mdivide_left_tri_low(L, identity_matrix(rows(L))));
 }
 
-matrix inverse_spd(matrix A) { return chol2inv(cholesky_decompose(A)); }
+matrix inverse_spd(matrix A) { return chol2inv(invertible_cholesky_of("the matrix", A)); }
 
 @internal real log_diagonal_sum(matrix L) { return sum(log(diagonal(L))); }
-real log_determinant_spd(matrix A) { return 2 * log_diagonal_sum(cholesky_decompose(A)); }
+real log_determinant_spd(matrix A) { return 2 * log_diagonal_sum(invertible_cholesky_of("the matrix", A)); }
 
 // General systems. `factors` keeps the LU factors for the reverse sweep, with the pivots in its last column.
 

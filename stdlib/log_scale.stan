@@ -22,11 +22,12 @@
 
 @elementwise real log1m_inv_logit(real x) { return -log1p_exp(x); }
 
-// a log_inv_logit(x) + b log1m_inv_logit(x), for finite x.
+// a log_inv_logit(x) + b log1m_inv_logit(x), where a weight of zero cancels an infinity.
 @internal real log_odds_kernel(real a, real b, real x) {
   real u = exp(-abs(x));
   real excess = log1p(u);
-  return with_partials((x < 0 ? a : -b) * x - (a + b) * excess,
+  real weight = x < 0 ? a : -b;
+  return with_partials((weight == 0 ? 0.0 : weight * x) - (a + b) * excess,
                        x, (x < 0 ? a - b * u : a * u - b) / (1 + u),
                        a, (x < 0 ? x : 0.0) - excess, b, (x < 0 ? 0.0 : -x) - excess);
 }
@@ -70,8 +71,9 @@
 
 // What to subtract from each element so that the largest exponential is 1.
 @internal @for(C in vector, row_vector, matrix, array[] real) real exponent_shift(C x) {
-  real largest = detached(max(x));
-  return is_inf(largest) ? 0.0 : largest;
+  real largest = negative_infinity();
+  for (element in x) largest = element > largest ? element : largest;
+  return is_inf(largest) ? 0.0 : detached(largest);
 }
 
 @for(C in vector, row_vector, matrix, array[] real) real log_sum_exp(C x) {
@@ -101,7 +103,7 @@ real log_mix(real theta, real first, real second) {
 @for(W in vector, row_vector, array[] real) @for(L in vector, row_vector, array[] real) real log_mix(W theta, L lambda) {
   check_same_size("the number of weights", size(theta), "that of log densities", size(lambda));
   for (weight in theta) check_probability("a weight", weight);
-  check_finite("the vector of log densities", lambda);
+  for (term in lambda) require(term < positive_infinity(), "a log density is ", term, ", but must be less than infinity");
   return log_sum_exp(log(to_vector(theta)) + to_vector(lambda));
 }
 

@@ -11,11 +11,13 @@
   return constant + 2 * (eta - 1) * half_log_determinant;
 }
 
+@support(corr_matrix) @arguments(positive)
 real lkj_corr_lpdf(matrix y, real eta) {
   check_unit_diagonal("the variate", y);
-  return log_lkj(cholesky_of("the variate", y), eta);
+  return log_lkj(invertible_cholesky_of("the variate", y), eta);
 }
 
+@support(cholesky_factor_corr) @arguments(positive)
 real lkj_corr_cholesky_lpdf(matrix L, real eta) {
   check_square("the variate", L);
   validate_cholesky_factor_cov("the variate", L);
@@ -38,9 +40,10 @@ matrix lkj_corr_cholesky_rng(int n, real eta) {
 matrix lkj_corr_rng(int n, real eta) { return tcrossprod(lkj_corr_cholesky_rng(n, eta)); }
 
 // As in Stan, this is a density of the standard deviations and correlations, with no Jacobian to `y` itself.
+@support(none)
 real lkj_cov_lpdf(matrix y, vector mu, vector sigma, real eta) {
   vector[rows(y)] scales = sqrt(diagonal(y));
-  return log_lkj(diag_pre_multiply(inv(scales), cholesky_of("the variate", y)), eta)
+  return log_lkj(diag_pre_multiply(inv(scales), invertible_cholesky_of("the variate", y)), eta)
          + lognormal_lpdf(scales | mu, sigma);
 }
 
@@ -71,18 +74,22 @@ real lkj_cov_lpdf(matrix y, vector mu, vector sigma, real eta) {
   return total;
 }
 
+@support(cov_matrix) @arguments(positive, constrained)
 real wishart_lpdf(matrix W, real nu, matrix S) {
-  return log_wishart(cholesky_of("the variate", W), nu, cholesky_of("the scale", S), 0);
+  return log_wishart(invertible_cholesky_of("the variate", W), nu, invertible_cholesky_of("the scale", S), 0);
 }
 
+@support(cov_matrix) @arguments(positive, constrained)
 real inv_wishart_lpdf(matrix W, real nu, matrix S) {
-  return log_wishart(cholesky_of("the variate", W), nu, cholesky_of("the scale", S), 1);
+  return log_wishart(invertible_cholesky_of("the variate", W), nu, invertible_cholesky_of("the scale", S), 1);
 }
 
+@support(cholesky_factor_cov) @arguments(positive, constrained)
 real wishart_cholesky_lpdf(matrix L, real nu, matrix L_S) {
   return log_squaring_jacobian(L) + log_wishart(L, nu, L_S, 0);
 }
 
+@support(cholesky_factor_cov) @arguments(positive, constrained)
 real inv_wishart_cholesky_lpdf(matrix L, real nu, matrix L_S) {
   return log_squaring_jacobian(L) + log_wishart(L, nu, L_S, 1);
 }
@@ -109,5 +116,5 @@ matrix inv_wishart_cholesky_rng(real nu, matrix L_S) {
 
 matrix wishart_rng(real nu, matrix S) { return tcrossprod(wishart_cholesky_rng(nu, cholesky_of("the scale", S))); }
 matrix inv_wishart_rng(real nu, matrix S) {
-  return tcrossprod(inv_wishart_cholesky_rng(nu, cholesky_of("the scale", S)));
+  return tcrossprod(inv_wishart_cholesky_rng(nu, invertible_cholesky_of("the scale", S)));
 }

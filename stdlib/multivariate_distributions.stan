@@ -7,23 +7,32 @@
   return y - mu;
 }
 
-// Stan lets the upper triangle hold anything when there is one variate, so it is never read or checked.
-@internal void check_scale_factor(matrix L) {
-  check_square("the Cholesky factor", L);
-  check_positive_diagonal("the Cholesky factor", L);
+@internal @for(V in vector, row_vector) int is_array(V x) { return 0; }
+@internal @for(A in array[] vector, array[] row_vector) int is_array(A x) { return 1; }
+
+// Whether the arrays among the two are all empty, and there is one. The matrix is then not checked, as in Stan.
+@internal @for(Y in vector, row_vector, array[] vector, array[] row_vector) @for(M in vector, row_vector, array[] vector, array[] row_vector) int has_no_variates(Y y, M mu) {
+  return (is_array(y) || is_array(mu)) && (!is_array(y) || size(y) == 0) && (!is_array(mu) || size(mu) == 0);
 }
 
 @internal real normal_terms(vectors y, vectors mu, matrix L, real log_scale) {
   return -0.5 * dot_self(mdivide_left_tri_low(L, deviation(y, mu))) - (log_scale + rows(L) * log_root_two_pi());
 }
 
+@support(vector) @arguments(real, constrained)
 @for(Y in vector, row_vector, array[] vector, array[] row_vector) @for(M in vector, row_vector, array[] vector, array[] row_vector) real multi_normal_cholesky_lpdf(Y y, M mu, matrix L) {
-  check_scale_factor(L);
+  if (has_no_variates(y, mu)) return 0.0;
+  check_square("the Cholesky factor", L);
+  // Stan neither reads nor checks the upper triangle for one variate and one location.
+  if (is_array(y) || is_array(mu)) check_lower_triangular("the Cholesky factor", L);
+  check_positive_diagonal("the Cholesky factor", L);
   return normal_terms(y, mu, L, log_diagonal_sum(L));
 }
 
+@support(vector) @arguments(real, constrained)
 @for(Y in vector, row_vector, array[] vector, array[] row_vector) @for(M in vector, row_vector, array[] vector, array[] row_vector) real multi_normal_lpdf(Y y, M mu, matrix Sigma) {
-  matrix[rows(Sigma), rows(Sigma)] L = cholesky_of("the covariance matrix", Sigma);
+  if (has_no_variates(y, mu)) return 0.0;
+  matrix[rows(Sigma), rows(Sigma)] L = invertible_cholesky_of("the covariance matrix", Sigma);
   return normal_terms(y, mu, L, log_diagonal_sum(L));
 }
 
@@ -32,24 +41,30 @@
   return -0.5 * quad_form(Omega, difference) - (log_scale + rows(Omega) * log_root_two_pi());
 }
 
+@support(vector) @arguments(real, constrained)
 @for(Y in vector, row_vector, array[] vector, array[] row_vector) @for(M in vector, row_vector, array[] vector, array[] row_vector) real multi_normal_prec_lpdf(Y y, M mu, matrix Omega) {
-  return precision_terms(y, mu, Omega, -log_diagonal_sum(cholesky_of("the precision matrix", Omega)));
+  if (has_no_variates(y, mu)) return 0.0;
+  return precision_terms(y, mu, Omega, -log_diagonal_sum(invertible_cholesky_of("the precision matrix", Omega)));
 }
 
 @internal real student_terms(vectors y, real nu, vectors mu, matrix L, real log_scale) {
   return log_student_density(dot_self(mdivide_left_tri_low(L, deviation(y, mu))), nu, rows(L)) - log_scale;
 }
 
+@support(vector) @arguments(positive, real, constrained)
 @for(Y in vector, row_vector, array[] vector, array[] row_vector) @for(M in vector, row_vector, array[] vector, array[] row_vector) real multi_student_t_cholesky_lpdf(Y y, real nu, M mu, matrix L) {
+  if (has_no_variates(y, mu)) return 0.0;
   check_degrees_of_freedom(nu);
   check_square("the Cholesky factor", L);
   validate_cholesky_factor_cov("the Cholesky factor", L);
   return student_terms(y, nu, mu, L, log_diagonal_sum(L));
 }
 
+@support(vector) @arguments(positive, real, constrained)
 @for(Y in vector, row_vector, array[] vector, array[] row_vector) @for(M in vector, row_vector, array[] vector, array[] row_vector) real multi_student_t_lpdf(Y y, real nu, M mu, matrix Sigma) {
   check_degrees_of_freedom(nu);
-  matrix[rows(Sigma), rows(Sigma)] L = cholesky_of("the scale matrix", Sigma);
+  if (has_no_variates(y, mu)) return 0.0;
+  matrix[rows(Sigma), rows(Sigma)] L = invertible_cholesky_of("the scale matrix", Sigma);
   return student_terms(y, nu, mu, L, log_diagonal_sum(L));
 }
 
@@ -57,6 +72,7 @@
 
 @internal vector elliptical_rng(vector mu, matrix L, real spread) {
   check_finite("the location", mu);
+  validate_cholesky_factor_cov("the Cholesky factor", L);
   check_same_size("the size of the location", rows(mu), "the rows of the matrix", rows(L));
   vector[cols(L)] z;
   for (i in 1:cols(L)) z[i] = spread * std_normal_rng();
@@ -82,7 +98,6 @@
 }
 
 @for(V in vector, row_vector) vector multi_student_t_cholesky_rng(real nu, V mu, matrix L) {
-  validate_cholesky_factor_cov("the Cholesky factor", L);
   return elliptical_rng(to_vector(mu), L, sqrt(nu / chi_square_rng(nu)));
 }
 
@@ -102,6 +117,7 @@
 
 // Independent Gaussian processes: row i of `y` has covariance L L' / w[i].
 
+@support(matrix) @arguments(constrained, positive)
 real multi_gp_cholesky_lpdf(matrix y, matrix L, vector w) {
   check_same_size("the rows of the variate", rows(y), "the number of inverse scales", rows(w));
   check_finite("the variate", y);
@@ -111,6 +127,7 @@ real multi_gp_cholesky_lpdf(matrix y, matrix L, vector w) {
          - rows(y) * (log_diagonal_sum(L) + cols(y) * log_root_two_pi());
 }
 
+@support(matrix) @arguments(constrained, positive)
 real multi_gp_lpdf(matrix y, matrix Sigma, vector w) {
-  return multi_gp_cholesky_lpdf(y | cholesky_of("the kernel matrix", Sigma), w);
+  return multi_gp_cholesky_lpdf(y | invertible_cholesky_of("the kernel matrix", Sigma), w);
 }

@@ -13,18 +13,26 @@
 
 // Lognormal
 
+@support(0, inf) @arguments(real, positive)
 real lognormal_lpdf(reals y, reals mu, reals sigma) {
   check_nonnegative("the variate", y);
   real log_y = log(y);
   return log_phi(standardized(log_y, mu, sigma)) - log(sigma) - (y == 0 ? 0.0 : log_y);
 }
 
-real lognormal_lcdf(reals y, reals mu, reals sigma) { return normal_lcdf(log(half_line_variate(y)) | mu, sigma); }
-real lognormal_lccdf(reals y, reals mu, reals sigma) { return normal_lccdf(log(half_line_variate(y)) | mu, sigma); }
+real lognormal_lcdf(reals y, reals mu, reals sigma) {
+  return log_Phi(standardized(log(half_line_variate(y)), mu, sigma));
+}
+
+real lognormal_lccdf(reals y, reals mu, reals sigma) {
+  return log_Phi(-standardized(log(half_line_variate(y)), mu, sigma));
+}
+
 real lognormal_rng(reals mu, reals sigma) { return exp(normal_rng(mu, sigma)); }
 
 // Exponential
 
+@support(0, inf) @arguments(positive)
 real exponential_lpdf(reals y, reals beta) {
   check_nonnegative("the variate", y);
   check_positive_finite("the rate", beta);
@@ -51,6 +59,7 @@ real exponential_rng(reals beta) {
 
 @internal real log_gamma_constant(real alpha, real beta) { return alpha * log(beta) - positive_lgamma(alpha); }
 
+@support(0, inf) @arguments(positive, positive)
 real gamma_lpdf(reals y, reals alpha, reals beta) {
   check_positive_finite("the variate", y);
   check_gamma(alpha, beta);
@@ -77,6 +86,7 @@ real gamma_rng(reals alpha, reals beta) {
   return 0.5 * nu;
 }
 
+@support(0, inf) @arguments(positive)
 real chi_square_lpdf(reals y, reals nu) {
   check_nonnegative("the variate", y);
   real alpha = half_degrees(nu);
@@ -89,6 +99,7 @@ real chi_square_rng(reals nu) { return 2 * unit_gamma_rng(half_degrees(nu)); }
 
 // Their inverses
 
+@support(0, inf) @arguments(positive, positive)
 real inv_gamma_lpdf(reals y, reals alpha, reals beta) {
   check_not_nan("the variate", y);
   check_shape_scale(alpha, beta);
@@ -110,6 +121,7 @@ real inv_gamma_rng(reals alpha, reals beta) {
   return beta / unit_gamma_rng(alpha);
 }
 
+@support(0, inf) @arguments(positive)
 real inv_chi_square_lpdf(reals y, reals nu) { return inv_gamma_lpdf(y | half_degrees(nu), 0.5); }
 real inv_chi_square_lcdf(reals y, reals nu) { return inv_gamma_lcdf(y | half_degrees(nu), 0.5); }
 real inv_chi_square_lccdf(reals y, reals nu) { return inv_gamma_lccdf(y | half_degrees(nu), 0.5); }
@@ -120,6 +132,7 @@ real inv_chi_square_rng(reals nu) { return 1 / chi_square_rng(nu); }
   return 0.5 * nu * s * s;
 }
 
+@support(0, inf) @arguments(positive, positive)
 real scaled_inv_chi_square_lpdf(reals y, reals nu, reals s) {
   return inv_gamma_lpdf(y | half_degrees(nu), half_sum_of_squares(nu, s));
 }
@@ -143,6 +156,7 @@ real scaled_inv_chi_square_rng(reals nu, reals s) {
   return shape * (log(y) - log(scale));
 }
 
+@support(0, inf) @arguments(positive, positive)
 real weibull_lpdf(reals y, reals alpha, reals sigma) {
   check_finite("the variate", y);
   real hazard = exp(log_scaled_power(y, alpha, sigma));
@@ -162,6 +176,7 @@ real weibull_rng(reals alpha, reals sigma) {
   return sigma * pow(unit_exponential_rng(), 1 / alpha);
 }
 
+@support(0, inf) @arguments(positive, positive)
 real frechet_lpdf(reals y, reals alpha, reals sigma) {
   check_positive("the variate", y);
   real u = log_scaled_power(y, alpha, sigma);
@@ -181,6 +196,7 @@ real frechet_rng(reals alpha, reals sigma) {
   return sigma * pow(unit_exponential_rng(), -1 / alpha);
 }
 
+@support(0, inf) @arguments(positive, positive)
 real loglogistic_lpdf(reals y, reals alpha, reals beta) {
   check_positive_finite("the variate", y);
   return log_odds_kernel(1.0, 1.0, log_scaled_power(y, beta, alpha)) + log(beta) - log(y);
@@ -201,6 +217,7 @@ real loglogistic_rng(reals alpha, reals beta) {
 
 // Rayleigh
 
+@support(0, inf) @arguments(positive)
 real rayleigh_lpdf(reals y, reals sigma) {
   check_positive_finite("the variate", y);
   return rayleigh_lccdf(y | sigma) + log(y) - 2 * log(sigma);
@@ -219,13 +236,16 @@ real rayleigh_rng(reals sigma) {
 
 // Pareto
 
+@support(y_min, inf) @arguments(positive, positive) @unchecked_if_empty
 real pareto_lpdf(reals y, reals y_min, reals alpha) {
   check_not_nan("the variate", y);
   real u = log_scaled_power(y, alpha, y_min);
   return y < y_min ? negative_infinity() : log(alpha) - log(y) - u;
 }
 
+@unchecked_if_empty
 real pareto_lcdf(reals y, reals y_min, reals alpha) { return log1m_exp(pareto_lccdf(y | y_min, alpha)); }
+@unchecked_if_empty
 real pareto_lccdf(reals y, reals y_min, reals alpha) {
   real u = log_scaled_power(half_line_variate(y), alpha, y_min);
   return y < y_min ? 0.0 : -u;
@@ -242,14 +262,17 @@ real pareto_rng(reals y_min, reals alpha) {
   return log1p((y - mu) / lambda);
 }
 
+@support(mu, inf) @arguments(real, positive, positive) @unchecked_if_empty
 real pareto_type_2_lpdf(reals y, reals mu, reals lambda, reals alpha) {
   return -(alpha + 1) * log_lomax_excess(y, mu, lambda, alpha) + (log(alpha) - log(lambda));
 }
 
+@unchecked_if_empty
 real pareto_type_2_lcdf(reals y, reals mu, reals lambda, reals alpha) {
   return log1m_exp(pareto_type_2_lccdf(y | mu, lambda, alpha));
 }
 
+@unchecked_if_empty
 real pareto_type_2_lccdf(reals y, reals mu, reals lambda, reals alpha) {
   return -alpha * log_lomax_excess(y == negative_infinity() ? mu : y, mu, lambda, alpha);
 }

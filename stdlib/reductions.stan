@@ -24,15 +24,24 @@ int prod(array[] int x) {
   return product;
 }
 
+// As in Stan, `max` and `min` start from the first element, so a NaN there is the result and a later one is passed over.
 @for(C in vector, row_vector, matrix, array[] real) real max(C x) {
   real largest = negative_infinity();
-  for (element in x) largest = element > largest ? element : largest;
+  int is_first = 1;
+  for (element in x) {
+    largest = is_first || element > largest ? element : largest;
+    is_first = 0;
+  }
   return largest;
 }
 
 @for(C in vector, row_vector, matrix, array[] real) real min(C x) {
   real smallest = positive_infinity();
-  for (element in x) smallest = element < smallest ? element : smallest;
+  int is_first = 1;
+  for (element in x) {
+    smallest = is_first || element < smallest ? element : smallest;
+    is_first = 0;
+  }
   return smallest;
 }
 
@@ -59,7 +68,7 @@ int min(array[] int x) {
   real centre = detached(mean(x));
   real total = 0;
   for (element in x) total += square(element - centre);
-  return total / max(num_elements(x) - 1, 1);
+  return num_elements(x) == 1 ? 0.0 : total / (num_elements(x) - 1);
 }
 
 // The square root of a sum of squares, with derivative 0 where that is 0.
@@ -125,7 +134,6 @@ array[] int cumulative_sum(array[] int x) {
 
 // Type 7 of Hyndman and Fan (1996).
 @internal real sorted_quantile(vector sorted, real p) {
-  check_probability("the probability", p);
   real position = (rows(sorted) - 1) * p;
   int below = truncate_to_int(position) + 1;
   real excess = position - (below - 1);
@@ -134,11 +142,13 @@ array[] int cumulative_sum(array[] int x) {
 }
 
 @for(V in vector, row_vector, array[] real) real quantile(data V x, data real p) {
+  check_probability("the probability", p);
   return sorted_quantile(sort_asc(to_vector(x)), p);
 }
 
 @for(V in vector, row_vector, array[] real) array[] real quantile(data V x, data array[] real p) {
   vector[size(x)] sorted = sort_asc(to_vector(x));
+  for (probability in p) check_probability("the probability", probability);
   array[size(x) == 0 ? 0 : size(p)] real quantiles;
   for (i in 1:size(quantiles)) quantiles[i] = sorted_quantile(sorted, p[i]);
   return quantiles;

@@ -1,6 +1,9 @@
 // The generalised linear models: each is the plain density of its linear predictor, which the compiler fuses.
 
+// One variate may be repeated for each row of predictors.
+@support(none)
 @for(Y in real, vector) @for(X in row_vector, matrix) @for(A in real, vector) @for(S in real, vector) real normal_id_glm_lpdf(Y y, X x, A alpha, vector beta, S sigma) {
+  check_positive_finite("the scale", sigma);
   return normal_lpdf(y | alpha + x * beta, sigma);
 }
 

@@ -46,25 +46,34 @@ int poisson_log_rng(reals alpha) { return poisson_rng(exp(alpha)); }
          : (n < 0 ? negative_infinity() : log_inc_beta(shape, n + 1.0, p, q));
 }
 
+// An infinite rate is a mean of zero.
+@internal void check_shape_rate(real alpha, real beta) {
+  check_positive_finite("the shape", alpha);
+  check_positive("the rate", beta);
+}
+
 real neg_binomial_lpmf(ints n, reals alpha, reals beta) {
-  check_gamma(alpha, beta);
+  check_shape_rate(alpha, beta);
   return log_negative_binomial(n, alpha, -log(beta));
 }
 
 real neg_binomial_lcdf(ints n, reals alpha, reals beta) {
-  check_gamma(alpha, beta);
-  return log_negative_binomial_tail(n, alpha, 1.0, beta, 0);
+  check_shape_rate(alpha, beta);
+  return log_negative_binomial_tail(n, alpha, 1 / beta, 1.0, 0);
 }
 
 real neg_binomial_lccdf(ints n, reals alpha, reals beta) {
-  check_gamma(alpha, beta);
-  return log_negative_binomial_tail(n, alpha, 1.0, beta, 1);
+  check_shape_rate(alpha, beta);
+  return log_negative_binomial_tail(n, alpha, 1 / beta, 1.0, 1);
 }
 
-int neg_binomial_rng(reals alpha, reals beta) { return poisson_rng(gamma_rng(alpha, beta)); }
+int neg_binomial_rng(reals alpha, reals beta) {
+  check_shape_rate(alpha, beta);
+  return poisson_rng(unit_gamma_rng(alpha) / beta);
+}
 
 @internal void check_mean_precision(real mu, real phi) {
-  check_positive_finite("the mean", mu);
+  require(mu >= 0 && mu < positive_infinity(), "the mean is ", mu, ", but must be finite and not negative");
   check_positive_finite("the precision", phi);
 }
 
@@ -75,7 +84,7 @@ real neg_binomial_2_lpmf(ints n, reals mu, reals phi) {
   real excess = log1p(mu / phi);
   return lgamma_increase(phi, n) - log_factorial(n)
          + with_partials(weighted_log(n, log(mu * r)) - phi * excess,
-                         mu, (n / mu - 1) * (phi * r), phi, (mu - n) * r - excess);
+                         mu, ((n == 0 ? 0.0 : n / mu) - 1) * (phi * r), phi, (mu - n) * r - excess);
 }
 
 real neg_binomial_2_lcdf(ints n, reals mu, reals phi) {
@@ -94,7 +103,7 @@ int neg_binomial_2_rng(reals mu, reals phi) {
 }
 
 real neg_binomial_2_log_lpmf(ints n, reals eta, reals phi) {
-  check_finite("the log mean", eta);
+  check_not_nan("the log mean", eta);
   check_positive_finite("the precision", phi);
   return log_negative_binomial(n, phi, eta - log(phi));
 }
@@ -108,6 +117,7 @@ int neg_binomial_2_log_rng(reals eta, reals phi) { return neg_binomial_2_rng(exp
   check_beta(alpha, beta);
 }
 
+@unchecked_if_empty
 real beta_neg_binomial_lpmf(ints n, reals r, reals alpha, reals beta) {
   check_nonnegative("the variate", n);
   check_beta_neg_binomial(r, alpha, beta);
@@ -120,6 +130,7 @@ real beta_neg_binomial_lpmf(ints n, reals r, reals alpha, reals beta) {
   return (k + r) * (k + beta) / ((k + 1) * (k + r + alpha + beta));
 }
 
+@unchecked_if_empty
 real beta_neg_binomial_lcdf(ints n, reals r, reals alpha, reals beta) {
   real log_mass = beta_neg_binomial_lpmf(0 | r, alpha, beta);
   real total = negative_infinity();
@@ -132,6 +143,7 @@ real beta_neg_binomial_lcdf(ints n, reals r, reals alpha, reals beta) {
 
 // Where the complement would cancel, the tail is summed. Its terms fall only as a power of k, so what is left
 // after many of them comes from the expansion of their ratio in 1 / k.
+@unchecked_if_empty
 real beta_neg_binomial_lccdf(ints n, reals r, reals alpha, reals beta) {
   real log_cdf = beta_neg_binomial_lcdf(n | r, alpha, beta);
   if (log_cdf < -1e-5) return log1m_exp(log_cdf);
@@ -155,13 +167,16 @@ int beta_neg_binomial_rng(reals r, reals alpha, reals beta) {
 
 // Yule-Simon
 
+@unchecked_if_empty
 real yule_simon_lpmf(ints n, reals alpha) {
   require(n >= 1, "the variate is ", n, ", but must be at least 1");
   check_positive_finite("the shape", alpha);
   return log(alpha) + positive_lbeta(n, alpha + 1);
 }
 
+@unchecked_if_empty
 real yule_simon_lcdf(ints n, reals alpha) { return log1m_exp(yule_simon_lccdf(n | alpha)); }
+@unchecked_if_empty
 real yule_simon_lccdf(ints n, reals alpha) {
   check_positive_finite("the shape", alpha);
   return n < 1 ? 0.0 : log(n) + positive_lbeta(n, alpha + 1);

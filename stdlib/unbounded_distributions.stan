@@ -11,18 +11,28 @@
   return (y - mu) / sigma;
 }
 
+// The same for those distributions whose scale Stan allows to be infinite.
+@internal real widely_standardized(real y, real mu, real sigma) {
+  check_not_nan("the variate", y);
+  check_finite("the location", mu);
+  check_positive("the scale", sigma);
+  return (y - mu) / sigma;
+}
+
 // Normal
 
 @internal real log_phi(real z) { return -0.5 * z * z - log_root_two_pi(); }
 
-real normal_lpdf(reals y, reals mu, reals sigma) { return log_phi(standardized(y, mu, sigma)) - log(sigma); }
-real normal_lcdf(reals y, reals mu, reals sigma) { return log_Phi(standardized(y, mu, sigma)); }
-real normal_lccdf(reals y, reals mu, reals sigma) { return log_Phi(-standardized(y, mu, sigma)); }
+@support(-inf, inf) @centre(mu) @arguments(real, positive)
+real normal_lpdf(reals y, reals mu, reals sigma) { return log_phi(widely_standardized(y, mu, sigma)) - log(sigma); }
+real normal_lcdf(reals y, reals mu, reals sigma) { return log_Phi(widely_standardized(y, mu, sigma)); }
+real normal_lccdf(reals y, reals mu, reals sigma) { return log_Phi(-widely_standardized(y, mu, sigma)); }
 real normal_rng(reals mu, reals sigma) {
   check_location_scale(mu, sigma);
   return mu + sigma * std_normal_rng();
 }
 
+@support(-inf, inf) @centre(0)
 real std_normal_lpdf(reals y) {
   check_not_nan("the variate", y);
   return log_phi(y);
@@ -53,6 +63,7 @@ real std_normal_lccdf(reals y) { return normal_lccdf(y | 0.0, 1.0); }
                        nu, x == 0 ? 0.0 : (z < 0 ? through_shape : -through_shape) - 0.5 * z * slope / nu);
 }
 
+@support(-inf, inf) @centre(mu) @arguments(positive, real, positive)
 real student_t_lpdf(reals y, reals nu, reals mu, reals sigma) {
   check_degrees_of_freedom(nu);
   return log_student_density(square(standardized(y, mu, sigma)), nu, 1) - log(sigma);
@@ -79,6 +90,7 @@ real student_t_rng(reals nu, reals mu, reals sigma) {
   return z < 0 ? log(small_side) : log1m(small_side);
 }
 
+@support(-inf, inf) @centre(mu) @arguments(real, positive) @unchecked_if_empty
 real cauchy_lpdf(reals y, reals mu, reals sigma) {
   return -log1p(square(standardized(y, mu, sigma))) - (log(sigma) + log_pi());
 }
@@ -92,7 +104,9 @@ real cauchy_rng(reals mu, reals sigma) {
 
 // Logistic
 
+@support(-inf, inf) @centre(mu) @arguments(real, positive)
 real logistic_lpdf(reals y, reals mu, reals sigma) {
+  check_finite("the variate", y);
   return log_odds_kernel(1.0, 1.0, standardized(y, mu, sigma)) - log(sigma);
 }
 
@@ -105,13 +119,14 @@ real logistic_rng(reals mu, reals sigma) {
 
 // Gumbel
 
+@support(-inf, inf) @arguments(real, positive)
 real gumbel_lpdf(reals y, reals mu, reals beta) {
-  real z = standardized(y, mu, beta);
+  real z = widely_standardized(y, mu, beta);
   return is_inf(z) ? negative_infinity() : -z - exp(-z) - log(beta);
 }
 
-real gumbel_lcdf(reals y, reals mu, reals beta) { return -exp(-standardized(y, mu, beta)); }
-real gumbel_lccdf(reals y, reals mu, reals beta) { return log_inv_cloglog(-standardized(y, mu, beta)); }
+real gumbel_lcdf(reals y, reals mu, reals beta) { return -exp(-widely_standardized(y, mu, beta)); }
+real gumbel_lccdf(reals y, reals mu, reals beta) { return log_inv_cloglog(-widely_standardized(y, mu, beta)); }
 real gumbel_rng(reals mu, reals beta) {
   check_location_scale(mu, beta);
   return mu - beta * log(unit_exponential_rng());
@@ -123,7 +138,9 @@ real gumbel_rng(reals mu, reals beta) {
   return z <= 0 ? log(left) + 2 * right * z : log1m(right * exp(-2 * left * z));
 }
 
+@support(-inf, inf) @centre(mu) @arguments(real, positive) @unchecked_if_empty
 real double_exponential_lpdf(reals y, reals mu, reals sigma) {
+  check_finite("the variate", y);
   return -abs(standardized(y, mu, sigma)) - (log(sigma) + log2());
 }
 
@@ -137,6 +154,7 @@ real double_exponential_lccdf(reals y, reals mu, reals sigma) {
 
 real double_exponential_rng(reals mu, reals sigma) { return skew_double_exponential_rng(mu, sigma, 0.5); }
 
+@support(-inf, inf) @arguments(real, positive, probability) @unchecked_if_empty
 real skew_double_exponential_lpdf(reals y, reals mu, reals sigma, reals tau) {
   check_probability("the skewness", tau);
   real z = standardized(y, mu, sigma);
@@ -176,16 +194,17 @@ real skew_double_exponential_rng(reals mu, reals sigma, reals tau) {
                        alpha, is_inf(z) ? 0.0 : -exp(-0.5 * z * z * spread - log_cdf) / (pi() * spread));
 }
 
+@support(-inf, inf) @arguments(real, positive, real)
 real skew_normal_lpdf(reals y, reals xi, reals omega, reals alpha) {
-  return log_skew_density(standardized(y, xi, omega), alpha) - log(omega);
+  return log_skew_density(widely_standardized(y, xi, omega), alpha) - log(omega);
 }
 
 real skew_normal_lcdf(reals y, reals xi, reals omega, reals alpha) {
-  return log_skew_cdf(standardized(y, xi, omega), alpha);
+  return log_skew_cdf(widely_standardized(y, xi, omega), alpha);
 }
 
 real skew_normal_lccdf(reals y, reals xi, reals omega, reals alpha) {
-  return log_skew_cdf(-standardized(y, xi, omega), -alpha);
+  return log_skew_cdf(-widely_standardized(y, xi, omega), -alpha);
 }
 
 real skew_normal_rng(reals xi, reals omega, reals alpha) {
@@ -204,6 +223,7 @@ real skew_normal_rng(reals xi, reals omega, reals alpha) {
   return z < s ? log(scaled_normal_tail(s - z)) - 0.5 * z * z : s * (0.5 * s - z) + log_Phi(z - s);
 }
 
+@support(-inf, inf) @arguments(real, positive, positive)
 real exp_mod_normal_lpdf(reals y, reals mu, reals sigma, reals lambda) {
   return log_delayed_mass(standardized(y, mu, sigma), sigma, lambda) + log(lambda);
 }

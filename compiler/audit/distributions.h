@@ -1,6 +1,6 @@
 #pragma once
 
-// What the audit knows of the library's densities.
+// What the library's densities state of themselves, in the form that the audit reads.
 
 #include <cstddef>
 #include <optional>
@@ -26,10 +26,11 @@ struct Distribution {
   ast::Constraint space = ast::Constraint::None;
 };
 
-/// Given a call of any of its functions. Null for one that is the user's or is not in the table.
+/// Given a call of any of its functions. Null for one that is the user's, is discrete, or has
+/// `@support(none)`.
 const Distribution* find_distribution(const ast::Expression& call);
 
-/// The expression that a letter of the table stands for in `call`.
+/// The expression that a letter of a `Distribution` stands for in `call`.
 std::optional<ast::Expression> table_value(char letter, const ast::Call& call);
 
 }  // namespace jrjc::audit

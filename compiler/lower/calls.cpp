@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/lower/empty_calls.h"
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/host_functions.h"
 #include "compiler/lower/statements.h"
@@ -90,6 +91,7 @@ Operand apply_along(Context& context, const ast::Callee& callee, Arguments argum
   const ast::Function& function = *callee.function;
   const Value length = broadcast_length(context, function, arguments, call);
   if (length == ir::none) return invoke(context, function, std::move(arguments), call);
+  check_shared_arguments(context, function, arguments, length, call);
   const auto at = [&](Value position) {
     call.element = position;
     return invoke(context, function, arguments_at(context, function, arguments, position), call);

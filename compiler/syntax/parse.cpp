@@ -66,7 +66,7 @@ struct Template {
   std::vector<Token> tokens;
 };
 
-void read_flag(const Token& name, Template& result) {
+void read_annotation(const Token& name, std::vector<std::string> words, Template& result) {
   if (name.text == "elementwise") {
     result.annotations.elementwise = true;
   } else if (name.text == "over_arrays") {
@@ -75,6 +75,14 @@ void read_flag(const Token& name, Template& result) {
     result.annotations.generic = true;
   } else if (name.text == "internal") {
     result.annotations.internal = true;
+  } else if (name.text == "unchecked_if_empty") {
+    result.annotations.unchecked_if_empty = true;
+  } else if (name.text == "support") {
+    result.annotations.support = std::move(words);
+  } else if (name.text == "centre") {
+    result.annotations.centre = std::move(words);
+  } else if (name.text == "arguments") {
+    result.annotations.arguments = std::move(words);
   } else if (name.text == "native") {
     result.origin = ast::Function::Origin::Native;
   } else if (name.text == "intrinsic") {
@@ -91,7 +99,12 @@ Template read_template(const SourceRange& range) {
   auto* annotations = parser.grammar().annotations();
   for (auto* annotation : annotations->annotation()) {
     if (annotation->identifier() == nullptr) {
-      read_flag(parser.token(annotation->stop), result);
+      std::vector<std::string> words;
+      for (auto* word : annotation->annotationWord()) {
+        words.emplace_back();
+        for (const Token& token : parser.tokens(word)) words.back() += token.text;
+      }
+      read_annotation(parser.token(annotation->IDENTIFIER()->getSymbol()), std::move(words), result);
       continue;
     }
     auto& types = result.variables[parser.token(annotation->identifier()->start).text];

@@ -37,6 +37,9 @@ struct Annotations {
   bool over_arrays = false;
   bool generic = false;
   bool internal = false;
+  bool unchecked_if_empty = false;
+  /// Of a density: the words in the brackets of `@support`, `@centre` and `@arguments`.
+  std::vector<std::string> support, centre, arguments;
 };
 
 struct LibraryOverload {

@@ -28,6 +28,7 @@ constexpr BlockFunction sorting_order{1, sort_positions, nullptr};
 constexpr Entry<const BlockFunction*> table[] = {
     {"dense_cholesky", &dense_cholesky},
     {"dense_determinant", &dense_determinant},
+    {"dense_invertible_cholesky", &dense_invertible_cholesky},
     {"dense_is_positive_definite", &dense_is_positive_definite},
     {"dense_multiply", &dense_multiply},
     {"dense_pseudoinverse", &dense_pseudoinverse},
@@ -36,6 +37,8 @@ constexpr Entry<const BlockFunction*> table[] = {
     {"dense_solve_lower_transposed", &dense_solve_lower_transposed},
     {"dense_svd", &dense_svd},
     {"dense_symmetric_eigen", &dense_symmetric_eigen},
+    {"hmm_log_marginal", &hmm_log_marginal},
+    {"hmm_smooth", &hmm_smooth},
     {"host_shape", &host_shape},
     {"host_value", &host_value},
     {"ode_adams", &ode_adams},

@@ -22,6 +22,7 @@ extern const BlockFunction dense_multiply;
 extern const BlockFunction dense_solve_lower;
 extern const BlockFunction dense_solve_lower_transposed;
 extern const BlockFunction dense_cholesky;
+extern const BlockFunction dense_invertible_cholesky;
 extern const BlockFunction dense_is_positive_definite;
 extern const BlockFunction dense_solve;
 extern const BlockFunction dense_determinant;
@@ -29,6 +30,9 @@ extern const BlockFunction dense_determinant;
 extern const BlockFunction dense_symmetric_eigen;
 extern const BlockFunction dense_svd;
 extern const BlockFunction dense_pseudoinverse;
+
+extern const BlockFunction hmm_log_marginal;
+extern const BlockFunction hmm_smooth;
 
 extern const BlockFunction ode_rk45;
 extern const BlockFunction ode_ckrk;

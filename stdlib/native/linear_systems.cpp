@@ -1,7 +1,9 @@
 // Products, solutions and determinants, with the adjoints of Giles (2008), "Collected matrix derivative
 // results for forward and reverse mode algorithmic differentiation".
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "stdlib/native/blocks.h"
 #include "stdlib/native/dense.h"
@@ -61,10 +63,30 @@ void solve_lower_reverse(const BlockCall& call) {
   }
 }
 
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+
 const char* cholesky_forward(const BlockCall& call) {
   const auto [l, a] = operands<2>(call);
   copy(values(l), values(a));
   return factor_cholesky(values(l)) ? nullptr : "the matrix is not positive definite";
+}
+
+/// Whether each pivot of `l`, the factor of `a`, exceeds the rounding error of its own computation: half an
+/// epsilon for each square that it subtracts, and seven halves for the root, the reciprocal and the products
+/// that make one. The pivot of a singular matrix is such an error, of either sign.
+bool has_significant_pivots(const Dense& l, const Dense& a) {
+  for (Index i = 1; i < a.rows; ++i) {
+    if (l(i, i) * l(i, i) <= 0.5 * epsilon * static_cast<double>(i + 7) * a(i, i)) return false;
+  }
+  return true;
+}
+
+const char* invertible_cholesky_forward(const BlockCall& call) {
+  if (const char* failure = cholesky_forward(call)) return failure;
+  const auto [l, a] = operands<2>(call);
+  return has_significant_pivots(values(l), values(a))
+             ? nullptr
+             : "the matrix is not positive definite: it is singular to working precision";
 }
 
 void cholesky_reverse(const BlockCall& call) {
@@ -78,7 +100,7 @@ const char* test_positive_definite(const BlockCall& call) {
   const auto [answer, a] = operands<2>(call);
   const Dense l = zeros(*call.scratch, a.rows, a.rows);
   copy(l, values(a));
-  answer.values[0] = factor_cholesky(l) ? 1 : 0;
+  answer.values[0] = factor_cholesky(l) && has_significant_pivots(l, values(a)) ? 1 : 0;
   return nullptr;
 }
 
@@ -116,15 +138,37 @@ const char* determinant_forward(const BlockCall& call) {
   return nullptr;
 }
 
+/// Replaces each pivot of zero by one far below rounding error, and returns the determinant that results.
+/// Times the inverse, that is the adjugate, which is the determinant's derivative at a singular matrix too.
+double perturb_zero_pivots(const LuFactors& factors, const Dense& a) {
+  double largest = 0;
+  a.for_each([&](Index i, Index j) { largest = std::max(largest, std::abs(a(i, j))); });
+  double determinant = 1;
+  for (Index k = 0; k < a.rows; ++k) {
+    double& pivot = factors.storage(k, k);
+    if (pivot == 0) pivot = epsilon * epsilon * (largest > 0 ? largest : 1);
+    determinant *= factors.pivot(k) == k ? pivot : -pivot;
+  }
+  return determinant;
+}
+
 void determinant_reverse(const BlockCall& call) {
-  const auto [results, factors, a] = operands<3>(call);
+  const auto [results, storage, a] = operands<3>(call);
+  if (!a.adjoints) return;
+  LuFactors factors{values(storage)};
+  double determinant = results.values[0];
+  if (determinant == 0 && results.adjoints[1] == 0) {
+    factors.storage = zeros(*call.scratch, storage.rows, storage.columns);
+    copy(factors.storage, values(storage));
+    determinant = perturb_zero_pivots(factors, values(a));
+  }
   // The determinant may have overflowed where only its logarithm is used.
   const double weight =
-      (results.adjoints[0] == 0 ? 0 : results.adjoints[0] * results.values[0]) + results.adjoints[1];
-  if (!a.adjoints || weight == 0) return;
+      (results.adjoints[0] == 0 ? 0 : results.adjoints[0] * determinant) + results.adjoints[1];
+  if (weight == 0) return;
   const Dense slopes = zeros(*call.scratch, a.rows, a.rows);
   for (Index k = 0; k < a.rows; ++k) slopes(k, k) = weight;
-  LuFactors{values(factors)}.solve_transposed(slopes);
+  factors.solve_transposed(slopes);
   add(adjoints(a), slopes);
 }
 
@@ -134,6 +178,7 @@ const BlockFunction dense_multiply{1, multiply_forward, multiply_reverse};
 const BlockFunction dense_solve_lower{1, solve_lower_forward<false>, solve_lower_reverse<false>};
 const BlockFunction dense_solve_lower_transposed{1, solve_lower_forward<true>, solve_lower_reverse<true>};
 const BlockFunction dense_cholesky{1, cholesky_forward, cholesky_reverse};
+const BlockFunction dense_invertible_cholesky{1, invertible_cholesky_forward, cholesky_reverse};
 const BlockFunction dense_is_positive_definite{1, test_positive_definite, nullptr};
 const BlockFunction dense_solve{2, solve_forward, solve_reverse};
 const BlockFunction dense_determinant{2, determinant_forward, determinant_reverse};

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "compiler/audit/distributions.h"
 #include "compiler/check/library.h"
 
 namespace jrjc::testing {
@@ -13,6 +14,13 @@ inline const ast::Function* find_signature(const std::string& name) {
     if (overload.signature.name == name) return &overload.signature;
   }
   return nullptr;
+}
+
+/// What the audit reads from a density's annotations.
+inline const audit::Distribution* stated_facts(const ast::Function& density) {
+  ast::Expression call;
+  call.node = ast::Call{.name = density.name, .callee = {.function = &density}};
+  return audit::find_distribution(call);
 }
 
 }  // namespace jrjc::testing

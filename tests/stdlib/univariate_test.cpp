@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "tests/stdlib/signatures.h"
 #include "tests/support/programs.h"
@@ -103,6 +104,9 @@ class Distribution {
       CHECK(gradient[i] == doctest::Approx(slope).epsilon(1e-5));
     }
   }
+
+  /// From 0, after the variate.
+  double& argument(std::size_t position) { return point_[2 + position]; }
 
   [[nodiscard]] std::string arguments() const {
     return fmt::format("{}", fmt::join(point_.begin() + 2, point_.end(), ", "));
@@ -227,6 +231,40 @@ void check_gradients(Distribution& f, const std::vector<Step>& steps) {
   }
 }
 
+/// The annotations of a density against what it computes.
+void check_stated_facts(Distribution& f, const audit::Distribution& facts) {
+  const auto has_density = [&](double y) { return std::isfinite(f.log(Form::Density, y)); };
+  const auto point = [&](char letter) { return letter >= 'a' ? f.argument(letter - 'a') : letter - '0'; };
+  for (const auto& [end, side] : {std::pair(facts.lower, -1.0), std::pair(facts.upper, 1.0)}) {
+    CAPTURE(side);
+    CHECK(has_density(end == '-' ? side * 50 : point(end) - side * 1e-6));
+    if (end != '-') CHECK(!has_density(point(end) + side * 1e-6));
+  }
+  if (facts.centre != '-') {
+    const double centre = point(facts.centre);
+    CHECK(f.log(Form::Density, centre - 0.7) == doctest::Approx(f.log(Form::Density, centre + 0.7)));
+  }
+  const bool has_moving_end = facts.lower >= 'a';
+  for (std::size_t i = 0; i < facts.arguments.size(); ++i) {
+    CAPTURE(i);
+    const double usual = std::exchange(f.argument(i), -0.5);
+    if (facts.arguments[i] != 'r' || !has_moving_end)
+      CHECK(has_density(f.inside) == (facts.arguments[i] == 'r'));
+    f.argument(i) = 1.5;
+    if (!has_moving_end) CHECK(has_density(f.inside) == (facts.arguments[i] != 'u'));
+    f.argument(i) = usual;
+  }
+}
+
+TEST_CASE("each density states its support") {
+  for (const auto& [density, annotations] : library_signatures()) {
+    if (!density.name.ends_with("_lpdf")) continue;
+    CAPTURE(density.name);
+    REQUIRE(!annotations.support.empty());
+    CHECK((stated_facts(density) == nullptr) == (annotations.support[0] == "none"));
+  }
+}
+
 TEST_CASE("each density has mass 1 and agrees with its distribution functions, draws and gradient") {
   int count = 0;
   for (const auto& overload : library_signatures()) {
@@ -244,6 +282,7 @@ TEST_CASE("each density has mass 1 and agrees with its distribution functions, d
       check_distribution_functions(f, steps);
       REQUIRE(steps.back().probability > 0.8);
       check_gradients(f, steps);
+      if (const audit::Distribution* facts = stated_facts(density)) check_stated_facts(f, *facts);
       if (f.has_rng) check_draws(f, steps, random);
     }
   }
