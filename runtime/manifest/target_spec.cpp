@@ -35,7 +35,7 @@ ModelSpec read_model(const JsonNode& entry, const TargetSpec& target) {
   if (const JsonNode* data = entry.find("data")) {
     for (const JsonNode& file :
          data->kind == JsonNode::Kind::Array ? std::span(data->children) : std::span(data, 1))
-      model.own_data.add_json_file(target.resolve(file));
+      model.own_data.add_file(target.resolve(file));
   }
   if (const JsonNode* set = entry.find("set")) {
     for (const JsonNode& value : set->members())
@@ -93,7 +93,7 @@ TargetSpec read_model_files(std::span<const std::filesystem::path> paths) {
   TargetSpec target;
   for (std::size_t i = 0; i < models.size(); ++i) {
     target.models.push_back({names[i], paths[i].string(), models[i].program});
-    if (!models[i].data.empty()) target.models.back().own_data.add_json_file(models[i].data);
+    if (!models[i].data.empty()) target.models.back().own_data.add_file(models[i].data);
   }
   return target;
 }

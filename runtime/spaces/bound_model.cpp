@@ -17,22 +17,37 @@
 namespace jrjc {
 namespace {
 
+bool is_from_file(const DataSet& data, const DataSet::Binding& binding) {
+  return std::ranges::any_of(data.files(), [&](const std::filesystem::path& file) {
+    return binding.origin.starts_with(file.string() + ':');
+  });
+}
+
 /// Returns the names that some model takes from the shared data. A model's own value replaces the shared
 /// one, but a shared one that is replaced everywhere has simply been bound twice.
 std::vector<std::string> review_own_data(const TargetSpec& target, std::span<const BoundModel> models,
-                                         const DataSet& data) {
+                                         const DataSet& data, const SpaceOptions& options) {
   std::map<std::string, std::string> replaced;
   std::set<std::string> shared;
   for (std::size_t i = 0; i < models.size(); ++i) {
     const DataSet& own = target.models[i].own_data;
     const std::vector<std::string> declared =
         models[i].program ? data_names(*models[i].program) : std::vector<std::string>();
+    std::vector<std::string> unused;
     for (const DataSet::Binding& binding : own.bindings()) {
-      if (std::ranges::find(declared, binding.name) == declared.end()) {
+      if (std::ranges::find(declared, binding.name) != declared.end()) {
+        replaced.emplace(binding.name, binding.origin);
+      } else if (is_from_file(own, binding)) {
+        // A file may serve other programs too, but a name that was typed for this one is a slip.
+        unused.push_back(printable(binding.name));
+      } else {
         throw InputError(fmt::format("{}: model '{}' declares no data named '{}'", binding.origin,
                                      models[i].name, printable(binding.name)));
       }
-      replaced.emplace(binding.name, binding.origin);
+    }
+    if (!unused.empty()) {
+      options.note(fmt::format("note: data that model '{}' does not declare: {}", models[i].name,
+                               fmt::join(unused, ", ")));
     }
     for (const std::string& name : declared) {
       if (!own.contains(name)) shared.insert(name);
@@ -170,7 +185,7 @@ std::vector<BoundModel> bind_models(const TargetSpec& target, const DataSet& dat
       if (warned.insert(warning).second) options.note(warning);
     }
   }
-  review_unused_data(target, data, review_own_data(target, models, data), options);
+  review_unused_data(target, data, review_own_data(target, models, data, options), options);
 
   const ModelOptions compilation = options_for_sampling(options, with_jumps);
   for_each_model(models, options.threads, [&](std::size_t i) {

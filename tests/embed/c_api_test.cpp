@@ -203,6 +203,22 @@ TEST_CASE("a C host samples its own models and moves") {
   CHECK(std::string(jrjc_result_text(result.get())).find("normal") != std::string::npos);
 }
 
+TEST_CASE("a C host gives models data of their own, and weights") {
+  const jrjc::test::Folder folder;
+  const std::string program = folder.write("m.stan", "data { real y; real s; } model { y ~ normal(0, s); }");
+  const std::string one = program + ":" + folder.write("one.json", R"({"y": 0, "s": 1})").string();
+  const std::string two = program + ":" + folder.write("two.json", R"({"y": 0, "s": 2})").string();
+  const std::array paths = {one.c_str(), two.c_str()};
+  const auto target = made(jrjc_target_free, jrjc_target_from_files, paths.data(), paths.size(), nullptr);
+  fails(jrjc_target_set_prior_weight(target.get(), "m", 1), JRJC_ERROR_INPUT, "no model named 'm'");
+  succeeds(jrjc_target_set_prior_weight(target.get(), "one", 1));
+  succeeds(jrjc_target_set_prior_weight(target.get(), "two", 6));
+  const auto result = made(jrjc_result_free, jrjc_sample, target.get(), nullptr, uncached().get());
+  const jrjc_probability* first = jrjc_result_model(result.get(), 0);
+  CHECK(first->name == std::string("two"));
+  jrjc::test::check_estimate("P(two)", first->probability, first->mcse, 0.75, 0.015);
+}
+
 TEST_CASE("a C host samples files and a table, and reads its draws back") {
   const jrjc::test::Folder folder;
   std::filesystem::create_directory(folder / "parts");

@@ -195,5 +195,35 @@ TEST_CASE("a host's density works in a space of files, and its revision guards a
       "has changed");
 }
 
+TEST_CASE("a subset family needs no pullback from the samplers that need no gradient") {
+  const HostFunction same{.name = "same",
+                          .value = [](Arguments a, Out result) { result[0] = a[0].values[0]; }};
+  const Program program = Program::from_source(R"(
+    functions { real same(real x); }
+    data { vector[3] y; int K; array[K] int active; }
+    parameters { vector[K] beta; }
+    model {
+      vector[3] mean = zeros_vector(3);
+      for (k in 1:K) mean[active[k]] = same(beta[k]);
+      beta ~ normal(0, 1);
+      y ~ normal(mean, 1);
+    })",
+                                               "m.stan", {}, {same});
+  const Target target =
+      Target::from_family(program, R"({"type": "subset", "candidates": ["a", "b", "c"], "size": "K",
+    "indices": "active", "per_candidate": ["beta"], "prior": {"type": "bernoulli", "probability": 0.5}})");
+  const Numbers y = {0, 1.5, 2.5};
+  const Data data = Data().add_vector("y", y);
+  for (const std::string sampler : {"rw", "window", "gibbs"}) {
+    const RunSummary summary = run(target, data, {.sampler = sampler, .cache = false});
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      const double odds = std::exp(log_normal(y[i], 0, std::numbers::sqrt2) - log_normal(y[i], 0, 1));
+      const Frequency& found = summary.inclusion[i].inclusion;
+      check_estimate(sampler + "'s inclusion", found.probability, found.mcse, odds / (1 + odds), 0.02);
+    }
+  }
+  check_refused([&] { run(target, data, {.sampler = "nuts", .cache = false}); }, "no 'pullback'");
+}
+
 }  // namespace
 }  // namespace jrjc::test

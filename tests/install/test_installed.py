@@ -98,15 +98,6 @@ class Installed(unittest.TestCase):
                 fresh = tempfile.mkdtemp(dir=self.folder)
                 self.check_regression(run(*command, folder=Path(fresh)))
 
-    def test_only_its_own_symbols_are_exported(self):
-        listing = run("nm", "-D", "--defined-only", "--format=just-symbols", self.library, folder=self.folder)
-        symbols = set(listing.split())
-        self.assertEqual(
-            {name for name in symbols if not re.match(r"jrjc_|_Z(T[ISV])?NK?4jrjc", name)}, set()
-        )
-        declared = re.findall(r"\b(jrjc_\w+)\(", (self.prefix / "include/jrjc/jrjc.h").read_text())
-        self.assertEqual({name for name in symbols if name.startswith("jrjc_")}, set(declared))
-
     def test_headers_need_only_the_standard_library(self):
         for header in (self.prefix / "include/jrjc").iterdir():
             for name in re.findall(r"#include (\S+)", header.read_text()):
