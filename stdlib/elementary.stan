@@ -43,19 +43,27 @@ int max(int x, int y) { return x > y ? x : y; }
 @elementwise real inv_square(real x) { return 1 / (x * x); }
 
 @internal @native real c_pow(real x, real y);
-@internal int has_few_digits(real x) { return floor(1024 * x) == 1024 * x; }
+// Whether x is clear of every multiple of 1/1024, so that a small error in it cannot show in floor or ==.
+@internal int is_far_from_round(real x) { return abs(1024 * x - floor(1024 * x + 0.5)) > 1e-9 * x; }
 
-// exp(y log x) has vector code but is never exact, so powers such as 10^3 go to the C library.
+// exp(y log x) has vector code, but is off by about |y log x| units in the last place. So it serves only for
+// powers that depend on parameters, and leaves round results, such as 27^(1/3), to the C library.
+@internal real general_power(real x, real y) {
+  if (!varies(x) && !varies(y)) return c_pow(x, y);
+  real estimate = exp(y * log(x));
+  real power = y == 0 ? 1.0 : y == 1 ? x : y == 2 ? x * x : estimate;
+  return y == 0 || y == 1 || y == 2 || is_far_from_round(estimate) ? power : c_pow(x, y);
+}
+
 @elementwise real pow(real x, real y) {
   int known = is_constant(y);
   real power = known && y == 2 ? x * x
                : known && y == 1 ? x
-               : known && y == 3 ? x * x * x
-               : known && y == 0.5 ? sqrt(x)
+               : known && y == 3 && varies(x) ? x * x * x
+               : known && y == 0.5 && varies(x) ? sqrt(x)
                : known && y == -1 ? 1 / x
-               : known && y == -2 ? 1 / (x * x)
-               : x > 0 && !(has_few_digits(x) && has_few_digits(y)) ? exp(y * log(x))
-               : c_pow(x, y);
+               : known && y == -2 && varies(x) ? 1 / (x * x)
+               : general_power(x, y);
   return with_partials(power, x, known && y == 2 ? 2 * x : x == 0 ? 1.0 * (y == 1) : y * power / x,
                        y, x == 0 ? 0.0 : power * log(x));
 }

@@ -14,6 +14,8 @@
 @internal @intrinsic int truncate_to_int(real x);
 // Whether the compiler knows the value. It chooses between formulas that agree.
 @internal @intrinsic int is_constant(real x);
+// Whether the value may depend on parameters. It chooses between an exact formula and a faster one.
+@internal @intrinsic int varies(real x);
 
 @intrinsic real positive_infinity();
 @intrinsic real negative_infinity();

@@ -15,7 +15,7 @@
 #include "compiler/autodiff/activity.h"
 #include "compiler/autodiff/rules.h"
 #include "compiler/autodiff/tape.h"
-#include "compiler/ir/harm.h"
+#include "compiler/ir/nan_propagation.h"
 #include "stdlib/native/natives.h"
 
 namespace jrjc::autodiff {
@@ -54,7 +54,7 @@ class Differentiator {
         function_(function),
         derivatives_(derivatives),
         active_(find_activity(module, function, shadowed)),
-        harm_(ir::find_harm(module, function, true)),
+        rejected_(ir::find_rejections(module, function, true)),
         layout_(module, function),
         tape_(module, function, layout_, insertions_) {
     for (const Value parameter : shadowed) {
@@ -225,7 +225,7 @@ class Differentiator {
           (instruction.op == Op::WithPartials && position % 2 == 0))
         continue;
       add_adjoint(b, operand,
-                  pull_back(b, value, position, adjoint, harm_[value] == ir::Harm::IfNotFinite,
+                  pull_back(b, value, position, adjoint, rejected_[value] == ir::Rejected::IfNotFinite,
                             [&](Value other) { return tape_.primal(other); }));
     }
   }
@@ -301,7 +301,7 @@ class Differentiator {
   ir::Function& function_;
   Derivatives& derivatives_;
   std::vector<bool> active_;
-  std::vector<ir::Harm> harm_;
+  std::vector<ir::Rejected> rejected_;
   ir::Layout layout_;
   ir::Insertions insertions_;
   Tape tape_;

@@ -16,7 +16,7 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
   // zero.
   const bool has_finite_partials = is_finite && (instruction.op == Op::Multiply || instruction.op == Op::Exp);
   const auto times = [&](Value partial) {
-    return b.make(has_finite_partials ? Op::Multiply : Op::Scale, {adjoint, partial});
+    return b.make(has_finite_partials ? Op::Multiply : Op::Scale, {adjoint, partial}, ir::Relaxed);
   };
   const Value zero = b.real(0);
   const Value one = b.real(1);
@@ -27,7 +27,10 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
     case Op::Multiply: return times(input(1 - position));
     case Op::Divide: {
       const Value inverse = instruction.operands[0] == one ? primal(value) : b.reciprocal(input(1));
-      return times(position == 0 ? inverse : b.negate(b.multiply(primal(value), inverse)));
+      if (position == 0) return times(inverse);
+      // The partial alone, -x / y^2, would overflow or underflow for divisors beyond 1e154 or its inverse.
+      return b.select(b.equal(adjoint, zero), zero,
+                      b.multiply(b.negate(b.multiply(adjoint, primal(value))), inverse));
     }
     case Op::Select:
       return position == 1 ? b.select(input(0), adjoint, zero) : b.select(input(0), zero, adjoint);
@@ -39,7 +42,7 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
       return times(
           b.select(b.equal(primal(value), zero), zero, b.make(Op::Divide, {b.real(0.5), primal(value)})));
     case Op::Exp: return times(primal(value));
-    case Op::Expm1: return times(b.make(Op::Exp, {input(0)}));
+    case Op::Expm1: return times(b.make(Op::Exp, {input(0)}, ir::Relaxed));
     case Op::Log: return times(b.reciprocal(input(0)));
     case Op::Log1p: return times(b.reciprocal(b.add(input(0), one)));
     case Op::WithPartials: return times(input(position + 1));

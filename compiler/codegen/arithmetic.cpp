@@ -30,6 +30,16 @@ llvm::Value* Emitter::call_math_library(Op op, llvm::Value* x) {
   return call;
 }
 
+/// The polynomials and the C library may differ in the last place. A function keeps to one of them for what
+/// rounds as written, so that `exp(rate * end) - exp(rate * t[n])` is zero at a tie.
+llvm::Value* Emitter::emit_transcendental(const ir::Instruction& instruction, llvm::Value* x) {
+  const Op op = instruction.op;
+  if (x->getType()->isVectorTy()) return vector_math(b_, op, x);
+  if (ir::is_relaxed(instruction) || !plan_.polynomials.contains(op)) return call_math_library(op, x);
+  // As scalars, the selections would become branches.
+  return b_.CreateExtractElement(vector_math(b_, op, b_.CreateVectorSplat(2, x)), std::uint64_t{0});
+}
+
 llvm::Value* Emitter::emit_pure(Value value) {
   const ir::Instruction& instruction = function_[value];
   if (instruction.op == Op::Import)
@@ -49,6 +59,8 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
   llvm::Value* y = operands.back();
   llvm::Type* type = x->getType();
   const bool is_real = type->isFPOrFPVectorTy();
+  const llvm::IRBuilder<>::FastMathFlagGuard guard(b_);
+  if (ir::has_rounding(instruction) && !ir::is_relaxed(instruction)) b_.clearFastMathFlags();
   const auto intrinsic = [&](llvm::Intrinsic::ID id) { return b_.CreateIntrinsic(id, {type}, operands); };
   switch (instruction.op) {
     case Op::Add: return sum(x, y);
@@ -81,8 +93,7 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Exp:
     case Op::Expm1:
     case Op::Log:
-    case Op::Log1p:
-      return type->isVectorTy() ? vector_math(b_, instruction.op, x) : call_math_library(instruction.op, x);
+    case Op::Log1p: return emit_transcendental(instruction, x);
     case Op::Scale: {
       llvm::Value* zero = llvm::Constant::getNullValue(type);
       return b_.CreateSelect(b_.CreateFCmpUNE(x, zero), b_.CreateFMul(x, y), zero);

@@ -13,6 +13,7 @@
 #include <set>
 
 #include "jrjc/error.h"
+#include "support/cpu.h"
 
 namespace jrjc::codegen {
 namespace {
@@ -21,7 +22,6 @@ struct HostCpu {
   std::string triple = llvm::sys::getProcessTriple();
   std::string name = llvm::sys::getHostCPUName().str();
   std::string features;
-  VectorUnit vectors;
 };
 
 const HostCpu& host_cpu() {
@@ -31,8 +31,6 @@ const HostCpu& host_cpu() {
     std::set<std::string> sorted;
     for (const auto& feature : found) sorted.insert((feature.second ? "+" : "-") + feature.first().str());
     for (const std::string& feature : sorted) cpu.features += (cpu.features.empty() ? "" : ",") + feature;
-    cpu.vectors =
-        found.lookup("avx512dq") ? VectorUnit{8, true} : VectorUnit{found.lookup("avx2") ? 4U : 2U, false};
     return cpu;
   }();
   return host;
@@ -67,7 +65,13 @@ Backend::Backend(llvm::Module& module, bool optimizes) : module_(module), optimi
 
 Backend::~Backend() = default;
 
-VectorUnit Backend::vector_unit() { return host_cpu().vectors; }
+VectorUnit Backend::vector_unit() {
+  switch (vector_level()) {
+    case VectorLevel::Avx512: return {.width = 8, .has_free_masks = true};
+    case VectorLevel::Avx2: return {.width = 4};
+    default: return {.width = 2};
+  }
+}
 
 void Backend::prepare(llvm::Function& function) {
   function.setDoesNotThrow();

@@ -23,7 +23,7 @@ class Emitter {
   Emitter(const ir::Module& module, const ir::Function& function, llvm::Function& output,
           const VectorPlan& plan, Callees callees, std::int64_t stack_elements);
 
-  /// `contracts` lets a product and a sum become one operation.
+  /// `contracts` lets a relaxed product and a relaxed sum become one operation.
   void run(bool contracts);
 
  private:
@@ -98,6 +98,7 @@ class Emitter {
   llvm::Value* emit_pure(Value value);
   llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
   llvm::Value* call_math_library(ir::Op op, llvm::Value* x);
+  llvm::Value* emit_transcendental(const ir::Instruction& instruction, llvm::Value* x);
   llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
 
   // memory.cpp

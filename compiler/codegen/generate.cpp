@@ -7,6 +7,7 @@
 
 #include "compiler/codegen/backend.h"
 #include "compiler/codegen/emitter.h"
+#include "compiler/codegen/settings.h"
 #include "compiler/ir/effects.h"
 #include "jrjc/error.h"
 
@@ -31,10 +32,6 @@ std::vector<std::size_t> functions_of(const ir::Module& module, const Unit& unit
 }
 
 std::string generate(const ir::Module& module, const Unit& unit, Output output) {
-  // An entry is on the stack once, and a recursive function many times.
-  constexpr std::int64_t entry_stack_elements = 16384;
-  constexpr std::int64_t callee_stack_elements = 128;
-
   llvm::LLVMContext context;
   context.setDiscardValueNames(output != Output::Llvm);
   llvm::Module code("jrjc", context);
@@ -55,7 +52,7 @@ std::string generate(const ir::Module& module, const Unit& unit, Output output) 
     const VectorPlan plan =
         unit.is_hot ? plan_vectors(module, function, Backend::vector_unit()) : VectorPlan();
     Emitter(module, function, *definition, plan, declare,
-            is_entry ? entry_stack_elements : callee_stack_elements)
+            is_entry ? stack_settings.entry_total : stack_settings.callee_total)
         .run(unit.is_hot);
   }
   std::string problem;

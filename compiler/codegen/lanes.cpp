@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/codegen/settings.h"
 #include "compiler/ir/nest.h"
 
 namespace jrjc::codegen {
@@ -49,8 +50,6 @@ std::optional<std::int64_t> Lanes::find_step(const ir::Instruction& instruction)
 }
 
 std::optional<std::vector<Value>> Lanes::sum_loops(Value accumulation) const {
-  constexpr std::int64_t most_sums = 4096;
-  constexpr std::int64_t fewest_iterations = 24;
   std::vector<Value> loops;
   std::int64_t sums = 1;
   for (const auto& [term, factor] : ir::linear_form(function_, function_[accumulation].operands[1]).terms) {
@@ -58,8 +57,10 @@ std::optional<std::vector<Value>> Lanes::sum_loops(Value accumulation) const {
     if (term == loop_ || function_[term].op != Op::For || is_inside(function_[term].operands[0]))
       return std::nullopt;
     loops.push_back(term);
-    sums *= std::min(ir::likely_count(function_, term), most_sums + 1);
-    if (sums > most_sums || function_[loop_].range.high < fewest_iterations) return std::nullopt;
+    sums *= std::min(ir::likely_count(function_, term), vector_settings.most_private_elements + 1);
+    if (sums > vector_settings.most_private_elements ||
+        function_[loop_].range.high < vector_settings.fewest_iterations_for_sums)
+      return std::nullopt;
   }
   return loops;
 }

@@ -2,6 +2,7 @@
 // own in the function's frame, which grows to the largest size asked of it.
 
 #include "compiler/codegen/emitter.h"
+#include "compiler/codegen/settings.h"
 
 namespace jrjc::codegen {
 
@@ -29,13 +30,12 @@ llvm::Value* Emitter::reserve(llvm::Value* slot, llvm::Value* count, std::size_t
 }
 
 llvm::Value* Emitter::allocate(llvm::Type* element, llvm::Value* count, std::size_t message) {
-  constexpr std::int64_t largest_on_stack = 1024;
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(element);
   const std::int64_t lanes = vector != nullptr ? vector->getNumElements() : 1;
   if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(count);
-      known != nullptr && known->getZExtValue() <= largest_on_stack) {
+      known != nullptr && std::cmp_less_equal(known->getZExtValue(), stack_settings.largest_buffer)) {
     const std::int64_t elements = known->getSExtValue() * lanes;
-    if (known->isOne() || elements <= std::min(largest_on_stack, stack_elements_)) {
+    if (known->isOne() || elements <= std::min(stack_settings.largest_buffer, stack_elements_)) {
       stack_elements_ -= elements;
       return stack_memory(element, known->getSExtValue());
     }

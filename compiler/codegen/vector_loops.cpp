@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "compiler/codegen/emitter.h"
+#include "compiler/codegen/settings.h"
 #include "compiler/ir/effects.h"
 #include "compiler/ir/range.h"
 
@@ -17,8 +18,8 @@ using ir::Op;
 
 /// Whether the block is harmless with no lane active, and cheaper than testing for that.
 bool runs_unguarded(const ir::Function& function, const Lanes& lanes, const ir::Block& block) {
-  constexpr std::size_t most_instructions = 16;
-  return block.size() <= most_instructions && std::ranges::all_of(block, [&](ir::Value value) {
+  return block.size() <= vector_settings.most_unguarded_instructions &&
+         std::ranges::all_of(block, [&](ir::Value value) {
            const ir::Instruction& step = function[value];
            if (step.op >= Op::Load && step.op <= Op::Accumulate) {
              return lanes.is_uniform(step.operands[1]) ? ir::is_in_bounds(function, step)

@@ -49,7 +49,7 @@ class VectorMath {
     const auto [exponent, excess] = reduce(clamp(x, -40, 710), exponent_bias - 1);
     Value* half_scale = as_real(as_exponent(exponent));
     Value* scaled = b_.CreateFMul(fma(half_scale, excess, b_.CreateFSub(half_scale, real(0.5))), real(2));
-    return b_.CreateSelect(b_.CreateFCmpOEQ(half_scale, real(0.5)), excess, scaled);
+    return with_sign_of(x, b_.CreateSelect(b_.CreateFCmpOEQ(half_scale, real(0.5)), excess, scaled));
   }
 
   Value* log(Value* x) {
@@ -66,8 +66,8 @@ class VectorMath {
     const auto [exponent, mantissa] = split(sum);
     Value* scale = as_real(b_.CreateAdd(b_.CreateSub(as_bits(mantissa), as_bits(sum)), bits_of(1)));
     scale = b_.CreateSelect(b_.CreateFCmpOLT(sum, real(0x1p100)), scale, real(0));
-    return with_special_values(sum,
-                               assemble_log(exponent, fma(lost, scale, b_.CreateFSub(mantissa, real(1)))));
+    Value* f = fma(lost, scale, b_.CreateFSub(mantissa, real(1)));
+    return with_sign_of(x, with_special_values(sum, assemble_log(exponent, f)));
   }
 
  private:
@@ -81,6 +81,11 @@ class VectorMath {
   Value* as_bits(Value* x) { return b_.CreateBitCast(x, integers_); }
   /// Moves the lowest bits to where a double has its biased exponent.
   Value* as_exponent(Value* bits) { return b_.CreateShl(bits, mantissa_bits); }
+
+  /// For a result that has the sign of `x`, except that it would turn minus zero into zero.
+  Value* with_sign_of(Value* x, Value* result) {
+    return as_real(b_.CreateOr(as_bits(result), b_.CreateAnd(as_bits(x), bits_of(-0.0))));
+  }
 
   /// NaN passes through.
   Value* clamp(Value* x, double low, double high) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include "compiler/codegen/lanes.h"
+#include "compiler/codegen/settings.h"
 #include "compiler/ir/effects.h"
 #include "compiler/ir/nest.h"
 
@@ -13,27 +14,33 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-/// Rough cycles, for a scalar or a whole vector.
 double operation_cost(Op op) {
   switch (op) {
     case Op::Exp:
     case Op::Expm1:
     case Op::Log:
     case Op::Log1p:
-    case Op::AddLog: return 16;
+    case Op::AddLog: return costs.transcendental;
     case Op::NativeScalar:
-    case Op::NativeRandom: return 50;
+    case Op::NativeRandom: return costs.native_scalar;
     case Op::NativeBlock:
     case Op::NativeAdjoint:
-    case Op::Call: return 200;
+    case Op::Call: return costs.call;
     case Op::Accumulate:
-    case Op::AddTarget: return 1.5;
-    default: return ir::is_costly(op) ? 5 : 0.5;
+    case Op::AddTarget: return costs.accumulation;
+    default: return ir::is_costly(op) ? costs.costly : costs.simple;
   }
 }
 
-constexpr double reduction_cost = 4;
-constexpr double fallback_share = 0.1;
+/// The operations for which a vectorised loop would use polynomials, though they round as written.
+std::set<Op> polynomials_in(const ir::Function& function, const ir::Block& block) {
+  std::set<Op> found;
+  ir::walk(function, block, [&](Value value) {
+    const ir::Instruction& step = function[value];
+    if (ir::is_transcendental(step.op) && !ir::is_relaxed(step)) found.insert(step.op);
+  });
+  return found;
+}
 
 class Planner {
  public:
@@ -51,7 +58,7 @@ class Planner {
       }
       cost += operation_cost(instruction.op);
       for (const ir::Block& inner : instruction.blocks)
-        cost += (is_fallback(inner) ? fallback_share : 0.6) * plan(inner, chosen);
+        cost += (is_fallback(inner) ? costs.fallback_share : costs.branch_share) * plan(inner, chosen);
     }
     return cost;
   }
@@ -68,6 +75,8 @@ class Planner {
     const ir::Block& body = function_[loop].blocks[0];
     const double scalar = count * (1 + plan(body, chosen));
     if (function_[loop].op != Op::For || width_ == 1) return scalar;
+    // A function without parameters works on data. Its results are the C library's, as Stan's are.
+    if (function_.parameters.empty() && !polynomials_in(function_, body).empty()) return scalar;
     const Lanes lanes(module_, function_, loop);
     if (!lanes.is_possible()) return scalar;
     double once = 2;
@@ -87,7 +96,7 @@ class Planner {
       const Op op = instruction.op;
       for (const ir::Block& inner : instruction.blocks) {
         const double repeats = op == Op::For        ? static_cast<double>(ir::likely_count(function_, value))
-                               : is_fallback(inner) ? fallback_share
+                               : is_fallback(inner) ? costs.fallback_share
                                                     : 1;
         cost += repeats * (1 + vector_cost(lanes, inner, once));
       }
@@ -96,10 +105,8 @@ class Planner {
       cost += op >= Op::Load && op <= Op::Accumulate ? access_cost(lanes, value, once)
                                                      : operation_cost(op) * (is_lanewise ? width_ : 1);
       if (op == Op::Allocate) {
-        // Copies for each lane that outgrow the cache.
-        constexpr std::int64_t most_elements = 4096;
         const std::int64_t size = function_.as_integer(instruction.operands[0]).value_or(0);
-        if (size > most_elements) cost += static_cast<double>(size) * width_;
+        if (size > vector_settings.most_private_elements) cost += static_cast<double>(size) * width_;
       }
     }
     return cost;
@@ -109,18 +116,18 @@ class Planner {
     const ir::Instruction& instruction = function_[access];
     const auto step = lanes.step(instruction.operands[1]);
     const bool is_private = lanes.is_inside(instruction.operands[0]);
-    const double scattered = (instruction.op == Op::Load    ? 1.2
-                              : instruction.op == Op::Store ? 2
-                                                            : 3) *
+    const double scattered = (instruction.op == Op::Load    ? costs.scattered_load
+                              : instruction.op == Op::Store ? costs.scattered_store
+                                                            : costs.scattered_accumulation) *
                              width_;
     if (is_private ? step != 0 : !step || std::abs(*step) > 1) return scattered;
     if (is_private || step != 0 || instruction.op != Op::Accumulate)
-      return instruction.op == Op::Accumulate ? 1.5 : 0.75;
+      return instruction.op == Op::Accumulate ? costs.accumulation : costs.adjacent_access;
     const auto loops = lanes.sum_loops(access);
-    if (!loops) return reduction_cost + 2;
+    if (!loops) return costs.reduction + 2;
     double sums = 1;
     for (const Value loop : *loops) sums *= static_cast<double>(ir::likely_count(function_, loop));
-    once += sums * reduction_cost;
+    once += sums * costs.reduction;
     return 1;
   }
 
@@ -143,8 +150,10 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
     const ir::Instruction& step = function[value];
     const bool is_access = step.op >= Op::Load && step.op <= Op::Accumulate;
     const bool is_scattered = is_access && std::abs(lanes.step(step.operands[1]).value_or(2)) > 1;
-    const bool is_chain = step.op >= Op::Exp && step.op <= Op::Log1p;
-    size += is_chain ? 25 : is_scattered || step.op == Op::NativeScalar ? 4 * unit.width : 1;
+    const bool is_chain = ir::is_transcendental(step.op);
+    size += is_chain                                      ? vector_settings.polynomial_size
+            : is_scattered || step.op == Op::NativeScalar ? 4 * unit.width
+                                                          : 1;
     has_inner_loop |= step.op == Op::For;
     has_chains |= is_chain;
     has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
@@ -152,17 +161,16 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
                                        !lanes.is_uniform(step.operands[1]));
   });
 
-  constexpr std::size_t small = 100;
-  constexpr std::size_t large = 250;
-  std::int64_t registers = size > large                                    ? 1
-                           : has_inner_loop && size <= 2 * small           ? 4
-                           : has_chains || (has_sums && size <= small / 4) ? 2
-                                                                           : 1;
+  std::int64_t registers = size > vector_settings.large_body                                    ? 1
+                           : has_inner_loop && size <= 2 * vector_settings.small_body           ? 4
+                           : has_chains || (has_sums && size <= vector_settings.small_body / 4) ? 2
+                                                                                                : 1;
 
   const std::int64_t count = ir::likely_count(function, loop);
   while (registers > 1 && count < 2 * registers * unit.width) registers /= 2;
   return {.width = static_cast<unsigned>(registers) * unit.width,
-          .is_masked = size > 2 * large || (!dislikes_masks && (unit.has_free_masks || size > large))};
+          .is_masked = size > 2 * vector_settings.large_body ||
+                       (!dislikes_masks && (unit.has_free_masks || size > vector_settings.large_body))};
 }
 
 }  // namespace
@@ -171,7 +179,10 @@ VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, 
   std::vector<Value> chosen;
   VectorPlan plan{.register_width = unit.width,
                   .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
-  for (const Value loop : chosen) plan.loops[loop] = shape_loop(module, function, loop, unit);
+  for (const Value loop : chosen) {
+    plan.loops[loop] = shape_loop(module, function, loop, unit);
+    plan.polynomials.merge(polynomials_in(function, function[loop].blocks[0]));
+  }
   return plan;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "compiler/ir/ir.h"
@@ -23,6 +24,8 @@ struct LoopPlan {
 /// Which loops run their iterations as the lanes of vectors. Within such a loop, inner loops stay loops.
 struct VectorPlan {
   std::unordered_map<ir::Value, LoopPlan> loops;
+  /// The exponentials and logarithms that round as written and that one of the loops computes in vectors.
+  std::set<ir::Op> polynomials;
   unsigned register_width = 1;
   /// A rough count of the cycles that the function takes.
   double cost = 0;

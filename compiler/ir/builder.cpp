@@ -15,6 +15,7 @@ Value Builder::make(Op op, std::vector<Value> operands, std::int64_t payload) {
 
 Value Builder::make(Op op, Kind kind, std::vector<Value> operands, std::int64_t payload) {
   Instruction instruction{.op = op, .kind = kind, .payload = payload, .operands = std::move(operands)};
+  if (op <= Op::Scale && !has_rounding(instruction)) instruction.payload = 0;
   if (const Value folded = fold(*this, instruction)) return folded;
   if (kind == Kind::Int) instruction.range = range_of(module, function, instruction);
   return place(std::move(instruction));

@@ -17,7 +17,7 @@ class Builder {
   Module& module;
   Function& function;
 
-  /// A pure operation, whose kind follows from its operands.
+  /// A pure operation, whose kind follows from its operands. A `Rounding` is dropped where it means nothing.
   Value make(Op op, std::vector<Value> operands, std::int64_t payload = 0);
   /// A pure operation of a stated kind.
   Value make(Op op, Kind kind, std::vector<Value> operands, std::int64_t payload = 0);
@@ -32,11 +32,13 @@ class Builder {
   Value zero(Kind kind) { return function.constant(kind, 0); }
   [[nodiscard]] Kind kind_of(Value value) const { return function[value].kind; }
 
-  Value add(Value a, Value b) { return make(Op::Add, {a, b}); }
-  Value subtract(Value a, Value b) { return make(Op::Subtract, {a, b}); }
-  Value multiply(Value a, Value b) { return make(Op::Multiply, {a, b}); }
+  // On reals these four are relaxed, as suits the arithmetic that the compiler makes up.
+  Value add(Value a, Value b) { return make(Op::Add, {a, b}, Relaxed); }
+  Value subtract(Value a, Value b) { return make(Op::Subtract, {a, b}, Relaxed); }
+  Value multiply(Value a, Value b) { return make(Op::Multiply, {a, b}, Relaxed); }
+  Value reciprocal(Value a) { return make(Op::Divide, {real(1), a}, Relaxed); }
+
   Value negate(Value a) { return make(Op::Negate, {a}); }
-  Value reciprocal(Value a) { return make(Op::Divide, {real(1), a}, 1); }
   Value less(Value a, Value b) { return make(Op::Less, {a, b}); }
   Value less_equal(Value a, Value b) { return make(Op::LessEqual, {a, b}); }
   Value equal(Value a, Value b) { return make(Op::Equal, {a, b}); }

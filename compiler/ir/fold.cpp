@@ -141,39 +141,57 @@ bool is_finite(const Module& module, const Function& f, Value value) {
   }
 }
 
-Value fold_logarithm(const Pattern& p) {
+/// Whether adding zero is sure to leave it as it is.
+bool is_never_minus_zero(const Function& f, Value value) {
+  const Instruction& source = f[value];
+  return source.op == Op::Exp || source.op == Op::Abs || source.op == Op::ToReal ||
+         (source.op == Op::Multiply && source.operands[0] == source.operands[1]);
+}
+
+/// Where the inner operation would overflow or underflow, the result is the exact one instead.
+Value fold_relaxed_logarithm(const Pattern& p) {
   auto& [b, f, op, x, y] = p;
+  const auto log = [&p](Value value) { return p.b.make(Op::Log, {value}, Relaxed); };
   if (p.is(x, Op::Exp)) return p.operand(x, 0);
-  if (p.is(x, Op::Sqrt)) return b.multiply(b.make(Op::Log, {p.operand(x, 0)}), b.real(0.5));
-  if (p.is(x, Op::Divide) && f.as_real(p.operand(x, 0)) == 1)
-    return b.negate(b.make(Op::Log, {p.operand(x, 1)}));
+  if (p.is(x, Op::Sqrt)) return b.multiply(log(p.operand(x, 0)), b.real(0.5));
+  if (p.is(x, Op::Divide) && f.as_real(p.operand(x, 0)) == 1) return b.negate(log(p.operand(x, 1)));
   return none;
 }
 
-Value fold_reals(const Pattern& p, std::int64_t payload) {
+Value fold_real_sum(const Pattern& p, std::int64_t rounding) {
+  auto& [b, f, op, x, y] = p;
+  const bool adds = op == Op::Add;
+  const auto left = f.as_real(x);
+  const auto right = f.as_real(y);
+  const bool ignores_sign = rounding == Relaxed;
+  if (right == 0 && (ignores_sign || std::signbit(*right) == adds || is_never_minus_zero(f, x))) return x;
+  if (!adds && left == 0 && (ignores_sign || std::signbit(*left))) return b.negate(y);
+  if (p.is(y, Op::Negate)) return b.make(adds ? Op::Subtract : Op::Add, {x, p.operand(y, 0)}, rounding);
+  if (adds && p.is(x, Op::Negate)) return b.make(Op::Subtract, {y, p.operand(x, 0)}, rounding);
+  // The adjoint of half a square.
+  if (adds && x == y && rounding == Relaxed && p.is(x, Op::Multiply) && is_relaxed(f[x]) &&
+      std::abs(f.as_real(p.operand(x, 1)).value_or(0)) == 0.5)
+    return b.multiply(p.operand(x, 0), b.add(p.operand(x, 1), p.operand(x, 1)));
+  return none;
+}
+
+Value fold_reals(const Pattern& p, std::int64_t rounding) {
   auto& [b, f, op, x, y] = p;
   const auto left = f.as_real(x);
   const auto right = f.as_real(y);
   switch (op) {
     case Op::Add:
-      if (right == 0) return x;
-      if (x == y && p.is(x, Op::Multiply) && std::abs(f.as_real(p.operand(x, 1)).value_or(0)) == 0.5)
-        return b.multiply(p.operand(x, 0), b.add(p.operand(x, 1), p.operand(x, 1)));
-      if (p.is(y, Op::Negate)) return b.subtract(x, p.operand(y, 0));
-      return p.is(x, Op::Negate) ? b.subtract(y, p.operand(x, 0)) : none;
-    case Op::Subtract:
-      if (right == 0) return x;
-      if (left == 0) return b.negate(y);
-      return p.is(y, Op::Negate) ? b.add(x, p.operand(y, 0)) : none;
+    case Op::Subtract: return fold_real_sum(p, rounding);
     case Op::Multiply:
       if (right == 1) return x;
       if (right == -1) return b.negate(x);
-      return right && p.is(x, Op::Negate) ? b.multiply(p.operand(x, 0), b.negate(y)) : none;
+      return right && p.is(x, Op::Negate) ? b.make(op, {p.operand(x, 0), b.negate(y)}, rounding) : none;
     case Op::Divide:
       if (right == 1) return x;
-      return payload != 0 && left != 1 ? b.multiply(x, b.reciprocal(y)) : none;
+      return rounding == Relaxed && left != 1 ? b.multiply(x, b.reciprocal(y)) : none;
     case Op::Negate: return p.is(x, Op::Negate) ? p.operand(x, 0) : none;
-    case Op::Log: return fold_logarithm(p);
+    case Op::Log: return rounding == Relaxed ? fold_relaxed_logarithm(p) : none;
+    case Op::Varies: return left || p.is(x, Op::ToReal) ? b.integer(0) : none;
     case Op::Scale:
       if (left == 0) return x;
       if (p.is_choice(x))

@@ -5,7 +5,8 @@
 namespace jrjc::ir {
 
 /// A simpler value equal to the pure `instruction`, or `none`. It may reorder the instruction's operands.
-/// Real identities hold for NaN and infinities, though not for the sign of zero.
+/// An identity of reals holds for every operand, zeros of either sign included, unless the instruction is
+/// relaxed.
 Value fold(Builder& builder, Instruction& instruction);
 
 }  // namespace jrjc::ir

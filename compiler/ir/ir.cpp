@@ -59,7 +59,7 @@ std::size_t Module::add_global(std::string name, Stage stage) {
 
 void make_copy(Function& function, Value value, Value other) {
   const Kind kind = function[other].kind;
-  function[value] = {.op = Op::Add, .kind = kind, .operands = {other, function.constant(kind, 0)}};
+  function[value] = {.op = Op::Add, .kind = kind, .operands = {other, function.additive_identity(kind)}};
 }
 
 std::string_view name_of(Op op) {
@@ -96,6 +96,7 @@ std::string_view name_of(Op op) {
                                                                  "log1p",
                                                                  "scale",
                                                                  "with_partials",
+                                                                 "varies",
                                                                  "native_scalar",
                                                                  "import",
                                                                  "global",

@@ -31,12 +31,12 @@ enum class Op : std::uint8_t {
   Constant,   // payload: its bits
   Parameter,  // a buffer; its size, if that is a constant; payload: 1 if it is resizable
 
-  // Pure. None of them traps, whatever its operands.
+  // Pure. None of them traps, whatever its operands. See `Rounding` for the payload of those on reals.
   Add,
   Subtract,
   Multiply,
   Negate,
-  Divide,  // payload: 1 if it may become a multiplication by the reciprocal
+  Divide,
   Quotient,
   Remainder,
   Min,
@@ -63,6 +63,7 @@ enum class Op : std::uint8_t {
   Log1p,
   Scale,         // adjoint * partial, but zero where the adjoint is zero
   WithPartials,  // value, then pairs of an input and the derivative in it
+  Varies,        // 1 if the real depends on parameters, else 0; replaced by that before any other pass
   NativeScalar,  // payload: a native
   Import,        // payload: a scalar global
   Global,        // size; payload: a buffer global, which is only read
@@ -100,6 +101,15 @@ enum class Op : std::uint8_t {
   Pop,
   PushBuffer,  // buffer, size
   PopBuffer,   // buffer, size
+};
+
+/// The payload of arithmetic on reals, and of exponentials and logarithms.
+enum Rounding : std::uint8_t {
+  /// The result is that of the one operation on its rounded operands, down to the sign of zero.
+  AsWritten,
+  /// A product may be fused into a sum if both are relaxed. A sum may be regrouped, a division may use the
+  /// reciprocal, and a logarithm may cancel an exponential.
+  Relaxed,
 };
 
 /// Bounds on an integer, both included.
@@ -149,6 +159,8 @@ class Function {
   Value integer(std::int64_t value) { return constant(Kind::Int, value); }
   Value real(double value) { return constant(Kind::Real, std::bit_cast<std::int64_t>(value)); }
   Value boolean(bool value) { return constant(Kind::Bool, value ? 1 : 0); }
+  /// Among reals it is minus zero, since adding zero would change that.
+  Value additive_identity(Kind kind) { return kind == Kind::Real ? real(-0.0) : integer(0); }
 
   [[nodiscard]] bool is_constant(Value value) const { return (*this)[value].op == Op::Constant; }
   /// Of an integer or a boolean.
@@ -240,6 +252,15 @@ inline bool is_allocation(Op op) { return op >= Op::Allocate && op <= Op::Define
 inline bool is_costly(Op op) {
   return (op >= Op::Sqrt && op <= Op::Log1p) || op == Op::NativeScalar || op == Op::Divide ||
          op == Op::Quotient || op == Op::Remainder;
+}
+inline bool is_transcendental(Op op) { return op >= Op::Exp && op <= Op::Log1p; }
+inline bool has_rounding(const Instruction& instruction) {
+  const Op op = instruction.op;
+  return instruction.kind == Kind::Real &&
+         ((op >= Op::Add && op <= Op::Multiply) || op == Op::Divide || is_transcendental(op));
+}
+inline bool is_relaxed(const Instruction& instruction) {
+  return has_rounding(instruction) && instruction.payload == Relaxed;
 }
 inline bool is_buffer(Kind kind) { return kind == Kind::IntBuffer || kind == Kind::RealBuffer; }
 inline Kind element_kind(Kind buffer) { return buffer == Kind::RealBuffer ? Kind::Real : Kind::Int; }

@@ -43,6 +43,7 @@ class Printer {
   }
 
   [[nodiscard]] std::string payload(const Instruction& instruction) const {
+    if (is_relaxed(instruction)) return " relaxed";
     const std::size_t index = entry(instruction);
     switch (instruction.op) {
       case Op::Import:

@@ -82,6 +82,7 @@ class Verifier {
       case Op::DefineGlobal:
       case Op::For: return takes({Kind::Int});
       case Op::ToInt:
+      case Op::Varies:
       case Op::AddTarget: return takes({Kind::Real});
       case Op::WithPartials:
       case Op::NativeScalar:

@@ -4,7 +4,7 @@
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/statements.h"
 #include "compiler/lower/storage.h"
-#include "compiler/lower/survey.h"
+#include "compiler/lower/syntax_queries.h"
 
 namespace jrjc::lower {
 namespace {
@@ -35,6 +35,15 @@ const ast::Binary* as_accumulation(const ast::Assignment& assignment) {
   return matches ? sum : nullptr;
 }
 
+/// The library's sums of products may be fused, wherever they are called from.
+Value lower_term(Context& context, const ast::Expression& term, ir::Kind kind) {
+  const auto* product = std::get_if<ast::Binary>(&term.node);
+  if (!context.frame->site || product == nullptr || product->op != ast::Operator::Multiply)
+    return lower_scalar(context, term, kind);
+  const Value left = lower_scalar(context, *product->left, kind);
+  return context.multiply(left, lower_scalar(context, *product->right, kind));
+}
+
 }  // namespace
 
 void assign(Context& context, const Operand& target, Operand value, const std::string& name) {
@@ -46,7 +55,7 @@ void assign(Context& context, const Operand& target, Operand value, const std::s
 void lower_assignment(Context& context, const ast::Assignment& assignment) {
   const Operand target = lower_target(context, assignment.target);
   if (const ast::Binary* sum = as_accumulation(assignment)) {
-    const Value term = lower_scalar(context, *sum->right, kind_of(target.type));
+    const Value term = lower_term(context, *sum->right, kind_of(target.type));
     context.accumulate(target.buffer, (*target.at)({}),
                        sum->op == ast::Operator::Add ? term : context.negate(term));
     return;

@@ -7,7 +7,7 @@
 #include "compiler/lower/host_functions.h"
 #include "compiler/lower/statements.h"
 #include "compiler/lower/storage.h"
-#include "compiler/lower/survey.h"
+#include "compiler/lower/syntax_queries.h"
 
 namespace jrjc::lower {
 namespace {
@@ -49,6 +49,14 @@ bool is_stepped(std::string_view name) {
                                                "int_step", "to_int", "fmod",  "rank"};
   return std::ranges::count(names, name) != 0 || name.starts_with("sort_indices") ||
          name.starts_with("logical_");
+}
+
+/// The library's log densities, and their mixtures, are judged by their absolute error. Any other result may
+/// go on to `floor`, `==` or a bound, or be subtracted from its equal.
+ir::Rounding rounding_within(std::string_view name) {
+  const bool is_density =
+      name.ends_with("_lpdf") || name.ends_with("_lpmf") || name == "log_mix" || name == "log_sum_exp";
+  return is_density ? ir::Relaxed : ir::AsWritten;
 }
 
 std::string argument_name(std::size_t position) { return "argument " + std::to_string(position + 1); }
@@ -218,10 +226,7 @@ Operand invoke(Context& context, const ast::Function& function, Arguments argume
     return inline_body(context, function, std::move(arguments), std::nullopt);
 
   std::optional<Site> site = context.frame->site;
-  if (!site) {
-    site = {call.location, call.name, function.name.ends_with("_lpdf") || function.name.ends_with("_lpmf"),
-            call.element};
-  }
+  if (!site) site = {call.location, call.name, rounding_within(function.name), call.element};
   if (function.origin == Origin::Library)
     return inline_body(context, function, std::move(arguments), std::move(site));
   Frame frame{.site = std::move(site)};

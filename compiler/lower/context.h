@@ -32,8 +32,7 @@ struct Unit {
 struct Site {
   Location location;
   std::string name;
-  /// It is a log density or mass function.
-  bool is_density = false;
+  ir::Rounding rounding = ir::AsWritten;
   /// The position, from 0, within a vectorised call.
   Value element = ir::none;
 };
@@ -90,6 +89,8 @@ class Context : public ir::Builder {
   std::map<std::size_t, Value> imports;
 
   void add_target(Value term);
+  /// How the arithmetic that is being lowered may round.
+  [[nodiscard]] ir::Rounding rounding() const { return frame->site ? frame->site->rounding : ir::AsWritten; }
 
   /// Fails with the message unless `condition` holds.
   void check(Value condition, Role role, const Location& location, const std::vector<MessagePart>& parts);

@@ -7,7 +7,7 @@
 #include "compiler/lower/expressions.h"
 #include "compiler/lower/statements.h"
 #include "compiler/lower/storage.h"
-#include "compiler/lower/survey.h"
+#include "compiler/lower/syntax_queries.h"
 
 namespace jrjc::lower {
 namespace {
@@ -92,29 +92,31 @@ class FlowLowering {
     const auto bind = [&](Value index) {
       frame_.variables[node.variable] = make_scalar(c_, c_.add(index, first));
     };
-    // Stan evaluates the upper end before each iteration, which shows only if the body changes it.
-    const auto names = names_in(node.upper);
-    const bool end_moves = std::ranges::any_of(names, [&](const std::string& name) {
-      return frame_.variables.contains(name) && frame_.variables[name].type.base == BaseType::Int &&
-             assigns({&*node.body, 1}, name);
-    });
-    return end_moves ? stepped_loop(*node.body, count, bind) : counted_loop(*node.body, count(), bind);
+    // Stan evaluates the upper end before each iteration.
+    return may_change(node.upper, *node.body) ? stepped_loop(*node.body, count, bind)
+                                              : counted_loop(*node.body, count(), bind);
   }
 
   Leaves lower_node(const ast::ForEach& node, Statements& /*following*/) {
-    const Operand container = store_if_costly(c_, lower(c_, node.container));
-    const bool is_matrix = container.type == Type{.base = BaseType::Matrix};
-    const Value count = is_matrix ? element_count(c_, container.shape) : container.shape[0];
-    return counted_loop(*node.body, count, [&](Value index) {
+    const bool changes = changes_operands(*node.body, node.container);
+    const bool is_matrix = node.container.type == Type{.base = BaseType::Matrix};
+    Operand container;
+    const auto count = [&] {
+      container = store_if_costly(c_, lower(c_, node.container));
+      return is_matrix ? element_count(c_, container.shape) : container.shape[0];
+    };
+    const auto bind = [&](Value index) {
       // Stan goes row by row, although its manual says otherwise.
       const Shape indices = is_matrix ? Shape{c_.make(ir::Op::Quotient, {index, container.shape[1]}),
                                               c_.make(ir::Op::Remainder, {index, container.shape[1]})}
                                       : Shape{index};
       const Operand item = settle(c_, part_of(container, indices));
-      const bool may_change = std::ranges::any_of(
-          names_in(node.container), [&](const std::string& name) { return assigns({&*node.body, 1}, name); });
-      frame_.variables[node.variable] = may_change ? settle(c_, own_copy(c_, item)) : item;
-    });
+      frame_.variables[node.variable] = changes ? settle(c_, own_copy(c_, item)) : item;
+    };
+    // Stan evaluates the container for each iteration too. A variable is read in place, and keeps its size.
+    return changes && !std::holds_alternative<ast::Name>(node.container.node)
+               ? stepped_loop(*node.body, count, bind)
+               : counted_loop(*node.body, count(), bind);
   }
 
   Leaves lower_node(const ast::Break& /*node*/, Statements& /*following*/) {

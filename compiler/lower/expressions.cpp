@@ -5,7 +5,7 @@
 #include "compiler/lower/calls.h"
 #include "compiler/lower/declared.h"
 #include "compiler/lower/storage.h"
-#include "compiler/lower/survey.h"
+#include "compiler/lower/syntax_queries.h"
 
 namespace jrjc::lower {
 namespace {
@@ -64,9 +64,9 @@ class ExpressionLowering {
       c_.stepped.insert(c_.stepped.end(), {left, right});
     }
     switch (node.op) {
-      case Operator::Add: return scalar(c_.add(left, right));
-      case Operator::Subtract: return scalar(c_.subtract(left, right));
-      case Operator::Multiply: return scalar(c_.multiply(left, right));
+      case Operator::Add: return scalar(c_.make(Op::Add, {left, right}, c_.rounding()));
+      case Operator::Subtract: return scalar(c_.make(Op::Subtract, {left, right}, c_.rounding()));
+      case Operator::Multiply: return scalar(c_.make(Op::Multiply, {left, right}, c_.rounding()));
       case Operator::Less: return scalar(c_.less(left, right));
       case Operator::LessEqual: return scalar(c_.less_equal(left, right));
       case Operator::Greater: return scalar(c_.less(right, left));
@@ -143,10 +143,7 @@ class ExpressionLowering {
   }
 
   Value divide(Operator op, Value left, Value right) {
-    if (c_.kind_of(left) == Kind::Real) {
-      // A density may round its divisions differently. Elsewhere a quotient may go on to `floor` or `==`.
-      return c_.make(Op::Divide, {left, right}, c_.frame->site && c_.frame->site->is_density ? 1 : 0);
-    }
+    if (c_.kind_of(left) == Kind::Real) return c_.make(Op::Divide, {left, right}, c_.rounding());
     c_.check(c_.convert(right, Kind::Bool), Role::Fault, expression_.location,
              {"integer division of ", left, " by zero"});
     return c_.make(op == Operator::Modulo ? Op::Remainder : Op::Quotient, {left, right});

@@ -115,7 +115,9 @@ Operand call_intrinsic(Context& context, const std::string& name, const Argument
 
   const Operand& x = arguments.at(0);
   if (const auto op = real_operation(name))
-    return scalar(context.make(*op, {scalar_as(context, x, ir::Kind::Real)}));
+    return scalar(context.make(*op, {scalar_as(context, x, ir::Kind::Real)}, context.rounding()));
+  if (name == "varies")
+    return scalar(context.make(Op::Varies, ir::Kind::Int, {scalar_as(context, x, ir::Kind::Real)}));
   if (name == "is_constant")
     return scalar(
         context.integer(context.function.is_constant(scalar_as(context, x, ir::Kind::Real)) ? 1 : 0));

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/dependence.h"
 #include "compiler/ir/effects.h"
+#include "compiler/passes/settings.h"
 
 namespace jrjc::passes {
 namespace {
@@ -11,9 +12,6 @@ namespace {
 using ir::Effects;
 using ir::Op;
 using ir::Value;
-
-/// How far back a producer is looked for, which keeps the pass linear.
-constexpr std::size_t farthest_producer = 400;
 
 class Fusion {
  public:
@@ -24,7 +22,7 @@ class Fusion {
       if (function_[block[second]].op != Op::For) continue;
       if (function_[block[second]].payload != 0 && ir::is_parallel(module_, function_, block[second]))
         function_[block[second]].payload = 0;
-      for (std::size_t first = second; first-- > 0 && second - first < farthest_producer;) {
+      for (std::size_t first = second; first-- > 0 && second - first < loop_settings.farthest_producer;) {
         if (const auto fused = try_fusing(block, first, second)) first = second = *fused;
       }
     }

@@ -45,13 +45,16 @@ std::size_t PlacingBuilder::depth_for(const ir::Instruction& instruction) const 
 }
 
 Value PlacingBuilder::place(ir::Instruction instruction) {
-  std::size_t hash = static_cast<std::size_t>(instruction.op) + 64 * ir::entry(instruction);
+  // What is computed as written serves for its relaxed form too.
+  const bool takes_any_rounding = ir::is_relaxed(instruction);
+  std::size_t hash =
+      static_cast<std::size_t>(instruction.op) + (takes_any_rounding ? 0 : 64 * ir::entry(instruction));
   for (const Value operand : instruction.operands) hash = hash * 0x9E3779B97F4A7C15 + operand;
   for (auto [other, end] = made_.equal_range(hash); other != end;) {
     const ir::Instruction& made = function[other->second];
     if (!is_open(home_of(other->second))) {
       other = made_.erase(other);
-    } else if (made.op == instruction.op && made.payload == instruction.payload &&
+    } else if (made.op == instruction.op && (made.payload == instruction.payload || takes_any_rounding) &&
                made.operands == instruction.operands) {
       return other->second;
     } else {

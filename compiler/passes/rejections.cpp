@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compiler/ir/harm.h"
+#include "compiler/ir/nan_propagation.h"
 #include "compiler/ir/nest.h"
 #include "compiler/passes/stages.h"
 #include "compiler/passes/sum_tree.h"
@@ -104,7 +104,7 @@ void thin_rejections(ir::Module& module, ir::Function& function) {
     return may_print(module, step) || step.op == Op::Repeat || step.op == Op::ToInt ||
            (step.op == Op::Check && !is_rejection(module, step));
   });
-  const std::vector<ir::Harm> harm = ir::find_harm(module, function, false);
+  const std::vector<ir::Rejected> rejected = ir::find_rejections(module, function, false);
   ir::walk_blocks(function, function.body, [&](ir::Block& block) {
     std::erase_if(block, [&](Value value) {
       Instruction& check = function[value];
@@ -112,7 +112,7 @@ void thin_rejections(ir::Module& module, ir::Function& function) {
       check.payload = message;
       check.operands.resize(1);
       const auto [guarded, level] = ir::guarded_by(function, check.operands[0]);
-      return may_drop && guarded != ir::none && harm[guarded] >= level;
+      return may_drop && guarded != ir::none && rejected[guarded] >= level;
     });
   });
 }

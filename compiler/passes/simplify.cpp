@@ -8,6 +8,7 @@
 #include "compiler/ir/range.h"
 #include "compiler/passes/known_memory.h"
 #include "compiler/passes/placement.h"
+#include "compiler/passes/settings.h"
 
 namespace jrjc::passes {
 namespace {
@@ -17,13 +18,6 @@ using ir::Kind;
 using ir::Op;
 using ir::Value;
 
-/// Within another loop, unrolling lets small containers live in registers and the outer loop be vectorised.
-/// An outermost loop of more than a few iterations is better vectorised itself.
-constexpr std::int64_t most_inner_copies = 8;
-constexpr std::int64_t most_outer_copies = 3;
-constexpr std::size_t most_unrolled_instructions = 320;
-constexpr std::size_t most_speculated_instructions = 24;
-constexpr std::int64_t most_padded_elements = 16;
 constexpr std::size_t too_large = 1 << 20;
 
 class Simplifier : PlacingBuilder {
@@ -75,9 +69,9 @@ class Simplifier : PlacingBuilder {
             function.add({.op = Op::Repeat, .operands = operands, .blocks = {loop_body(value, ir::none)}}));
         return ir::none;
       case Op::Allocate: {
-        // One size for all iterations lets them run as lanes.
         const ir::Range size = function[operands[0]].range;
-        if (in_loop() && size.low >= 0 && size.high <= most_padded_elements) operands[0] = integer(size.high);
+        if (in_loop() && size.low >= 0 && size.high <= simplify_settings.most_padded_elements)
+          operands[0] = integer(size.high);
         break;
       }
       case Op::AddTarget:
@@ -136,34 +130,45 @@ class Simplifier : PlacingBuilder {
     }
     const Value before = memory_.find(buffer, index);
     if (before == value) return;
-    const Value term = in_loop() && is_load_of(before, buffer, index) ? increment(before, value) : ir::none;
-    if (term != ir::none) {
-      accumulate(buffer, index, term);
+    const auto terms =
+        in_loop() && is_load_of(before, buffer, index) ? increments(before, value) : std::nullopt;
+    if (terms) {
+      for (const Value term : *terms) accumulate(buffer, index, term);
     } else {
       store(buffer, index, value);
     }
     memory_.note_store(buffer, index, value);
   }
 
-  /// What `after` adds to `before`, where that is plain to see.
-  Value increment(Value before, Value after, int depth = 0) {
+  /// The terms that, added to `before` one after another, round to `after`, where that is plain to see.
+  std::optional<std::vector<Value>> increments(Value before, Value after, int depth = 0) {
     constexpr int deepest = 4;
     const Instruction& step = function[after];
-    if (after == before) return zero(step.kind);
-    if (depth == deepest) return ir::none;
+    if (after == before) return std::vector<Value>();
+    if (depth == deepest) return std::nullopt;
     const auto within = [&](std::size_t position) {
-      return increment(before, step.operands[position], depth + 1);
+      return increments(before, step.operands[position], depth + 1);
     };
     if (step.op == Op::Add || step.op == Op::Subtract) {
-      if (const Value first = within(0)) return make(step.op, {first, step.operands[1]});
-      if (const Value second = step.op == Op::Add ? within(1) : ir::none)
-        return add(step.operands[0], second);
+      for (std::size_t side = 0; side < (step.op == Op::Add ? 2 : 1); ++side) {
+        auto terms = within(side);
+        if (!terms) continue;
+        const Value other = step.operands[1 - side];
+        terms->push_back(step.op == Op::Add ? other : negate(other));
+        return terms;
+      }
     } else if (step.op == Op::Select) {
-      const Value first = within(1);
-      if (const Value second = first != ir::none ? within(2) : ir::none)
-        return select(step.operands[0], first, second);
+      auto first = within(1);
+      auto second = first ? within(2) : std::nullopt;
+      if (!first || !second) return std::nullopt;
+      const std::size_t count = std::max(first->size(), second->size());
+      first->resize(count, function.additive_identity(step.kind));
+      second->resize(count, function.additive_identity(step.kind));
+      std::ranges::transform(*first, *second, first->begin(),
+                             [&](Value a, Value b) { return select(step.operands[0], a, b); });
+      return first;
     }
-    return ir::none;
+    return std::nullopt;
   }
 
   void add_to(Value buffer, Value index, Value term) {
@@ -202,7 +207,7 @@ class Simplifier : PlacingBuilder {
       const Instruction& instruction = old_[value];
       std::int64_t copies = 1;
       if (ir::is_loop(instruction.op)) copies = old_[instruction.operands[0]].range.high;
-      if (copies > most_inner_copies) return too_large;
+      if (copies > simplify_settings.most_inner_copies) return too_large;
       for (const ir::Block& inner : instruction.blocks)
         size += static_cast<std::size_t>(std::max<std::int64_t>(copies, 0)) * unrolled_size(inner);
     }
@@ -213,9 +218,10 @@ class Simplifier : PlacingBuilder {
     const Instruction& instruction = old_[loop];
     if (function[count].range.high <= 0) return;
     const std::int64_t copies = function.as_integer(count).value_or(too_large);
-    if (copies == 1 || (copies <= (in_loop() ? most_inner_copies : most_outer_copies) &&
-                        static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <=
-                            most_unrolled_instructions)) {
+    if (copies == 1 ||
+        (copies <= (in_loop() ? simplify_settings.most_inner_copies : simplify_settings.most_outer_copies) &&
+         static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <=
+             simplify_settings.most_unrolled_instructions)) {
       for (std::int64_t copy_number = 0; copy_number < copies; ++copy_number) {
         mapped_[loop] = integer(instruction.payload != 0 ? copies - 1 - copy_number : copy_number);
         copy(instruction.blocks[0]);
@@ -245,7 +251,7 @@ class Simplifier : PlacingBuilder {
         const bool is_cheap = is_access ? (is_fixed || is_data) && ir::is_in_bounds(old_, step)
                                         : ir::is_pure(step.op) && !ir::is_costly(step.op);
         size += step.op == Op::If ? speculated_size(step) : is_cheap ? 1 : too_large;
-        if (size > most_speculated_instructions) return too_large;
+        if (size > simplify_settings.most_speculated_instructions) return too_large;
       }
     }
     return size;
@@ -273,7 +279,8 @@ class Simplifier : PlacingBuilder {
 
   void copy_branch(const Instruction& branch, Value condition) {
     if (const auto truth = known_truth(condition)) return copy(branch.blocks[*truth ? 0 : 1]);
-    if (speculated_size(branch) <= most_speculated_instructions) return copy_as_selections(branch, condition);
+    if (speculated_size(branch) <= simplify_settings.most_speculated_instructions)
+      return copy_as_selections(branch, condition);
     std::array<ir::Block, 2> blocks;
     std::array<KnownMemory::Changes, 2> changes;
     for (std::size_t side = 0; side < 2; ++side) {

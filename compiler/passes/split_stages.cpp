@@ -5,6 +5,7 @@
 
 #include "compiler/ir/dependence.h"
 #include "compiler/ir/nest.h"
+#include "compiler/passes/settings.h"
 
 namespace jrjc::passes {
 namespace {
@@ -13,12 +14,6 @@ using ir::Instruction;
 using ir::Kind;
 using ir::Op;
 using ir::Value;
-
-/// In units of an addition. A value is kept in an array if computing it costs more than `worth_keeping`.
-constexpr int load_cost = 3;
-constexpr int high_cost = 100;
-constexpr int worth_keeping = load_cost + 1;
-constexpr double most_kept_elements = 1 << 24;
 
 /// The early function starts as a copy of the late one, so a value means the same in both.
 class Splitter {
@@ -181,13 +176,13 @@ class Splitter {
   /// The loops that index an array of the value, if it is to have one.
   std::optional<std::vector<Value>> array_loops(Value value, Value root) {
     auto loops = nests_.loops_around(value, root);
-    if (!loops || cost_of(value) <= worth_keeping) return std::nullopt;
+    if (!loops || cost_of(value) <= staging_settings.worth_keeping) return std::nullopt;
     std::set<Value> seen;
     if (collect_sources(value, root, seen))
       std::erase_if(*loops, [&](Value loop) { return !seen.contains(loop); });
     double elements = 1;
     for (const Value loop : *loops) elements *= static_cast<double>(ir::likely_count(original_, loop));
-    if (elements > most_kept_elements) return std::nullopt;
+    if (elements > staging_settings.most_kept_elements) return std::nullopt;
     nests_.order_for_access(*loops);
     return loops;
   }
@@ -209,15 +204,15 @@ class Splitter {
     const Instruction& instruction = original_[value];
     if (instruction.op == Op::For || outermost_loop(value) == ir::none) return costs_[value] = 0;
     int cost =
-        ir::is_costly(instruction.op) || !ir::is_pure(instruction.op) ? high_cost
+        ir::is_costly(instruction.op) || !ir::is_pure(instruction.op) ? staging_settings.high_cost
         : instruction.kind == Kind::Int                               ? 0
         // Converting is slow in vectors, and an outcome has fewer values to group by than what it compares.
         : instruction.op == Op::ToReal || instruction.kind == Kind::Bool ? 2
                                                                          : 1;
     if (instruction.op == Op::Load && is_final(instruction.operands[0], value))
-      return costs_[value] = is_scattered(value) ? high_cost : load_cost;
+      return costs_[value] = is_scattered(value) ? staging_settings.high_cost : staging_settings.load_cost;
     for (const Value operand : instruction.operands) cost += cost_of(operand);
-    return costs_[value] = std::min(cost, high_cost);
+    return costs_[value] = std::min(cost, staging_settings.high_cost);
   }
 
   /// Whether the load's elements are far apart along the loop that is likely to be vectorised.

@@ -92,4 +92,18 @@ std::vector<Stage> find_stages(const ir::Module& module, const ir::Function& fun
   return StageAnalysis(module, function, effects, draws).run();
 }
 
+bool resolve_stage_queries(const ir::Module& module, ir::Function& function) {
+  std::vector<Value> queries;
+  ir::walk(function, function.body, [&](Value value) {
+    if (function[value].op == Op::Varies) queries.push_back(value);
+  });
+  if (queries.empty()) return false;
+  const std::vector<Stage> stages = find_stages(module, function, Stage::Data, Stage::Data);
+  for (const Value query : queries) {
+    const bool varies = stages[function[query].operands[0]] == Stage::Parameter;
+    ir::make_copy(function, query, function.integer(varies ? 1 : 0));
+  }
+  return true;
+}
+
 }  // namespace jrjc::passes

@@ -13,4 +13,7 @@ std::vector<ir::Stage> find_stages(const ir::Module& module, const ir::Function&
                                    ir::Stage effects = ir::Stage::Parameter,
                                    ir::Stage draws = ir::Stage::Parameter);
 
+/// Replaces each `Varies` by its value. Returns whether there was one.
+bool resolve_stage_queries(const ir::Module& module, ir::Function& function);
+
 }  // namespace jrjc::passes

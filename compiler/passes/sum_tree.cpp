@@ -8,38 +8,55 @@ using ir::Instruction;
 using ir::Op;
 using ir::Value;
 
+namespace {
+
+/// Bounds the recursion.
+constexpr int deepest = 64;
+/// A constant that is spread over terms which cancel magnifies the rounding of each, and that of the target
+/// while they stand in it. So a large one stays outside its sum.
+constexpr double largest_factor = 0x1p10;
+/// Keeps a product of constants from underflowing.
+constexpr double smallest_factor = 0x1p-100;
+
+}  // namespace
+
 void SumTree::for_each_term(Value value, double factor, const std::function<void(Value, double)>& visit,
                             int depth) const {
   const Instruction& node = function_[value];
-  if (!is_inner(value, depth)) return visit(value, factor);
-  const double scale = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(1)
-                       : node.op == Op::Negate ? -1
-                                               : 1;
-  for_each_term(node.operands[0], factor * scale, visit, depth + 1);
+  const auto inner = inner_factor(value, factor, depth);
+  if (!inner) return visit(value, factor);
+  for_each_term(node.operands[0], *inner, visit, depth + 1);
   if (node.op == Op::Add || node.op == Op::Subtract)
     for_each_term(node.operands[1], node.op == Op::Add ? factor : -factor, visit, depth + 1);
 }
 
 Value SumTree::rebuild(ir::Builder& builder, Value value, const std::function<bool(Value)>& chosen,
-                       int depth) const {
-  if (!is_inner(value, depth)) return chosen(value) ? value : ir::none;
+                       double factor, int depth) const {
+  const auto inner = inner_factor(value, factor, depth);
+  if (!inner) return chosen(value) ? value : ir::none;
   const Instruction& node = function_[value];
-  const Value left = rebuild(builder, node.operands[0], chosen, depth + 1);
+  const Value left = rebuild(builder, node.operands[0], chosen, *inner, depth + 1);
   if (node.op == Op::Negate) return left == ir::none ? left : builder.negate(left);
-  if (node.op == Op::Multiply) return left == ir::none ? left : builder.multiply(left, node.operands[1]);
-  const Value right = rebuild(builder, node.operands[1], chosen, depth + 1);
+  if (node.op == Op::Multiply)
+    return left == ir::none ? left : builder.make(node.op, {left, node.operands[1]}, node.payload);
+  const Value right = rebuild(builder, node.operands[1], chosen, factor, depth + 1);
   if (right == ir::none) return left;
-  return builder.make(node.op, {left == ir::none ? builder.real(0) : left, right});
+  if (left == ir::none) return node.op == Op::Add ? right : builder.negate(right);
+  return builder.make(node.op, {left, right}, node.payload);
 }
 
-bool SumTree::is_inner(Value value, int depth) const {
-  constexpr int deepest = 64;
+std::optional<double> SumTree::inner_factor(Value value, double factor, int depth) const {
   const Instruction& node = function_[value];
   if (value >= uses_.size() || uses_[value] != 1 || depth > deepest ||
       layout_.parent[value] != layout_.parent[user_])
-    return false;
-  const double factor = node.op == Op::Multiply ? function_.as_real(node.operands[1]).value_or(0) : 0;
-  return node.op == Op::Add || node.op == Op::Subtract || node.op == Op::Negate || std::isnormal(factor);
+    return std::nullopt;
+  if (node.op == Op::Negate) return -factor;
+  if ((node.op == Op::Add || node.op == Op::Subtract) && (sums_ == Sums::All || ir::is_relaxed(node)))
+    return factor;
+  const double product =
+      node.op == Op::Multiply ? factor * function_.as_real(node.operands[1]).value_or(0) : 0;
+  if (std::abs(product) >= smallest_factor && std::abs(product) <= largest_factor) return product;
+  return std::nullopt;
 }
 
 std::vector<Value> target_additions(const ir::Function& function) {

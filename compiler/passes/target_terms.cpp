@@ -119,7 +119,8 @@ void split_target(ir::Module& module, ir::Function& function) {
       while (loop != ir::none && !ir::is_loop(function[loop].op)) loop = layout.parent[loop];
       return std::pair(stages[term], loop);
     };
-    const SumTree tree(function, layout, uses, addition);
+    // A difference that the user wrote may be of two large numbers, which must meet before they are summed.
+    const SumTree tree(function, layout, uses, addition, SumTree::Sums::Relaxed);
     const Value sum = function[addition].operands[0];
     std::set<std::pair<ir::Stage, Value>> groups;
     tree.for_each_term(sum, 1, [&](Value term, double /*factor*/) { groups.insert(group_of(term)); });

@@ -9,7 +9,7 @@ namespace jrjc::passes {
 void sink_target(ir::Module& module, ir::Function& function);
 
 /// Splits each addition to the target by when and where its terms are known, so that each part can be hoisted
-/// or done at bind time. Terms known together keep their order, and so their cancellations.
+/// or done at bind time. Terms known together keep their order, and a sum that rounds as written stays whole.
 void split_target(ir::Module& module, ir::Function& function);
 
 /// Makes each addition to the target that has a message fail with it unless the term is finite.

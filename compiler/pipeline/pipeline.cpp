@@ -3,25 +3,12 @@
 #include <algorithm>
 
 #include "compiler/autodiff/differentiate.h"
+#include "compiler/codegen/settings.h"
 #include "compiler/codegen/vector_plan.h"
-#include "compiler/ir/verify.h"
-#include "compiler/passes/dead_code.h"
-#include "compiler/passes/dead_stores.h"
-#include "compiler/passes/flatten.h"
-#include "compiler/passes/fuse.h"
-#include "compiler/passes/hoist.h"
-#include "compiler/passes/known_globals.h"
-#include "compiler/passes/lift.h"
-#include "compiler/passes/log_terms.h"
-#include "compiler/passes/needless_fills.h"
-#include "compiler/passes/rejections.h"
-#include "compiler/passes/simplify.h"
 #include "compiler/passes/split_stages.h"
 #include "compiler/passes/stages.h"
-#include "compiler/passes/tabulate.h"
-#include "compiler/passes/target_terms.h"
-#include "compiler/rows/collapse.h"
-#include "compiler/rows/segment.h"
+#include "compiler/pipeline/pass_table.h"
+#include "compiler/pipeline/runner.h"
 
 namespace jrjc {
 namespace {
@@ -29,125 +16,80 @@ namespace {
 using ir::Function;
 using ir::Stage;
 
+/// An entry, and how many times it is likely to run.
+using Use = std::pair<std::size_t, double>;
+
+/// Those that repay being optimised, and the others.
+std::vector<codegen::Unit> choose_units(const ir::Module& module, const std::vector<Use>& uses,
+                                        bool optimizes) {
+  std::vector<codegen::Unit> units = {{.is_hot = true}, {.is_hot = false}};
+  for (const auto& [index, runs] : uses) {
+    double cost = 0;
+    for (const std::size_t part : codegen::functions_of(module, {{index}}))
+      cost += codegen::plan_vectors(module, module.functions[part], {}).cost;
+    units[optimizes && cost * runs >= codegen::costs.optimization ? 0 : 1].entries.push_back(index);
+  }
+  std::erase_if(units, [](const codegen::Unit& unit) { return unit.entries.empty(); });
+  return units;
+}
+
+pipeline::RunnerOptions runner_options(const PipelineOptions& options) {
+  pipeline::RunnerOptions result = pipeline::options_from_environment();
+  result.optimizes = options.optimize;
+  if (!options.collapse) result.skipped.insert("collapse");
+  return result;
+}
+
 class Pipeline {
  public:
-  Pipeline(StagedProgram& program, const PipelineOptions& options)
+  Pipeline(StagedProgram& program, const PipelineOptions& options, ir::BoundData* data = nullptr)
       : program_(program),
         module_(program.module),
         options_(options),
+        data_(data),
+        runner_(runner_options(options)),
         setup_(program[Entry::Setup].value_or(0)),
         density_(program[Entry::Density].value_or(0)) {}
 
   void before_binding() {
-    for (const Function& function : module_.functions) ir::verify(module_, function, "lowering");
     const std::size_t lowered_count = module_.functions.size();
+    runner_.run(pipeline::lower_step, module_, [&] { return functions_from(0); });
+    for (std::size_t index = 0; index < lowered_count; ++index) run(passes_.prepare, index);
     program_.explanation = add(module_.functions[density_], "explanation");
-    passes::check_target_terms(module_, module_.functions[program_.explanation]);
+    run(passes_.explain, program_.explanation);
 
-    prepare_setup(module_.functions[setup_]);
+    run(passes_.setup, setup_);
+    schedule_setup();
     for (std::size_t index = 0; index < lowered_count; ++index) {
-      if (index != setup_) tidy(module_.functions[index]);
+      if (index != setup_) run(passes_.clean_up, index);
     }
-    if (options_.optimize) stage_density(module_.functions[density_]);
+    run(passes_.stage, density_);
+    split_stage(density_, Stage::Data);
 
-    UnitChoice units(module_, options_);
-    for (const std::size_t index : program_.at_bind) units.place(index, 1);
-    program_.binding_units = units.chosen();
+    std::vector<Use> uses;
+    for (const std::size_t index : program_.at_bind) uses.emplace_back(index, 1);
+    program_.binding_units = choose_units(module_, uses, options_.optimize);
+    runner_.report("Before binding");
   }
 
-  void after_binding(ir::BoundData& data) {
-    if (options_.optimize) specialize_density(module_.functions[density_], data);
-    if (options_.gradient) program_[Entry::Gradient] = autodiff::add_gradient(module_, density_);
+  void after_binding() {
+    run(passes_.use_data, density_);
+    if (has_members()) split_stage(density_, Stage::Member);
+    run(passes_.specialize, density_);
+    if (options_.gradient) program_[Entry::Gradient] = differentiate(density_);
     if (!options_.value) program_[Entry::Density].reset();
 
-    constexpr double constantly = 1e9;
-    constexpr double each_draw = 4000;
-    std::vector<std::pair<std::optional<std::size_t>, double>> runs = {
-        {program_[Entry::Gradient], constantly},
-        {program_[Entry::Density], constantly},
-        {program_[Entry::Bounds], constantly},
-        {program_[Entry::Draw], each_draw},
-        {program_[Entry::Unconstrain], 1}};
-    for (const std::size_t index : program_.at_select) runs.emplace_back(index, constantly);
+    const std::vector<Use> uses = later_uses();
     codegen::Unit all;
-    for (const auto& [index, count] : runs) {
-      if (index) all.entries.push_back(*index);
-    }
-    for (const std::size_t index : codegen::functions_of(module_, all)) finish(module_.functions[index]);
-
-    UnitChoice units(module_, options_);
-    for (const auto& [index, count] : runs) {
-      if (index) units.place(*index, count);
-    }
-    program_.units = units.chosen();
+    for (const auto& [index, runs] : uses) all.entries.push_back(index);
+    for (const std::size_t index : codegen::functions_of(module_, all)) run(passes_.finish, index);
+    program_.units = choose_units(module_, uses, options_.optimize);
+    runner_.report("After binding");
   }
 
  private:
-  /// Optimising a function takes some ten million cycles, which one that runs seldom or briefly would not
-  /// repay.
-  class UnitChoice {
-   public:
-    UnitChoice(const ir::Module& module, const PipelineOptions& options)
-        : module_(module), options_(options) {}
-
-    void place(std::size_t index, double runs) {
-      constexpr double break_even = 1e7;
-      double cost = 0;
-      for (const std::size_t part : codegen::functions_of(module_, {{index}}))
-        cost += codegen::plan_vectors(module_, module_.functions[part], {}).cost;
-      units_[options_.optimize && cost * runs >= break_even ? 0 : 1].entries.push_back(index);
-    }
-
-    std::vector<codegen::Unit> chosen() {
-      std::erase_if(units_, [](const codegen::Unit& unit) { return unit.entries.empty(); });
-      return units_;
-    }
-
-   private:
-    const ir::Module& module_;
-    const PipelineOptions& options_;
-    std::vector<codegen::Unit> units_ = {{.is_hot = true}, {.is_hot = false}};
-  };
-
-  template <class Pass>
-  void apply(const Pass& pass, Function& function, std::string_view name) {
-    pass(module_, function);
-    ir::verify(module_, function, name);
-  }
-
-  void tidy(Function& function) {
-    if (!options_.optimize) return;
-    apply(passes::simplify, function, "simplifying");
-    apply(passes::remove_dead_code, function, "removing dead code");
-    apply(passes::remove_dead_stores, function, "removing dead stores");
-    apply(passes::remove_dead_code, function, "removing dead code");
-  }
-
-  void restructure_loops(Function& function) {
-    apply(passes::fuse_loops, function, "fusing");
-    tidy(function);
-    apply(passes::hoist_invariants, function, "hoisting");
-    tidy(function);
-  }
-
-  void flatten(Function& function) {
-    if (!passes::flatten_loops(function)) return;
-    tidy(function);
-    restructure_loops(function);
-  }
-
-  void finish(Function& function) {
-    ir::verify(module_, function, "differentiating");
-    if (!options_.optimize) return;
-    passes::drop_partials(function);
-    tidy(function);
-    tidy(function);
-    restructure_loops(function);
-    flatten(function);
-    apply(passes::remove_needless_fills, function, "removing fills");
-    apply(passes::separate_log_terms, function, "separating logarithms");
-    tidy(function);
-  }
+  void run(const pipeline::Pass& pass, Function& function) { runner_.run(pass, {module_, function, data_}); }
+  void run(const pipeline::Pass& pass, std::size_t index) { run(pass, module_.functions[index]); }
 
   std::size_t add(Function function, const std::string& name) {
     function.name = name;
@@ -155,77 +97,85 @@ class Pipeline {
     return module_.functions.size() - 1;
   }
 
+  [[nodiscard]] std::vector<const Function*> functions_from(std::size_t first) const {
+    std::vector<const Function*> functions;
+    for (; first < module_.functions.size(); ++first) functions.push_back(&module_.functions[first]);
+    return functions;
+  }
+
   [[nodiscard]] bool has_members() const {
     return std::ranges::any_of(module_.inputs,
                                [](const ir::Input& input) { return input.stage == Stage::Member; });
   }
 
-  void prepare_setup(Function& setup) {
-    passes::drop_partials(setup);
-    tidy(setup);
-    tidy(setup);
-    passes::note_constant_globals(module_, setup);
+  /// Takes out of `late` what can be done at `stage`. `effects` and `draws` are as in `find_stages`.
+  Function split(Function& late, Stage stage, Stage effects = Stage::Parameter,
+                 Stage draws = Stage::Parameter) {
+    Function early;
+    runner_.run(pipeline::split_step, module_, [&] {
+      early = passes::split_off(module_, late, passes::find_stages(module_, late, effects, draws), stage);
+      early.name = late.name + (stage == Stage::Data ? ".data" : ".member");
+      return std::vector<const Function*>{&early, &late};
+    });
+    return early;
+  }
+
+  void schedule(Function early, Stage stage) {
+    (stage == Stage::Data ? program_.at_bind : program_.at_select).push_back(module_.functions.size());
+    module_.functions.push_back(std::move(early));
+  }
+
+  void schedule_setup() {
     if (has_members()) {
       // The stream starts afresh for each member, which then sees what it would see if it ran alone.
-      const auto stages = passes::find_stages(module_, setup, Stage::Data, Stage::Member);
-      program_.at_bind.push_back(add(passes::split_off(module_, setup, stages, Stage::Data), "setup.data"));
-      tidy(module_.functions.back());
+      Function early = split(module_.functions[setup_], Stage::Data, Stage::Data, Stage::Member);
+      run(passes_.clean_up, early);
+      schedule(std::move(early), Stage::Data);
     }
     (has_members() ? program_.at_select : program_.at_bind).push_back(setup_);
   }
 
-  void split_stage(Function& density, Stage stage) {
-    Function early = passes::split_off(module_, density, passes::find_stages(module_, density), stage);
-    const bool is_data = stage == Stage::Data;
-    if (is_data) finish(early);
-    tidy(early);
-    tidy(density);
-    if (early.body.empty()) return;
-    (is_data ? program_.at_bind : program_.at_select)
-        .push_back(add(std::move(early), is_data ? "density.data" : "density.member"));
+  void split_stage(std::size_t index, Stage stage) {
+    if (!options_.optimize) return;
+    Function early = split(module_.functions[index], stage);
+    if (stage == Stage::Data) run(passes_.finish, early);
+    run(passes_.clean_up, early);
+    run(passes_.clean_up, index);
+    if (!early.body.empty()) schedule(std::move(early), stage);
   }
 
-  void stage_density(Function& density) {
-    tidy(density);
-    apply(passes::sink_target, density, "sinking the target");
-    restructure_loops(density);
-    apply(passes::drop_constant_partials, density, "dropping derivatives");
-    apply(passes::sink_target, density, "sinking the target");
-    tidy(density);
-    apply(passes::reject_infinite_terms, density, "rejecting infinite terms");
-    apply(passes::lift_early_values, density, "lifting");
-    tidy(density);
-    apply(passes::split_target, density, "splitting the target");
-    split_stage(density, Stage::Data);
+  std::size_t differentiate(std::size_t index) {
+    std::size_t gradient = 0;
+    runner_.run(pipeline::differentiate_step, module_, [&] {
+      const std::size_t first_new = module_.functions.size();
+      gradient = autodiff::add_gradient(module_, index);
+      return functions_from(first_new);
+    });
+    return gradient;
   }
 
-  void specialize_density(Function& density, ir::BoundData& data) {
-    const auto use_data = [&] {
-      passes::note_bound_globals(module_, density, data);
-      tidy(density);
-    };
-    use_data();
-    if (has_members()) split_stage(density, Stage::Member);
-    apply(passes::thin_rejections, density, "thinning rejections");
-    restructure_loops(density);
-    flatten(density);
-    apply(passes::sink_target, density, "sinking the target");
-    if (options_.collapse) {
-      rows::collapse_rows(module_, density, data);
-      ir::verify(module_, density, "collapsing");
-      use_data();
+  /// The entries that run once the data are bound.
+  std::vector<Use> later_uses() {
+    constexpr double constantly = 1e9;
+    constexpr double each_draw = 4000;
+    std::vector<Use> uses;
+    for (const auto& [entry, runs] : {std::pair(Entry::Gradient, constantly),
+                                      {Entry::Density, constantly},
+                                      {Entry::Bounds, constantly},
+                                      {Entry::Draw, each_draw},
+                                      {Entry::Unconstrain, 1}}) {
+      if (const auto index = program_[entry]) uses.emplace_back(*index, runs);
     }
-    rows::segment_rows(module_, density, data);
-    ir::verify(module_, density, "segmenting");
-    use_data();
-    apply(passes::tabulate_gathers, density, "tabulating");
-    restructure_loops(density);
-    apply(passes::thin_rejections, density, "thinning rejections");
+    for (const std::size_t index : program_.at_select) uses.emplace_back(index, constantly);
+    return uses;
   }
 
   StagedProgram& program_;
   ir::Module& module_;
   const PipelineOptions& options_;
+  ir::BoundData* data_;
+  const pipeline::PassTable& passes_ = pipeline::pass_table();
+  pipeline::Runner runner_;
   std::size_t setup_, density_;
 };
 
@@ -238,7 +188,7 @@ StagedProgram stage_program(LoweredProgram lowered, const PipelineOptions& optio
 }
 
 void finish_program(StagedProgram& program, ir::BoundData& data, const PipelineOptions& options) {
-  Pipeline(program, options).after_binding(data);
+  Pipeline(program, options, &data).after_binding();
 }
 
 }  // namespace jrjc

@@ -5,20 +5,13 @@
 #include "compiler/rows/grouping.h"
 #include "compiler/rows/moments.h"
 #include "compiler/rows/roles.h"
+#include "compiler/rows/settings.h"
 
 namespace jrjc::rows {
 namespace {
 
 using ir::Kind;
 using ir::Value;
-
-/// What the new rows must be, as a share of the old, to repay the weights; and to repay indirect access,
-/// where a loop's index has become a key.
-constexpr double useful_share = 0.75;
-constexpr double useful_share_with_indices = 0.3;
-constexpr std::int64_t fewest_rows = 6;
-/// Bounds the work of factoring the covariance, in multiplications.
-constexpr double most_work = 2e10;
 
 /// New rows that share their keys with the old row `like`, and share `weight` equally.
 struct Block {
@@ -54,8 +47,9 @@ class Collapse {
     const bool has_indices =
         std::ranges::any_of(keys, [](const Column* key) { return key->offsets.empty(); });
     const auto count = static_cast<double>(rows_.count);
-    const double useful = count * (has_indices ? useful_share_with_indices : useful_share);
-    if (count * static_cast<double>(quadratic_ * quadratic_) > most_work) return 1;
+    const double useful =
+        count * (has_indices ? collapse_settings.useful_share_with_indices : collapse_settings.useful_share);
+    if (count * static_cast<double>(quadratic_ * quadratic_) > collapse_settings.most_work) return 1;
 
     const std::vector<Group> groups = group_rows(rows_, keys, static_cast<std::size_t>(useful));
     std::size_t at_most = 0;
@@ -132,8 +126,8 @@ class Collapse {
       }
     }
 
-    // Blocks of one depth look up their keys once, which repays some padding.
-    if ((summaries.size() + unmerged.size()) * depth_ > 3 * (fewest + unmerged.size()) / 2) depth_ = 1;
+    const auto padded = static_cast<double>((summaries.size() + unmerged.size()) * depth_);
+    if (padded > collapse_settings.most_padding * static_cast<double>(fewest + unmerged.size())) depth_ = 1;
     for (const auto& [like, moments] : summaries) {
       const std::size_t count = std::max(depth_, moments.fewest_points());
       const std::vector<double> points = moments.points(count);
@@ -198,7 +192,7 @@ void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& da
     for (std::vector<Value> nest = {loop};;) {
       std::optional<Rows> rows = Rows::find(module, function, data, nest);
       if (!rows) break;
-      if (rows->count >= fewest_rows && !rows->sums.empty()) {
+      if (rows->count >= collapse_settings.fewest_rows && !rows->sums.empty()) {
         Collapse candidate(function, *std::move(rows));
         if (const double share = candidate.plan(); share < least) {
           least = share;

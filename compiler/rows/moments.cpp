@@ -6,7 +6,11 @@
 namespace jrjc::rows {
 
 Moments::Moments(std::size_t dimension, std::size_t quadratic)
-    : quadratic_(quadratic), shift_(dimension), deviation_(quadratic) {}
+    : quadratic_(quadratic),
+      shift_(dimension),
+      scatter_(dimension),
+      is_constant_(dimension, true),
+      deviation_(quadratic) {}
 
 /// Welford's update of the scatter matrix has rank one. Givens rotations fold it into the factor.
 void Moments::add(std::span<const double> point, double weight) {
@@ -17,6 +21,8 @@ void Moments::add(std::span<const double> point, double weight) {
   for (std::size_t j = 0; j < shift_.size(); ++j) {
     const double distance = point[j] - origin_[j] - shift_[j];
     shift_[j] += share * distance;
+    scatter_[j] += (scale * distance) * (scale * distance);
+    if (point[j] != origin_[j]) is_constant_[j] = false;
     if (j < quadratic_) deviation_[j] = scale * distance;
   }
 
@@ -45,21 +51,20 @@ bool Moments::survives_rounding() const {
   // Ratios of squares: a spread that rounding leaves intact, and one that is itself only rounding.
   constexpr double clear = 0x1p-24;
   constexpr double negligible = 1e-26;
+  // Squares within these have neither overflowed nor lost digits.
+  constexpr double least_square = 1e-200;
+  constexpr double greatest_square = 1e200;
   if (!std::ranges::all_of(shift_, [](double shift) { return std::isfinite(shift); })) return false;
-  for (std::size_t j = 0; j < quadratic_; ++j) {
-    double centred = 0;
-    double own = 0;
-    bool is_constant = true;
-    for (const FactorRow& row : factor_) {
-      const double square = row.elements[j] * row.elements[j];
-      centred += square;
-      if (row.pivot == j) own = square;
-      is_constant &= row.elements[j] == 0;
-    }
-    if (is_constant) continue;
-    const double mean = origin_[j] + shift_[j];
-    const double raw = centred + weight_ * mean * mean;
-    if (!(centred > 1e-200 && raw < 1e200 && centred >= clear * raw)) return false;
+  auto row = factor_.begin();
+  for (std::size_t j = 0; j < shift_.size(); ++j) {
+    if (is_constant_[j]) continue;
+    // Each point was measured from the origin, so that is rounded into it as the mean is.
+    const double offset = std::max(std::abs(origin_[j]), std::abs(origin_[j] + shift_[j]));
+    const double centred = scatter_[j];
+    const double raw = centred + weight_ * offset * offset;
+    if (!(centred > least_square && raw < greatest_square && centred >= clear * raw)) return false;
+    while (row != factor_.end() && row->pivot < j) ++row;
+    const double own = row != factor_.end() && row->pivot == j ? row->elements[j] * row->elements[j] : 0;
     if (own > negligible * centred && own < clear * raw) return false;
   }
   return true;

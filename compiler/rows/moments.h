@@ -17,8 +17,9 @@ class Moments {
   [[nodiscard]] double weight() const { return weight_; }
   /// One more than the rank of the covariance.
   [[nodiscard]] std::size_t fewest_points() const { return factor_.size() + 1; }
-  /// Whether rounding the new points changes a quadratic form by about 1e-12 of its value at most. It does
-  /// not hold for a small spread about a large mean, or for a coordinate that the others almost determine.
+  /// Whether rounding the new points changes a linear or quadratic form by about 1e-12 of its value at most.
+  /// It does not hold for a small spread about a large mean, for extreme magnitudes, or for a coordinate that
+  /// the others almost determine.
   [[nodiscard]] bool survives_rounding() const;
   /// `count` points of equal weight, one after another. `count` is at least `fewest_points`.
   [[nodiscard]] std::vector<double> points(std::size_t count) const;
@@ -33,7 +34,11 @@ class Moments {
   std::size_t quadratic_;
   double weight_ = 0;
   /// The mean is `origin_ + shift_`, where the origin is the first point.
-  std::vector<double> origin_, shift_, deviation_;
+  std::vector<double> origin_, shift_;
+  /// Of each coordinate: the weighted sum of squares about its mean, and whether all points agree in it.
+  std::vector<double> scatter_;
+  std::vector<bool> is_constant_;
+  std::vector<double> deviation_;
   /// In the order of their pivots.
   std::vector<FactorRow> factor_;
 };

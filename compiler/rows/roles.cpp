@@ -4,6 +4,8 @@
 #include <bitset>
 #include <cmath>
 
+#include "compiler/rows/settings.h"
+
 namespace jrjc::rows {
 namespace {
 
@@ -126,14 +128,14 @@ std::optional<Role> as_weight(const ir::Function& function, const Rows& rows, st
 /// Takes one of `candidates` out of the polynomial: a weight if there is one, or else the best key.
 std::pair<std::size_t, Role> give_up_one(const ir::Function& function, const Rows& rows,
                                          const Columns& candidates) {
-  constexpr std::size_t many_values = 1000;
   std::pair<std::size_t, std::size_t> best{~std::size_t{0}, 0};
   for (std::size_t column = 0; column < most_columns; ++column) {
     if (!candidates[column]) continue;
     if (const auto role = as_weight(function, rows, column)) return {column, *role};
     const Column& candidate = rows.columns[column];
-    best = std::min(
-        best, {rows.variety(candidate, many_values) * static_cast<std::size_t>(candidate.width), column});
+    best = std::min(best, {rows.variety(candidate, collapse_settings.many_values) *
+                               static_cast<std::size_t>(candidate.width),
+                           column});
   }
   return {best.second, Role::Key};
 }
@@ -147,8 +149,6 @@ std::vector<Role> find_roles(const ir::Function& function, const Rows& rows) {
   for (std::size_t column = 0; column < considered; ++column)
     free[column] = rows.columns[column].kind == ir::Kind::Real;
 
-  // Each round analyses the formula once for each candidate, so a formula of high degree is given up whole.
-  constexpr int most_rounds = 8;
   for (int round = 0; free.any(); ++round) {
     const DegreeAnalysis analysis(function, rows, free);
     const auto high = std::ranges::find(analysis.sums, too_high, &Degree::high);
@@ -159,7 +159,7 @@ std::vector<Role> find_roles(const ir::Function& function, const Rows& rows) {
         if (free[column]) roles[column] = analysis.multiplied[column] ? Role::Quadratic : Role::Linear;
       }
       break;
-    } else if (round >= most_rounds) {
+    } else if (round >= collapse_settings.most_rounds) {
       free &= ~high->columns;
     } else {
       const auto [column, role] = give_up_one(function, rows, high->columns);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/rows/grouping.h"
+#include "compiler/rows/settings.h"
 
 namespace jrjc::rows {
 namespace {
@@ -10,9 +11,6 @@ namespace {
 using ir::Kind;
 using ir::Op;
 using ir::Value;
-
-/// A run must be this long on average to repay its start and end.
-constexpr std::int64_t shortest_run = 24;
 
 /// The integer columns that choose elements of reals or the length of a loop, those with fewest values first.
 std::vector<const Column*> find_indices(const ir::Function& function, const Rows& rows, std::size_t many) {
@@ -116,14 +114,13 @@ void emit_runs(ir::Builder& b, ir::BoundData& data, Rows& rows, const Runs& runs
 void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& data) {
   rewrite_loops(module, function, [&](ir::Builder& builder, Value loop) {
     std::optional<Rows> rows = Rows::find(module, function, data, {loop});
-    if (!rows || rows->count < 4 * shortest_run) return false;
-    // A loop that uses its own index already has adjacent elements, and a wide table is not worth a copy.
-    constexpr std::int64_t widest = 64;
+    if (!rows || rows->count < segment_settings.fewest_runs * segment_settings.shortest_run) return false;
+    // A loop that uses its own index already has adjacent elements.
     if (std::ranges::any_of(rows->columns, [](const Column& column) {
-          return column.offsets.empty() || column.width > widest;
+          return column.offsets.empty() || column.width > segment_settings.widest_column;
         }))
       return false;
-    const auto most = static_cast<std::size_t>(rows->count / shortest_run);
+    const auto most = static_cast<std::size_t>(rows->count / segment_settings.shortest_run);
     const std::vector<const Column*> indices =
         find_indices(function, *rows, static_cast<std::size_t>(rows->count));
     if (indices.empty()) return false;

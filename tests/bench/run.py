@@ -9,10 +9,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import gradients
 import intervals
 import sampling
 import scaling
 import selection
+import verdicts
 
 
 def absolute(text: str) -> Path:
@@ -27,16 +29,28 @@ def main() -> None:
         "rows": lambda work: scaling.by_rows(given.jrjc, work),
         "draws": lambda work: scaling.by_draws(given.jrjc, work),
         "intervals": lambda _: intervals.table(given.jrjc),
+        "gradients": lambda work: gradients.table(
+            given.jrjc, given.posteriordb, given.cmdstan, work, given.models
+        ),
+        "verdicts": lambda work: verdicts.table(given.jrjc, given.stanc3, given.cmdstan, work),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jrjc", type=absolute)
-    parser.add_argument("tables", nargs="*", help=f"some of {', '.join(tables)}; all by default")
+    parser.add_argument("tables", nargs="*", help=f"some of {', '.join(tables)}; by default all that can run")
     parser.add_argument("--cmdstan", type=absolute, default=os.environ.get("CMDSTAN"), help="its folder")
     parser.add_argument("--rscript", default="Rscript", help="that of an R which has NIMBLE")
     parser.add_argument("--seeds", type=int, default=5, help="for the table of sampling")
+    parser.add_argument("--posteriordb", type=absolute, help="a copy of that repository, for gradients")
+    parser.add_argument("--models", default="*", help="a pattern for the names of posteriordb's models")
+    parser.add_argument("--stanc3", type=absolute, help="a copy of that repository, for verdicts")
     given: argparse.Namespace = parser.parse_intermixed_args()
     if unknown := set(given.tables) - set(tables):
         parser.error(f"there is no table {', '.join(unknown)}")
+    for name, corpus in ("gradients", "posteriordb"), ("verdicts", "stanc3"):
+        if getattr(given, corpus) is None:
+            if name in given.tables:
+                parser.error(f"the table {name} needs --{corpus}, the path of a copy of that repository")
+            del tables[name]
     for name in given.tables or tables:
         with tempfile.TemporaryDirectory() as work:
             tables[name](Path(work))

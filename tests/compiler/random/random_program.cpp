@@ -49,7 +49,7 @@ std::string make_data(Random& random, std::size_t rows, std::size_t groups, std:
   for (std::size_t i = rows; i > 1; --i) std::swap(shuffle[i - 1], shuffle[random.index(i)]);
 
   std::string text =
-      fmt::format(R"("N":{},"J":{},"C":{},"X":[{}])", rows, groups, columns, fmt::join(design, ","));
+      fmt::format(R"("N":{},"J":{},"C":{},"E":0,"X":[{}])", rows, groups, columns, fmt::join(design, ","));
   const auto add = [&](std::string_view name, const std::function<double(std::size_t)>& element) {
     text += fmt::format(",\n\"{}\":{}", name, list_of(rows, element));
   };
@@ -105,7 +105,8 @@ RandomProgram make_random_program(std::uint64_t seed) {
   const std::size_t groups = one_of(random, {1, 2, 3, 4, 5, 8, 9, 17, 40});
   const std::size_t columns = one_of(random, {1, 2, 2, 3, 3, 4, 5, 8, 9});
   RandomProgram program{.data = make_data(random, rows, groups, columns)};
-  RandomGrammar::Surroundings around{.sizes = {{"N", rows}, {"J", groups}, {"C", columns}, {"K", columns}}};
+  RandomGrammar::Surroundings around{
+      .sizes = {{"N", rows}, {"J", groups}, {"C", columns}, {"K", columns}, {"E", 0}}};
   if (random.index(4) == 0) {
     program.members = {make_member(random, columns), make_member(random, columns)};
     around.unknown = "K";

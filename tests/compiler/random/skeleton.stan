@@ -7,7 +7,7 @@ functions {
   vector smoothed(vector x, real c) { vector[rows(x)] y = x; for (i in 2:rows(x)) y[i] += c * (y[i - 1] - y[i]); return y; }  // smoothed
 }
 data {
-  int N, J, C, K;
+  int N, J, C, K, E;
   array[K] int<lower=1, upper=C> active;
   matrix[N, C] X;  // X
   vector[N] x;  // x
@@ -22,6 +22,11 @@ data {
 }
 transformed data {
   vector[N] far = 10000 + y;  // far
+  vector[N] huge = 1e200 * y;  // huge
+  vector[N] tiny = 1e-200 * y;  // tiny
+  vector[N] late = 1e13 + y;  // late
+  vector[N] tied = sort_asc(floor(3 * w) / 10);  // tied
+  vector[N] zeros = 0 * y;  // zeros
   array[N] vector[C] rows_of_X; for (n in 1:N) rows_of_X[n] = X[n]';  // rows_of_X
 }
 parameters {
@@ -32,6 +37,7 @@ parameters {
   vector[J] vJ;  // vJ
   vector[K] vK;  // vK
   vector[C] vC;  // vC
+  vector[E] vE;  // vE
   vector<lower=0>[J] tau;  // tau
   matrix[J, C] M;  // M
   simplex[C] weights;  // weights
@@ -48,6 +54,8 @@ OPEN
   vector[C] qC = `initial C`;  // qC
   vector[K] pK = `initial K`;  // pK
   vector[K] qK = `initial K`;  // qK
+  vector[E] pE = `initial E`;  // pE
+  vector[E] qE = `initial E`;  // qE
   matrix[J, C] W = M;  // W
 STATEMENTS
   target += sin(r);  // r

@@ -1,4 +1,4 @@
-#include "compiler/lower/survey.h"
+#include "compiler/lower/syntax_queries.h"
 
 #include <algorithm>
 #include <functional>
@@ -92,6 +92,26 @@ bool designates(const ast::Expression& target, const std::string& name) {
   return found;
 }
 
+bool measures_shape(const ast::Function& function) {
+  const std::string& name = function.name;
+  return function.origin == ast::Function::Origin::Intrinsic &&
+         (name == "rows" || name == "cols" || name == "size" || name == "num_elements" || name == "dims");
+}
+
+/// No assignment changes a variable's shape, so that of a part changes only with its indices.
+bool changes_shape(const ast::Statement& body, const ast::Expression& expression) {
+  if (is<ast::Name>(expression)) return false;
+  if (const auto* slot = std::get_if<ast::TupleSlot>(&expression.node))
+    return changes_shape(body, *slot->base);
+  const auto* indexed = std::get_if<ast::Indexed>(&expression.node);
+  bool found = false;
+  for_each_child(expression, [&](const ast::Expression& child) {
+    const bool is_base = indexed != nullptr && &child == &*indexed->base;
+    found = found || (is_base ? changes_shape(body, child) : changes_operands(body, child));
+  });
+  return found;
+}
+
 /// Counts the readings of each element of a parameter, up to `many`.
 class Readings {
  public:
@@ -100,10 +120,8 @@ class Readings {
   static int of(const ast::Function& function, std::size_t parameter, int depth) {
     constexpr int deepest_call = 6;
     if (function.origin == ast::Function::Origin::Intrinsic) {
-      const std::string& name = function.name;
-      if (name == "rows" || name == "cols" || name == "size" || name == "num_elements" || name == "dims")
-        return 0;
-      return name == "rep_array" ? many : 1;
+      if (measures_shape(function)) return 0;
+      return function.name == "rep_array" ? many : 1;
     }
     if (!function.body) return 1;
     if (function.recursive || depth > deepest_call) return many;
@@ -173,6 +191,28 @@ bool assigns(std::span<const ast::Statement> statements, const std::string& name
                    [&](const ast::Statement& child) { found = found || assigns({&child, 1}, name); });
     return found;
   });
+}
+
+bool changes_operands(const ast::Statement& body, const ast::Expression& expression) {
+  if (const auto* name = std::get_if<ast::Name>(&expression.node)) return assigns({&body, 1}, name->name);
+  const auto* call = std::get_if<ast::Call>(&expression.node);
+  if (call != nullptr && call->callee.function != nullptr && measures_shape(*call->callee.function))
+    return changes_shape(body, call->arguments[0]);
+  bool found = false;
+  for_each_child(expression,
+                 [&](const ast::Expression& child) { found = found || changes_operands(body, child); });
+  return found;
+}
+
+bool may_change(const ast::Expression& expression, const ast::Statement& body) {
+  bool has_state = false;
+  ast::for_each_expression(expression, [&](const ast::Expression& part) {
+    const auto* call = std::get_if<ast::Call>(&part.node);
+    has_state |= is<ast::TargetValue>(part) ||
+                 (call != nullptr && (call->name.ends_with("_rng") || call->name.ends_with("_lp") ||
+                                      call->name.ends_with("_jacobian")));
+  });
+  return has_state || changes_operands(body, expression);
 }
 
 Exits exits_of(const ast::Statement& body) {

@@ -13,6 +13,12 @@ namespace jrjc::lower {
 /// Whether any of the statements assigns to the variable or to a part of it.
 bool assigns(std::span<const ast::Statement> statements, const std::string& name);
 
+/// Whether the expression may have another value when it is evaluated again after `body`.
+bool may_change(const ast::Expression& expression, const ast::Statement& body);
+
+/// Whether `body` assigns to a variable whose value, and not just its shape, the expression uses.
+bool changes_operands(const ast::Statement& body, const ast::Expression& expression);
+
 struct Exits {
   bool breaks = false;
   bool continues = false;

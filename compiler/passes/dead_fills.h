@@ -6,6 +6,6 @@ namespace jrjc::passes {
 
 /// Removes the filling of a buffer whose every element is stored to, by any number of loop nests, before
 /// anything reads it.
-void remove_needless_fills(const ir::Module& module, ir::Function& function);
+void remove_dead_fills(const ir::Module& module, ir::Function& function);
 
 }  // namespace jrjc::passes

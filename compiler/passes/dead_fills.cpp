@@ -1,4 +1,4 @@
-#include "compiler/passes/needless_fills.h"
+#include "compiler/passes/dead_fills.h"
 
 #include <algorithm>
 #include <optional>
@@ -69,8 +69,8 @@ bool cover(std::vector<Pattern> patterns, std::int64_t size) {
 }
 
 /// `later` are the instructions after the fill that use its buffer.
-bool is_needless(const ir::Function& function, const ir::Layout& layout, Value fill,
-                 std::span<const Value> later) {
+bool is_dead(const ir::Function& function, const ir::Layout& layout, Value fill,
+             std::span<const Value> later) {
   const Value size = function.size_of(function[fill].operands[0]);
   if (size == ir::none || !function.is_constant(size)) return false;
   const Value outer = layout.parent[fill];
@@ -91,17 +91,17 @@ bool is_needless(const ir::Function& function, const ir::Layout& layout, Value f
 
 }  // namespace
 
-void remove_needless_fills(const ir::Module& module, ir::Function& function) {
+void remove_dead_fills(const ir::Module& module, ir::Function& function) {
   const ir::Layout layout(module, function);
-  std::unordered_set<Value> needless;
+  std::unordered_set<Value> dead;
   for (const auto& [buffer, users] : ir::users_of_buffers(module, function)) {
     for (auto user = users.begin(); user != users.end(); ++user) {
-      if (function[*user].op == Op::Fill && is_needless(function, layout, *user, {user + 1, users.end()}))
-        needless.insert(*user);
+      if (function[*user].op == Op::Fill && is_dead(function, layout, *user, {user + 1, users.end()}))
+        dead.insert(*user);
     }
   }
   ir::walk_blocks(function, function.body, [&](ir::Block& block) {
-    std::erase_if(block, [&](Value value) { return needless.contains(value); });
+    std::erase_if(block, [&](Value value) { return dead.contains(value); });
   });
 }
 

@@ -1,0 +1,60 @@
+#pragma once
+
+// The numbers that shape the machine code. No result depends on them beyond rounding.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace jrjc::codegen {
+
+/// Rough cycles, for a scalar or a whole vector. Only their ratios decide which loops are vectorised.
+struct CostModel {
+  double simple = 0.5;
+  /// Reads and writes the sum.
+  double accumulation = 1.5;
+  /// A division or a root.
+  double costly = 5;
+  double transcendental = 16;
+  double native_scalar = 50;
+  double call = 200;
+  /// Adding up the lanes of a vector.
+  double reduction = 4;
+  /// For each lane, where the elements are not adjacent.
+  double scattered_load = 1.2;
+  double scattered_store = 2;
+  double scattered_accumulation = 3;
+  double adjacent_access = 0.75;
+  /// How often one side of a branch is taken; and one that falls back on a native function.
+  double branch_share = 0.6;
+  double fallback_share = 0.1;
+  /// Optimising a function takes about this long, which one that runs seldom or briefly would not repay.
+  double optimization = 1e7;
+};
+inline constexpr CostModel costs;
+
+struct VectorSettings {
+  /// In instructions. A body above `large_body` gets one register of lanes, and one masked copy rather than
+  /// two, since compile time grows with both.
+  std::size_t small_body = 100;
+  std::size_t large_body = 250;
+  /// The instructions of an inlined exponential or logarithm.
+  std::size_t polynomial_size = 25;
+  /// A larger buffer, copied for each lane, outgrows the cache. So do more sums than this.
+  std::int64_t most_private_elements = 4096;
+  /// A shorter loop does not repay clearing and adding up an array of sums for each lane.
+  std::int64_t fewest_iterations_for_sums = 24;
+  /// A branch this short is cheaper to run with no lane active than to test for that.
+  std::size_t most_unguarded_instructions = 16;
+};
+inline constexpr VectorSettings vector_settings;
+
+/// In elements of eight bytes. Buffers on the stack need no check of their capacity.
+struct StackSettings {
+  std::int64_t largest_buffer = 1024;
+  /// An entry is on the stack once, and a recursive function many times.
+  std::int64_t entry_total = 16384;
+  std::int64_t callee_total = 128;
+};
+inline constexpr StackSettings stack_settings;
+
+}  // namespace jrjc::codegen

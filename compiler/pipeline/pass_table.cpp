@@ -1,0 +1,128 @@
+#include "compiler/pipeline/pass_table.h"
+
+#include "compiler/passes/dead_code.h"
+#include "compiler/passes/dead_fills.h"
+#include "compiler/passes/dead_stores.h"
+#include "compiler/passes/flatten.h"
+#include "compiler/passes/fuse.h"
+#include "compiler/passes/hoist.h"
+#include "compiler/passes/known_globals.h"
+#include "compiler/passes/lift.h"
+#include "compiler/passes/log_terms.h"
+#include "compiler/passes/rejections.h"
+#include "compiler/passes/simplify.h"
+#include "compiler/passes/stages.h"
+#include "compiler/passes/tabulate.h"
+#include "compiler/passes/target_terms.h"
+#include "compiler/rows/collapse.h"
+#include "compiler/rows/segment.h"
+
+namespace jrjc::pipeline {
+namespace {
+
+using Steps = std::vector<const Pass*>;
+
+/// `rewrite` takes the function, perhaps after the module and before the data. It may say whether it changed
+/// anything.
+template <class Result, class... Parameters>
+Pass pass(std::string_view name, Result (*rewrite)(Parameters...), Steps steps = {}) {
+  const auto call = [rewrite](const Subject& subject) {
+    if constexpr (sizeof...(Parameters) == 1) {
+      return rewrite(subject.function);
+    } else if constexpr (sizeof...(Parameters) == 2) {
+      return rewrite(subject.module, subject.function);
+    } else {
+      return rewrite(subject.module, subject.function, *subject.data);
+    }
+  };
+  if constexpr (std::is_void_v<Result>) {
+    const auto always = [call](const Subject& subject) {
+      call(subject);
+      return true;
+    };
+    return {name, always, std::move(steps)};
+  } else {
+    return {name, call, std::move(steps)};
+  }
+}
+
+Pass required(Pass pass) {
+  pass.is_required = true;
+  return pass;
+}
+
+Pass group(std::string_view name, Steps steps) { return {.name = name, .steps = std::move(steps)}; }
+
+struct Passes {
+  Pass resolve_stages = required(pass("resolve-stages", passes::resolve_stage_queries));
+  Pass check_terms = required(pass("check-terms", passes::check_target_terms));
+  Pass drop_partials = pass("drop-partials", passes::drop_partials);
+  Pass constant_globals = required(pass("constant-globals", passes::note_constant_globals));
+
+  Pass simplify = pass("simplify", passes::simplify);
+  Pass dead_code = pass("dead-code", passes::remove_dead_code);
+  Pass dead_stores = pass("dead-stores", passes::remove_dead_stores);
+  Pass clean_up = group("clean-up", {&simplify, &dead_code, &dead_stores, &dead_code});
+  /// Code that has just been made is full of cells. Only once they are gone do the branches and loops around
+  /// them look small enough to be removed.
+  Pass deep_clean_up = group("deep-clean-up", {&clean_up, &clean_up});
+
+  Pass fuse = pass("fuse", passes::fuse_loops, {&clean_up});
+  Pass hoist = pass("hoist", passes::hoist_invariants, {&clean_up});
+  Pass loops = group("loops", {&fuse, &hoist});
+  Pass flatten = pass("flatten", passes::flatten_loops, {&clean_up, &loops});
+
+  Pass setup = group("setup", {&drop_partials, &deep_clean_up, &constant_globals});
+
+  Pass sink_target = pass("sink-target", passes::sink_target);
+  Pass constant_partials = pass("constant-partials", passes::drop_constant_partials);
+  Pass reject_infinite = pass("reject-infinite", passes::reject_infinite_terms);
+  Pass lift = pass("lift", passes::lift_early_values);
+  Pass split_target = pass("split-target", passes::split_target);
+  Pass stage = group("stage", {&clean_up, &sink_target, &loops, &constant_partials, &sink_target, &clean_up,
+                               &reject_infinite, &lift, &clean_up, &split_target});
+
+  Pass use_data = pass("use-data", passes::note_bound_globals, {&clean_up});
+  Pass thin_rejections = pass("thin-rejections", passes::thin_rejections);
+  Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
+  Pass segment = pass("segment", rows::segment_rows, {&use_data});
+  Pass tabulate = pass("tabulate", passes::tabulate_gathers);
+  Pass specialize = group("specialize", {&thin_rejections, &loops, &flatten, &sink_target, &collapse,
+                                         &segment, &tabulate, &loops, &thin_rejections});
+
+  Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
+  Pass log_terms = pass("log-terms", passes::separate_log_terms);
+  Pass finish =
+      group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms, &clean_up});
+
+  PassTable table{.prepare = resolve_stages,
+                  .explain = check_terms,
+                  .clean_up = clean_up,
+                  .setup = setup,
+                  .stage = stage,
+                  .use_data = use_data,
+                  .specialize = specialize,
+                  .finish = finish};
+};
+
+}  // namespace
+
+const PassTable& pass_table() {
+  // Never destroyed, since a host's thread may be compiling while its process exits.
+  static const auto* const all = new Passes;
+  return all->table;
+}
+
+std::set<std::string_view> pass_names() {
+  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish] = pass_table();
+  std::set<std::string_view> names;
+  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish};
+       !pending.empty();) {
+    const Pass& next = *pending.back();
+    pending.pop_back();
+    if (names.insert(next.name).second) pending.insert(pending.end(), next.steps.begin(), next.steps.end());
+  }
+  return names;
+}
+
+}  // namespace jrjc::pipeline

@@ -1,0 +1,39 @@
+#pragma once
+
+// When rewriting a loop's rows is worth it. The bounds that protect accuracy are in moments.cpp.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace jrjc::rows {
+
+struct CollapseSettings {
+  /// What the new rows must be, as a share of the old, to repay their weights.
+  double useful_share = 0.75;
+  /// The same where a loop's index has become a key, so that adjacent elements are now gathered.
+  double useful_share_with_indices = 0.3;
+  /// Fewer rows fit in one vector anyway.
+  std::int64_t fewest_rows = 6;
+  /// Multiplications for factoring the covariance: some seconds.
+  double most_work = 2e10;
+  /// Blocks of one depth look up their keys once, which repays this many rows for each that is needed.
+  double most_padding = 1.5;
+  /// Each search for a column to give up analyses the formula once for each candidate. After this many, a
+  /// formula of high degree is given up whole.
+  int most_rounds = 8;
+  /// A column with this many values is a poor key, however many more it has.
+  std::size_t many_values = 1000;
+};
+inline constexpr CollapseSettings collapse_settings;
+
+struct SegmentSettings {
+  /// A run must be this long on average to repay its start and end.
+  std::int64_t shortest_run = 24;
+  /// With room for fewer runs, the gathers cost too little to matter.
+  std::int64_t fewest_runs = 4;
+  /// A table with more elements in a row is not worth a sorted copy.
+  std::int64_t widest_column = 64;
+};
+inline constexpr SegmentSettings segment_settings;
+
+}  // namespace jrjc::rows
