@@ -14,6 +14,7 @@ target_sources(jrjc_check PRIVATE embedded_library.cpp)
 
 jrjc_layer(ir USES jrjc_native)
 jrjc_layer(lower USES jrjc_ir jrjc_check)
+jrjc_layer(maps USES jrjc_lower)
 jrjc_layer(passes USES jrjc_ir)
 jrjc_layer(rows USES jrjc_ir)
 jrjc_layer(autodiff USES jrjc_ir)

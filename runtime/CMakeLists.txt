@@ -3,7 +3,7 @@ find_package(RapidJSON REQUIRED)
 find_package(ZLIB REQUIRED)
 
 jrjc_layer(data HIDES ZLIB::ZLIB)
-jrjc_layer(model USES jrjc_native jrjc_check HIDES jrjc_pipeline jrjc_jit)
+jrjc_layer(model USES jrjc_data jrjc_maps jrjc_native jrjc_check HIDES jrjc_pipeline jrjc_jit)
 jrjc_layer(kernels HIDES jrjc_native Eigen3::Eigen)
 jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)
 jrjc_layer(approx USES jrjc_diagnostics HIDES Eigen3::Eigen)

@@ -5,32 +5,36 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace jrjc {
 namespace {
+
+using enum BaseType;
 
 /// Which entries of one vector or matrix follow from the others.
 enum class Tie : std::uint8_t { None, ColumnSum, RowSum, Symmetric, UnitDiagonal, Triangular, UnitRows };
 
 struct TypeRule {
-  std::string_view type, plain;
+  std::string_view type;
+  BaseType plain;
   Tie tie;
 };
 
-constexpr std::array<TypeRule, 14> type_rules{{{"real", "real", Tie::None},
-                                               {"vector", "vector", Tie::None},
-                                               {"row_vector", "row_vector", Tie::None},
-                                               {"matrix", "matrix", Tie::None},
-                                               {"ordered", "vector", Tie::None},
-                                               {"positive_ordered", "vector", Tie::None},
-                                               {"simplex", "vector", Tie::ColumnSum},
-                                               {"sum_to_zero_vector", "vector", Tie::ColumnSum},
-                                               {"column_stochastic_matrix", "matrix", Tie::ColumnSum},
-                                               {"row_stochastic_matrix", "matrix", Tie::RowSum},
-                                               {"cov_matrix", "matrix", Tie::Symmetric},
-                                               {"corr_matrix", "matrix", Tie::UnitDiagonal},
-                                               {"cholesky_factor_cov", "matrix", Tie::Triangular},
-                                               {"cholesky_factor_corr", "matrix", Tie::UnitRows}}};
+constexpr std::array<TypeRule, 14> type_rules{{{"real", Real, Tie::None},
+                                               {"vector", Vector, Tie::None},
+                                               {"row_vector", RowVector, Tie::None},
+                                               {"matrix", Matrix, Tie::None},
+                                               {"ordered", Vector, Tie::None},
+                                               {"positive_ordered", Vector, Tie::None},
+                                               {"simplex", Vector, Tie::ColumnSum},
+                                               {"sum_to_zero_vector", Vector, Tie::ColumnSum},
+                                               {"column_stochastic_matrix", Matrix, Tie::ColumnSum},
+                                               {"row_stochastic_matrix", Matrix, Tie::RowSum},
+                                               {"cov_matrix", Matrix, Tie::Symmetric},
+                                               {"corr_matrix", Matrix, Tie::UnitDiagonal},
+                                               {"cholesky_factor_cov", Matrix, Tie::Triangular},
+                                               {"cholesky_factor_corr", Matrix, Tie::UnitRows}}};
 
 /// One element of the variable's arrays. Arrays vary fastest in a draw.
 struct Element {
@@ -62,9 +66,9 @@ std::optional<FreeDirection> direction_of(Tie tie, const Element& element, std::
 
 }  // namespace
 
-std::string_view plain_type(const Variable& parameter) {
+BaseType plain_type(const Variable& parameter) {
   const auto* const rule = std::ranges::find(type_rules, parameter.type, &TypeRule::type);
-  return rule == type_rules.end() || parameter.name.find('.') != std::string::npos ? "" : rule->plain;
+  return rule == type_rules.end() || parameter.name.find('.') != std::string::npos ? Invalid : rule->plain;
 }
 
 double append_free_directions(const Variable& variable, std::span<const double> values,
@@ -74,8 +78,8 @@ double append_free_directions(const Variable& variable, std::span<const double> 
   const auto from_end = [&](std::size_t place) {
     return static_cast<std::size_t>(variable.shape[variable.shape.size() - place]);
   };
-  const bool is_matrix = rule.plain == "matrix";
-  const std::size_t rows = rule.plain == "real" ? 1 : from_end(is_matrix ? 2 : 1);
+  const bool is_matrix = rule.plain == Matrix;
+  const std::size_t rows = rule.plain == Real ? 1 : from_end(is_matrix ? 2 : 1);
   const std::size_t columns = is_matrix ? from_end(1) : 1;
   const std::size_t elements = variable.size / (rows * columns);
   for (std::size_t i = 0; i < variable.size; ++i) {

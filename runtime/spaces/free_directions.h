@@ -2,16 +2,16 @@
 
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "compiler/syntax/type.h"
 #include "runtime/model/model.h"
 
 namespace jrjc {
 
-/// `real`, `vector`, `row_vector` or `matrix`: what holds the parameter's values without their constraint.
-/// Empty where `append_free_directions` does not know the type.
-std::string_view plain_type(const Variable& parameter);
+/// What holds the parameter's values without their constraint. `Invalid` where `append_free_directions` does
+/// not know the type.
+BaseType plain_type(const Variable& parameter);
 
 /// A way to change a constrained value that keeps its constraint: `entry` goes up by one and `dependent` by
 /// `slope`. Both are positions among the values of a draw.

@@ -8,7 +8,6 @@
 #include "jrjc/error.h"
 #include "runtime/approx/fit.h"
 #include "runtime/draws/columns.h"
-#include "runtime/spaces/map_source.h"
 
 namespace jrjc {
 namespace {
@@ -50,7 +49,7 @@ bool agree(std::span<const double> first, std::span<const double> second,
            std::span<const double> passed_through) {
   double largest = 0;
   for (const double value : passed_through) largest = std::max(largest, std::abs(value));
-  return std::ranges::equal(first, second.first(first.size()), [&](double left, double right) {
+  return std::ranges::equal(first, second, [&](double left, double right) {
     return std::abs(left - right) <= 1e-6 * std::abs(left) + 1e-12 * largest;
   });
 }
@@ -61,74 +60,22 @@ MapTransition::MapTransition(std::shared_ptr<const CompiledMap> map) : map_(std:
   for (std::size_t i = 0; End & end : ends_) {
     end.compiled = &map_->ends.at(i++);
     end.constraints = end.compiled->constraints->make_evaluator();
-    end.mapping = end.compiled->mapping->make_evaluator();
-    if (end.compiled->drawing) end.drawing = end.compiled->drawing->make_evaluator();
+    end.mapping = std::make_unique<MapEvaluator>(end.compiled->code);
   }
-}
-
-bool MapTransition::select_end(End& end, const Member& member) {
-  if (!member.empty() && !end.constraints->select(member)) return false;
-  end.slots = end.constraints->variables();
-  end.parameter_values = end.constraints->draw_size();
-  end.member = member;
-  end.member["jrjc_from"] = slot_table(end.slots);
-  if (end.drawing && !end.drawing->select(end.member)) return false;
-  std::size_t size = end.parameter_values;
-  if (end.drawing) {
-    for (const Variable& draw : std::span(end.drawing->variables()).last(end.compiled->draws)) {
-      end.slots.emplace_back(draw).offset = size;
-      size += draw.size;
-    }
-  }
-  end.state.resize(size);
-  end.member["jrjc_from"] = slot_table(end.slots);
-  return true;
 }
 
 bool MapTransition::select(const Member& from, const Member& to) {
-  if (!select_end(ends_[0], from) || !select_end(ends_[1], to)) return false;
-  for (std::size_t i = 0; End & end : ends_) {
-    const End& other = ends_.at(1 - i++);
-    end.member["jrjc_to"] = slot_table(other.slots);
-    end.point.resize(end.state.size() + other.state.size() + 1);
-    end.gradient.resize(end.point.size());
-    // A mapping with discrete choices is selected in `apply`, once they have values.
-    if (std::ranges::none_of(end.slots, &Variable::is_integer) && !end.mapping->select(end.member))
-      return false;
+  for (End& end : ends_) {
+    const Member& member = &end == ends_.data() ? from : to;
+    if (!member.empty() && !end.constraints->select(member)) return false;
+    end.slots = end.constraints->variables();
+    if (!end.mapping->select(member, end.slots)) return false;
+    end.state.resize(end.slots.empty() ? 0 : end.slots.back().offset + end.slots.back().size);
+    end.returned.resize(end.state.size());
   }
+  ends_[0].mapping->set_sizes(ends_[0].slots, ends_[1].slots);
+  ends_[1].mapping->set_sizes(ends_[1].slots, ends_[0].slots);
   return true;
-}
-
-bool MapTransition::draw(End& source, std::span<const double> point, Random& random) {
-  const std::span<double> parameters = std::span(source.state).first(source.parameter_values);
-  if (!source.constraints->write_draw(point, nullptr, parameters)) return false;
-  if (!source.drawing) return true;
-  drawn_.resize(source.drawing->draw_size());
-  if (!source.drawing->write_draw(parameters, &random, drawn_)) {
-    if (explaining_) reason_ = source.drawing->last_rejection();
-    return false;
-  }
-  std::ranges::copy(std::span(drawn_).last(source.state.size() - parameters.size()),
-                    std::span(source.state).subspan(parameters.size()).begin());
-  return true;
-}
-
-std::span<const double> MapTransition::apply(End& source) {
-  std::vector<std::int64_t>& table = source.member.at("jrjc_from");
-  bool has_choices = false;
-  for (std::size_t entry = 1; const Variable& slot : source.slots) {
-    entry += 1 + slot.shape.size();
-    if (slot.is_integer) table[entry++] = static_cast<std::int64_t>(source.state[slot.offset]);
-    has_choices = has_choices || slot.is_integer;
-  }
-  if (has_choices && !source.mapping->select(source.member)) return {};
-  std::ranges::fill(source.point, 0);
-  std::ranges::copy(source.state, source.point.begin());
-  if (std::isfinite(source.mapping->log_density_gradient(source.point, source.gradient))) {
-    return std::span(source.gradient).subspan(source.state.size());
-  }
-  if (explaining_) reason_ = source.mapping->explain_rejection(source.point);
-  return {};
 }
 
 double MapTransition::log_jacobian(End& source, const End& destination) {
@@ -145,25 +92,27 @@ double MapTransition::log_jacobian(End& source, const End& destination) {
   const double log_volumes = list_directions(destination, rows_) - list_directions(source, columns_);
   jacobian_.clear();
   for (const FreeDirection& row : rows_) {
-    double& weight = source.point[source.state.size() + row.entry];
-    weight = 1;
-    source.mapping->log_density_gradient(source.point, source.gradient);
-    weight = 0;
+    const std::span<const double> gradient = source.mapping->gradient(source.state, row.entry);
     for (const FreeDirection& column : columns_) {
-      jacobian_.push_back(source.gradient[column.entry] + column.slope * source.gradient[column.dependent]);
+      jacobian_.push_back(gradient[column.entry] + column.slope * gradient[column.dependent]);
     }
   }
   if (rows_.size() != columns_.size()) return not_defined;
   return log_abs_determinant(jacobian_, rows_.size()) + log_volumes;
 }
 
+MapTransition::Outcome MapTransition::rejected_at(End& end) {
+  if (explaining_) reason_ = end.mapping->last_rejection(end.state);
+  return Outcome::OutOfRange;
+}
+
 MapTransition::Outcome MapTransition::attempt(End& source, End& destination, std::span<const double> point,
                                               Random& random, Proposal& proposal) {
-  if (!draw(source, point, random)) return Outcome::OutOfRange;
-  const std::span<const double> mapped = apply(source);
-  if (mapped.empty()) return Outcome::OutOfRange;
-  std::ranges::copy(mapped.first(destination.state.size()), destination.state.begin());
-  proposal.terms.log_forward = mapped.back();
+  const auto parameters = std::span(source.state).first(source.constraints->draw_size());
+  if (!source.constraints->write_draw(point, nullptr, parameters)) return Outcome::OutOfRange;
+  proposal.terms.log_forward = source.mapping->draw(source.state, &random);
+  if (!std::isfinite(proposal.terms.log_forward) || !source.mapping->apply(source.state, destination.state))
+    return rejected_at(source);
 
   proposal.point.resize(destination.constraints->dimension());
   try {
@@ -172,10 +121,11 @@ MapTransition::Outcome MapTransition::attempt(End& source, End& destination, std
     if (explaining_) reason_ = broken_constraint.what();
     return Outcome::OutOfRange;
   }
-  const std::span<const double> returned = apply(destination);
-  if (returned.empty()) return Outcome::OutOfRange;
-  if (!agree(source.state, returned, destination.state)) return Outcome::NotUndone;
-  proposal.terms.log_reverse = returned.back();
+  proposal.terms.log_reverse = destination.mapping->draw(destination.state, nullptr);
+  if (!std::isfinite(proposal.terms.log_reverse) ||
+      !destination.mapping->apply(destination.state, source.returned))
+    return rejected_at(destination);
+  if (!agree(source.state, source.returned, destination.state)) return Outcome::NotUndone;
 
   // The models' log densities hold the Jacobians of their constraints, which a map on this scale must shed.
   proposal.terms.log_jacobian = log_jacobian(source, destination) + source.constraints->log_density(point) -
@@ -225,7 +175,7 @@ void MapTransition::validate_direction(End& source, End& destination) {
     if (outcome == Outcome::NotUndone) {
       refuse(
           "the round trip fails: the opposite direction is not the inverse of this one",
-          "\n  back: " + describe(source, std::span(destination.gradient).subspan(destination.state.size())));
+          "\n  back: " + describe(source, source.returned));
     }
     const double there = log_jacobian(source, destination);
     const double back = log_jacobian(destination, source);
@@ -244,7 +194,7 @@ void MapTransition::validate_direction(End& source, End& destination) {
 void MapTransition::validate() {
   const auto freedom = [](const End& end) {
     std::size_t count = end.constraints->dimension();
-    for (const Variable& draw : std::span(end.slots).last(end.compiled->draws))
+    for (const Variable& draw : std::span(end.slots).last(end.compiled->code.draws))
       count += draw.is_integer ? 0 : draw.size;
     return count;
   };

@@ -1,7 +1,7 @@
 #pragma once
 
 // A `map` transition: the user writes the draws and both maps on the constrained scale, and the compiler's
-// gradients give the Jacobian. It serves between two listed models, or between members of one family.
+// pullbacks give the Jacobian. It serves between two listed models, or between members of one family.
 
 #include <array>
 #include <cstdint>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/jumps/transition.h"
+#include "runtime/model/map_evaluator.h"
 #include "runtime/spaces/bound_model.h"
 #include "runtime/spaces/free_directions.h"
 
@@ -24,9 +25,7 @@ struct CompiledMap {
     std::string where;
     /// The model's parameters with nothing but the Jacobian of their constraints.
     std::shared_ptr<const Model> constraints;
-    /// See map_source.h. The first is null if nothing is drawn.
-    std::shared_ptr<const Model> drawing, mapping;
-    std::size_t draws = 0;
+    MapCode code;
     /// Parameters that the direction leaves as they are, and that so need no part in the Jacobian.
     std::vector<std::string> unchanged;
   };
@@ -67,32 +66,28 @@ class MapTransition final : public Transition {
  private:
   struct End {
     const CompiledMap::End* compiled = nullptr;
-    std::unique_ptr<Evaluator> constraints, drawing, mapping;
+    std::unique_ptr<Evaluator> constraints;
+    std::unique_ptr<MapEvaluator> mapping;
     /// The parameters and then the draws, with their offsets in `state`.
     std::vector<Variable> slots;
-    std::size_t parameter_values = 0;
     std::vector<double> state;
-    /// For the mapping program.
-    Member member;
-    std::vector<double> point, gradient;
+    /// What the opposite direction makes of the state's image.
+    std::vector<double> returned;
   };
 
   enum class Outcome : std::uint8_t { Proposed, OutOfRange, NotUndone };
 
-  bool select_end(End& end, const Member& member);
   Outcome attempt(End& source, End& destination, std::span<const double> point, Random& random,
                   Proposal& proposal);
-  bool draw(End& source, std::span<const double> point, Random& random);
-  /// Maps the source's state, and returns the destination's state and then the log density of the draws.
-  std::span<const double> apply(End& source);
-  /// Of the last `apply` at the source.
+  Outcome rejected_at(End& end);
+  /// Of the map from the source's state to the destination's.
   double log_jacobian(End& source, const End& destination);
   void validate_direction(End& source, End& destination);
   [[nodiscard]] static std::string describe(const End& end, std::span<const double> state);
 
   std::shared_ptr<const CompiledMap> map_;
   std::array<End, 2> ends_;
-  std::vector<double> drawn_, jacobian_;
+  std::vector<double> jacobian_;
   std::vector<FreeDirection> rows_, columns_;
   /// Whether reasons are wanted, and why the last attempt was out of range.
   bool explaining_ = false;

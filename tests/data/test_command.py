@@ -49,6 +49,15 @@ class Files(unittest.TestCase):
                 file.write_bytes(file.read_bytes()[:-6])
                 self.assertIn("cut short", self.jrjc(f"compile v.stan {flag.format(name)}", 2))
 
+    def test_flags_settle_what_a_table_leaves_in_doubt(self):
+        self.write("amounts.csv", "x;y\n0,5;987\n1,5;1,234\n")
+        self.assertIn("--decimal", self.jrjc("compile v.stan --data-column y=amounts.csv:y", 2))
+        self.assertEqual(self.y("--data-column y=amounts.csv:y --decimal point"), [987, 1234])
+        self.assertEqual(self.y("--data-column y=amounts.csv:y --decimal comma"), [987, 1.234])
+        self.write("short.txt", "x y\n1 7 1.5\n2 8 2\n")
+        self.assertIn("--row-names", self.jrjc("compile v.stan --data-column y=short.txt:y", 2))
+        self.assertEqual(self.y("--data-column y=short.txt:y --row-names"), [1.5, 2])
+
     def test_starting_values_may_come_from_an_earlier_fit(self):
         self.write(
             "m.stan",

@@ -30,7 +30,7 @@ jrjc_fuzz_target(checkpoint jrjc_api)
 if(JRJC_SANITIZE)
   target_link_libraries(fuzz_program PRIVATE jrjc_fuzz_mutator)
   # Coverage guides the fuzzers. The numerical layers go without, since it would slow them and teach little.
-  foreach(layer grammar syntax check ir lower passes rows autodiff codegen pipeline model data manifest spaces chains draws summary)
+  foreach(layer grammar syntax check ir lower maps passes rows autodiff codegen pipeline model data manifest spaces chains draws summary)
     target_compile_options(jrjc_${layer} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()

@@ -77,6 +77,45 @@ TEST_CASE("a map counts the free entries of constrained matrices and vectors") {
   }
 }
 
+TEST_CASE("a parameter that `let` assigns to has its part in the Jacobian") {
+  const auto normal = [](const std::string& type, const std::string& scale) {
+    return "parameters { real same; " + type + " mu; } model { same ~ normal(0, 1); mu ~ normal(0, " + scale + "); }";
+  };
+  check_recovers_prior(joined(normal("real", "1"), normal("real", "2"),
+                              R"("forward": {"let": ["mu = 2 * mu"]}, "reverse": {"let": ["mu /= 2"]})"));
+  check_recovers_prior(joined(normal("vector[2]", "1"), normal("vector[2]", "2"),
+                              R"("forward": {"let": ["for (i in 1:2) {", "mu[i] *= 2", "}"]},
+                                 "reverse": {"let": ["(mu[1], same) = (mu[1] / 2, same); mu[2] /= 2"]})"));
+}
+
+TEST_CASE("a vector may be drawn whole") {
+  check_recovers_prior(
+      joined("model { }", "parameters { vector[2] x; } model { x ~ normal(0, 1); }",
+             R"~("forward": {"draw": ["vector[2] x ~ multi_normal([0, 0]', [[1, 0.5], [0.5, 2]])"]}, "reverse": {})~"));
+}
+
+TEST_CASE("an error in a map is shown at its place in the manifest") {
+  const Folder folder;
+  folder.write("a.stan", "parameters { vector[2] x; } model { x ~ normal(0, 1); }");
+  const std::string manifest = R"~({"schema": "jrjc.rj/1",
+"models": {"a": {"script": "a.stan"}, "b": {"script": "a.stan"}},
+"transitions": [{"type": "map", "from": "a", "to": "b", "reverse": {"map": {"x": "x / 2", "u": "0"}},
+"forward": {"draw": ["int u ~ bernoulli(0)"],
+            "let": ["real two = 2"],
+            "map": {"x": "two * x"}}}]})~";
+  const auto refuses = [&](const std::string& old_part, const std::string& new_part,
+                           std::initializer_list<std::string> words) {
+    check_refused([&] { validate(target_in({folder.write("s.json", replaced(manifest, old_part, new_part))}), {}); },
+                  words);
+  };
+  refuses("two * x", "two * y", {"s.json:6:33: error:", R"("map": {"x": "two * y"})"});
+  refuses("two = 2", "two = 2 +", {"s.json:5:36: error: expected an expression"});
+  refuses("bernoulli(0)", "bernoulli(0, 1, 2)", {"s.json:4:31: error:"});
+  refuses("bernoulli(0)", "bernoulli(2)", {"none of", "s.json:4:31"});
+  refuses("two * x", "two * x[1:1]", {"s.json:6:27", "size 1", "the new x"});
+  refuses("two * x", "two * x[{1, 3}]", {"s.json:6:33", "3"});
+}
+
 TEST_CASE("a wrong map is refused, with the state at which it fails") {
   const auto refuses = [](const std::string& old_part, const std::string& new_part,
                           std::initializer_list<std::string> words) {
@@ -90,7 +129,13 @@ TEST_CASE("a wrong map is refused, with the state at which it fails") {
   refuses("\"s * u\"", "\"-s * u\"", {"none of", "in range"});
   refuses(", \"u\": \"sqrt(b / a)\"", "", {"transitions[0].reverse", "incomplete", "'u'"});
   refuses("\"a\":", "\"c\":", {"forward.map.c", "neither"});
-  refuses("s / u", "s / v", {"transitions[0].forward", "s / v"});
+  refuses("\"s * u\"", "\"s * u; u\"", {"not a statement"});
+  refuses("s / u", "s / normal_rng(0, 1)", {"normal_rng"});
+  refuses("s / u", "[s, u]", {"'new a' must be real"});
+  refuses("real u ~ lognormal(0, 0.7)", "vector[2] u ~ dirichlet([1, 1]') T[0, 1]", {"expected a draw"});
+  refuses("\"forward\": {", R"("forward": {"let": ["jacobian += s"], )", {"cannot use 'target' or 'jacobian'"});
+  refuses("\"forward\": {", R"("forward": {"let": ["} {"], )", {"closes nothing"});
+  refuses("\"forward\": {", R"~("forward": {"let": ["reject(\"never \", s)"], )~", {"none of", "never"});
   refuses("real u ~", "u ~", {"forward.draw[0]", "expected a draw"});
 }
 
