@@ -6,12 +6,14 @@
 #include <unistd.h>
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <limits>
 #include <system_error>
 #include <utility>
 
 #include "jrjc/error.h"
+#include "support/digest.h"
 
 namespace jrjc {
 namespace {
@@ -22,6 +24,22 @@ std::string failure(std::string_view name, std::string_view verb, int code = err
 
 std::filesystem::path folder_of(const std::filesystem::path& path) {
   return std::filesystem::absolute(path).parent_path();
+}
+
+/// `write`, without the signals that would end a host which has not set them aside.
+ssize_t write_quietly(int descriptor, std::string_view bytes) {
+  sigset_t raised;
+  sigset_t earlier;
+  sigemptyset(&raised);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&raised, signal);
+  pthread_sigmask(SIG_BLOCK, &raised, &earlier);
+  const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+  const int code = errno;
+  // A pipe that closes during a write raises the signal too.
+  if (const timespec at_once{}; written != std::ssize(bytes)) sigtimedwait(&raised, nullptr, &at_once);
+  pthread_sigmask(SIG_SETMASK, &earlier, nullptr);
+  errno = code;
+  return written;
 }
 
 }  // namespace
@@ -68,7 +86,7 @@ File::~File() {
 
 void File::append(std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    const ssize_t written = write_quietly(descriptor_, bytes);
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) throw RunError(failure(name_, "write"));
     bytes.remove_prefix(static_cast<std::size_t>(written));
@@ -116,6 +134,34 @@ void File::read_at(std::uint64_t offset, std::span<char> bytes) const {
   if (count != std::ssize(bytes)) throw RunError(failure(name_, "read", count < 0 ? errno : EIO));
 }
 
+FileClaims::~FileClaims() {
+  // Closing is not enough where the host has forked.
+  struct flock all = {.l_type = F_UNLCK, .l_whence = SEEK_SET};
+  for (const auto& [path, folder] : folders_) fcntl(folder.descriptor_, F_OFD_SETLK, &all);
+}
+
+void FileClaims::add(const std::filesystem::path& path) {
+  if (is_stream(path)) return;
+  auto folder = folders_.find(path.parent_path());
+  if (folder == folders_.end()) {
+    const int descriptor = ::open(path.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    folder = folders_.emplace(path.parent_path(), File(descriptor, "")).first;
+  }
+  // A claim is a lock on one byte of the folder, at a digest of the name. A folder takes only shared locks,
+  // so each claimant first takes its own and then looks for another's.
+  const auto place =
+      static_cast<off_t>(std::stoll(sha256(path.filename().string()).substr(0, 15), nullptr, 16));
+  struct flock byte = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = place, .l_len = 1};
+  fcntl(folder->second.descriptor_, F_OFD_SETLK, &byte);
+  byte.l_type = F_WRLCK;
+  if (fcntl(folder->second.descriptor_, F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK) {
+    throw InputError(
+        shown(path) +
+        ": another jrjc is still running, and writes this file; wait for it, or choose another name");
+  }
+}
+
 std::string read_whole_file(const std::filesystem::path& path) {
   std::string bytes;
   File::open(path).read(std::numeric_limits<std::uint64_t>::max(),
@@ -126,6 +172,10 @@ std::string read_whole_file(const std::filesystem::path& path) {
 void replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
   if (rename(from.c_str(), to.c_str()) != 0) throw RunError(failure(to.string(), "write"));
   sync_entry(to);
+}
+
+void discard(const std::filesystem::path& path) {
+  if (!is_stream(path)) unlink(path.c_str());
 }
 
 void sync_entry(const std::filesystem::path& path) {
@@ -148,23 +198,52 @@ bool is_stream(const std::filesystem::path& path) {
   return std::filesystem::is_other(path, ignored);
 }
 
-std::filesystem::path prepare_to_write(const std::filesystem::path& path) {
-  const auto refuse = [&](int code) { return InputError(failure(path.string(), "write", code)); };
+bool holds_data(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::file_size(path, error) > 0 && !error;
+}
+
+bool same_file(const std::filesystem::path& first, const std::filesystem::path& second) {
+  std::error_code ignored;
+  return first == second || std::filesystem::equivalent(first, second, ignored);
+}
+
+std::string shown(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const std::filesystem::path relative = path.lexically_relative(std::filesystem::current_path(ignored));
+  return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
+}
+
+std::filesystem::path resolve_output(const std::filesystem::path& path) {
+  const auto refuse = [&](int code) { return InputError(failure(shown(path), "write", code)); };
   std::error_code error;
   if (!path.has_filename() || std::filesystem::is_directory(path, error)) throw refuse(EISDIR);
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) throw refuse(errno);
   if (is_stream(path)) return path;
 
-  std::filesystem::create_directories(folder_of(path), error);
-  if (error) throw refuse(error.value());
   std::filesystem::path resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path), error);
   if (error) throw refuse(error.value());
+  std::filesystem::path folder = resolved.parent_path();
+  while (folder.has_relative_path() && !std::filesystem::exists(folder, error)) folder = folder.parent_path();
   try {
-    File::scratch(resolved.parent_path(), path.string());
+    File::scratch(folder, shown(path));
   } catch (const RunError& cause) {
     throw InputError(cause.what());
   }
   return resolved;
+}
+
+void make_folders_above(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(folder_of(path), error);
+  if (error) throw InputError(failure(shown(path), "write", error.value()));
+}
+
+void refuse_inputs(const std::filesystem::path& output, std::span<const std::filesystem::path> inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    if (!is_stream(output) && same_file(output, input))
+      throw InputError(shown(input) + ": this output is also an input of the run; choose another name");
+  }
 }
 
 }  // namespace jrjc

@@ -1,109 +1,15 @@
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include "jrjc/options.h"
 
-#include <algorithm>
-#include <charconv>
-#include <type_traits>
-
-#include "jrjc/error.h"
 #include "runtime/capi/handles.h"
 
 namespace capi = jrjc::capi;
-using capi::guarded, capi::required, capi::text_of, jrjc::SampleOptions;
+using capi::guarded, capi::required, capi::text_of;
 
 struct jrjc_cancel {
   std::shared_ptr<std::atomic<bool>> flag;
 };
 
 namespace {
-
-// Each `read` returns null, or what the text should have been.
-
-template <class Number>
-  requires std::is_arithmetic_v<Number>
-const char* read(std::string_view text, Number& number) {
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (problem == std::errc() && end == text.data() + text.size()) return nullptr;
-  return std::is_integral_v<Number> ? "a whole number in range" : "a number";
-}
-
-const char* read(std::string_view text, bool& flag) {
-  flag = text == "true";
-  return flag || text == "false" ? nullptr : "true or false";
-}
-
-const char* read(std::string_view text, jrjc::DrawFormat& format) {
-  format = text == "stan" ? jrjc::DrawFormat::Stan : jrjc::DrawFormat::Tidy;
-  return text == "stan" || text == "tidy" ? nullptr : "tidy or stan";
-}
-
-template <std::constructible_from<std::string_view> Text>
-const char* read(std::string_view text, Text& copy) {
-  copy = text;
-  return nullptr;
-}
-
-template <class T>
-const char* read(std::string_view text, std::optional<T>& value) {
-  return read(text, value.emplace());
-}
-
-struct Control {
-  std::string_view name;
-  const char* (*set)(SampleOptions& options, std::string_view text);
-};
-
-template <auto Member>
-constexpr Control control(std::string_view name) {
-  return {name, [](SampleOptions& options, std::string_view text) {
-            auto value = options.*Member;
-            const char* expected = read(text, value);
-            if (expected == nullptr) options.*Member = std::move(value);
-            return expected;
-          }};
-}
-
-constexpr Control controls[] = {
-    control<&SampleOptions::chains>("chains"),
-    control<&SampleOptions::first_chain>("first-chain"),
-    control<&SampleOptions::threads>("threads"),
-    control<&SampleOptions::warmup>("warmup"),
-    control<&SampleOptions::samples>("samples"),
-    control<&SampleOptions::thin>("thin"),
-    control<&SampleOptions::seed>("seed"),
-    control<&SampleOptions::sampler>("sampler"),
-    control<&SampleOptions::target_accept>("target-accept"),
-    control<&SampleOptions::step_size>("step-size"),
-    control<&SampleOptions::max_depth>("max-depth"),
-    control<&SampleOptions::metric>("metric"),
-    control<&SampleOptions::within_scale>("within-scale"),
-    control<&SampleOptions::within_target_accept>("within-target-accept"),
-    control<&SampleOptions::width>("width"),
-    control<&SampleOptions::target_jump_accept>("target-jump-accept"),
-    control<&SampleOptions::adapt_move_weights>("adapt-move-weights"),
-    control<&SampleOptions::likelihood>("likelihood"),
-    control<&SampleOptions::output>("output"),
-    control<&SampleOptions::format>("format"),
-    control<&SampleOptions::report>("report"),
-    control<&SampleOptions::checkpoint>("checkpoint"),
-    control<&SampleOptions::resume>("resume"),
-    control<&SampleOptions::checkpoint_seconds>("checkpoint-every"),
-    control<&SampleOptions::cache>("cache"),
-    control<&SampleOptions::optimize>("optimize"),
-    control<&SampleOptions::collapse>("collapse"),
-};
-
-void set_control(SampleOptions& options, std::string_view name, std::string_view text) {
-  const Control* found = std::ranges::find(controls, name, &Control::name);
-  if (found == std::end(controls)) {
-    std::vector<std::string_view> names;
-    for (const Control& known : controls) names.push_back(known.name);
-    throw jrjc::InputError(
-        fmt::format("there is no option '{}'; the options are: {}", name, fmt::join(names, ", ")));
-  }
-  if (const char* expected = found->set(options, text))
-    throw jrjc::InputError(fmt::format("the option {} is '{}', but must be {}", name, text, expected));
-}
 
 /// Sets one of the callbacks to `adapter`, or empties it if the C function is null.
 template <class Function, class Adapter>
@@ -140,7 +46,7 @@ void jrjc_options_free(jrjc_options* options) { delete options; }
 
 jrjc_error* jrjc_options_set(jrjc_options* options, const char* name, const char* value) {
   return guarded([&] {
-    set_control(required(options, "options").controls, text_of(name, "name"), text_of(value, "value"));
+    jrjc::set_option(required(options, "options").controls, text_of(name, "name"), text_of(value, "value"));
   });
 }
 

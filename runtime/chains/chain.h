@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "runtime/chains/checkpoint.h"
+#include "runtime/draws/stan_csv.h"
 #include "runtime/draws/tally.h"
 #include "support/file.h"
 
@@ -28,18 +29,21 @@ struct ChainSettings {
   const std::atomic<bool>* cancel = nullptr;
   /// Where the tally keeps what memory does not hold. Empty for the system's temporary folder.
   std::filesystem::path scratch_folder;
+  /// Held while `on_draw` is called.
+  mutable std::mutex draw_mutex;
 };
 
-/// A sampler with its random streams and the destinations of its draws. It runs in short slices. A slice's
-/// draws and the state after them become visible together, so one that is interrupted leaves no trace.
+/// A sampler with its random streams and the destinations of its draws. It runs in short slices, and saves
+/// the sampler after each. A slice that is cut short keeps its draws but not its sampler: on resuming, the
+/// one saved before it repeats those iterations, and keeps nothing until it has caught up.
 class Chain {
  public:
   /// Rows are appended to `spool`, if there is one.
   Chain(const Space& space, const ChainSettings& settings, ChainState state, std::optional<File> spool);
 
-  /// Takes over the draws of `state` from the spool of a segment that died. Throws InputError if it is
-  /// damaged.
-  void recover_draws(const std::filesystem::path& old_spool);
+  /// Takes over the draws that `saved` has in its spool and in no file of draws. Throws InputError if the
+  /// spool is damaged.
+  void recover_draws(const Checkpoint& saved, const std::filesystem::path& old_spool);
 
   /// Returns whether there is more to do. After it has thrown, it must not be called again.
   bool run_slice();
@@ -49,25 +53,22 @@ class Chain {
   [[nodiscard]] ChainProgress progress() const;
   /// As the last slice left it. The spool is durable as far as it says.
   [[nodiscard]] ChainState durable_state() const;
-  /// Discards the slice under way, if any, and all later ones. The functions below may then be called.
+  /// Cuts short the slice under way, if any, and allows no more. The functions below may then be called.
   void close();
 
+  /// Leaves all but the first `count` draws of this segment out of what follows. They stay in the spool.
+  void hold_back(std::int64_t count) { tally_.truncate(std::min(count, tally_.draws())); }
   [[nodiscard]] ChainRecord record() const;
   [[nodiscard]] const ChainTally& tally() const { return tally_; }
   /// Appends the rows of this segment's draws.
-  void copy_rows(File& destination) const;
+  void copy_tidy_rows(File& destination) const;
+  void copy_stan_rows(const StanColumns& columns, File& destination) const;
 
  private:
-  struct KeptDraw {
-    /// Null if it is that of the draw before.
-    std::shared_ptr<const DrawLayout> new_layout;
-    double log_joint = 0;
-    StepInfo step;
-  };
-
   void keep_draw(const StepInfo& step);
-  void pass_on_draws();
+  void commit_draws();
   void end_slice();
+  [[nodiscard]] bool cancelled() const;
   [[nodiscard]] bool warming_up() const { return sampler_->warm_up_progress() < 1; }
 
   const Space* space_;
@@ -78,15 +79,17 @@ class Chain {
   Random generating_random_;
   /// Since the last kept draw.
   std::int64_t iterations_ = 0;
-  std::string first_failed_draw_;
   double warm_up_seconds_ = 0;
   double sampling_seconds_ = 0;
 
-  /// The slice under way.
-  std::vector<KeptDraw> kept_;
   std::vector<double> values_;
-  std::shared_ptr<const DrawLayout> last_kept_layout_, last_passed_layout_;
+  std::shared_ptr<const DrawLayout> layout_;
+
+  /// The slice under way: its draws and their rows, and how the last of them left generated quantities.
+  std::int64_t kept_ = 0;
   std::string rows_;
+  std::uint64_t generating_position_ = 0;
+  std::string first_failed_draw_;
 
   std::optional<File> spool_;
   ChainTally tally_;
@@ -95,7 +98,8 @@ class Chain {
   /// How long it took to save the sampler after the last slice.
   std::chrono::steady_clock::duration saving_time_{};
 
-  /// Held while a slice is made visible. Guards the next.
+  /// Held while a draw is kept or a slice ends. Guards the next, the slice under way, the spool and the
+  /// tally.
   std::mutex ending_mutex_;
   bool closed_ = false;
 

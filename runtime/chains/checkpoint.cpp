@@ -38,11 +38,6 @@ bool same_commit(const SegmentState& first, const SegmentState& second) {
   return first.tag == second.tag && first.serial == second.serial;
 }
 
-void discard(const fs::path& path) {
-  std::error_code ignored;
-  fs::remove(path, ignored);
-}
-
 }  // namespace
 
 void SegmentState::transfer(Archive& archive) {
@@ -57,8 +52,9 @@ void SegmentState::transfer(Archive& archive) {
 void ChainState::transfer(Archive& archive) {
   archive(number, earlier_draws, draws, planned_draws, spool_bytes, spool_checksum, sampling_position,
           generating_position, iterations, first_failed_draw, sampler);
-  archive.require(earlier_draws >= 0 && earlier_draws <= draws && draws <= planned_draws &&
-                  planned_draws <= 100 * most_iterations && iterations >= 0 && iterations <= most_iterations);
+  archive.require(earlier_draws >= 0 && earlier_draws <= draws && earlier_draws <= planned_draws &&
+                  std::max(draws, planned_draws) <= 100 * most_iterations &&
+                  std::abs(iterations) <= most_iterations);
 }
 
 std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes) {
@@ -70,7 +66,7 @@ std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes) {
 std::string encode_checkpoint(Checkpoint checkpoint) {
   Archive content;
   std::uint32_t version = checkpoint_format_version;
-  content(version, checkpoint.segment, checkpoint.chain);
+  content(version, checkpoint.segment, checkpoint.chain, checkpoint.segment.published_draws);
   Archive trailer;
   std::uint32_t checksum = extend_checksum(extend_checksum(0, magic), content.bytes());
   trailer(checksum);
@@ -94,13 +90,14 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& origin) 
     Archive content(bytes.substr(magic.size()));
     std::uint32_t version = 0;
     content(version);
-    if (version != checkpoint_format_version) {
-      throw InputError(fmt::format("the checkpoint is of format {}, and this jrjc reads format {}", version,
-                                   checkpoint_format_version));
+    if (version < 1 || version > checkpoint_format_version) {
+      throw InputError(fmt::format("the checkpoint is of format {}, and this jrjc reads formats 1 to {}",
+                                   version, checkpoint_format_version));
     }
     Checkpoint checkpoint;
     content(checkpoint.segment, checkpoint.chain);
-    content.require(content.exhausted());
+    if (version >= 2) content(checkpoint.segment.published_draws);
+    content.require(content.exhausted() && checkpoint.segment.published_draws >= 0);
     return checkpoint;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", origin, error.what()));
@@ -159,7 +156,7 @@ void finish_commit(const fs::path& prefix, int first_chain) {
   if (!leader) return;
   const SegmentState& segment = leader->segment;
   if (is_locked(spool_path(prefix, first_chain, segment.tag))) {
-    throw InputError(checkpoint_path(prefix, first_chain).string() +
+    throw InputError(shown(checkpoint_path(prefix, first_chain)) +
                      ": another jrjc is still running with these checkpoints; stop it or wait for it");
   }
   if (segment.first_chain != first_chain) return;
@@ -174,6 +171,7 @@ void finish_commit(const fs::path& prefix, int first_chain) {
     const fs::path staged = staged_draws_path(output, segment.tag);
     if (std::error_code ignored; fs::exists(staged, ignored)) replace_file(staged, output);
   }
+  if (segment.published_draws > 0) return;
   for (int chain = first_chain; chain < first_chain + segment.chains; ++chain) {
     discard(spool_path(prefix, chain, segment.tag));
   }
@@ -207,7 +205,7 @@ std::vector<Checkpoint> read_checkpoints(const fs::path& prefix, int first_chain
   std::vector<Checkpoint> saved;
   for (int number = first_chain; number < first_chain + chains.value_or(1); ++number) {
     finish_commit(prefix, number);
-    const std::string path = checkpoint_path(prefix, number).string();
+    const std::string path = shown(checkpoint_path(prefix, number));
     const Checkpoint& checkpoint = saved.emplace_back(read_checkpoint(path));
     const SegmentState& segment = checkpoint.segment;
     if (checkpoint.chain.number != number) {

@@ -7,6 +7,7 @@
 // The rename of the first chain's checkpoint then commits the other chains' checkpoints and, at the end of a
 // segment, the files of draws. Whoever next opens the checkpoints finishes the renames that were left.
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -21,7 +22,7 @@ namespace jrjc {
 
 /// Of SegmentState, ChainState, the fingerprints and the rows of a spool. Every later jrjc must read each
 /// version that has been released; tests/fixtures holds files of each.
-inline constexpr std::uint32_t checkpoint_format_version = 1;
+inline constexpr std::uint32_t checkpoint_format_version = 2;
 
 /// Of the bytes in ChainState::sampler. Raise it, and add a folder to tests/fixtures, whenever what a sampler
 /// saves or the value of a log density changes. A chain of another revision keeps its draws and warms up
@@ -55,6 +56,9 @@ struct SegmentState {
   std::vector<std::string> outputs;
   /// Whether the segment has ended, and those files hold its draws.
   bool published = false;
+  /// Unless it is 0, they hold only this many draws of each chain. The spools keep the rest for the next
+  /// segment. Since format 2, where it follows the chain's state.
+  std::int64_t published_draws = 0;
 
   void transfer(Archive& archive);
 };
@@ -72,7 +76,7 @@ struct ChainState {
   /// The positions of the sampler's random stream and that of generated quantities.
   std::uint64_t sampling_position = 0;
   std::uint64_t generating_position = 0;
-  /// Since the last kept draw.
+  /// From the last kept draw to the sampler's state. Negative if that state is older, and has to catch up.
   std::int64_t iterations = 0;
   /// Why generated quantities were first rejected, if they have been.
   std::string first_failed_draw;
@@ -86,10 +90,14 @@ struct Checkpoint {
   SegmentState segment;
   ChainState chain;
 
-  /// Whether its spool holds draws that no file of draws does.
-  [[nodiscard]] bool has_unwritten_draws() const {
-    return !segment.published && chain.draws > chain.earlier_draws;
+  /// The number of the last draw that a file of draws holds. Later ones are in the spool.
+  [[nodiscard]] std::int64_t last_written_draw() const {
+    if (!segment.published) return chain.earlier_draws;
+    return segment.published_draws == 0
+               ? chain.draws
+               : std::min(chain.draws, chain.earlier_draws + segment.published_draws);
   }
+  [[nodiscard]] bool has_unwritten_draws() const { return chain.draws > last_written_draw(); }
 };
 
 /// The CRC-32 of some bytes whose CRC-32 is `earlier`, followed by `bytes`.

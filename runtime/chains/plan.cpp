@@ -5,9 +5,8 @@
 #include <random>
 
 #include "jrjc/error.h"
-#include "runtime/draws/read_draws.h"
-#include "runtime/draws/write_draws.h"
-#include "runtime/report/page.h"
+#include "runtime/chains/destinations.h"
+#include "runtime/chains/options.h"
 #include "support/digest.h"
 #include "support/file.h"
 #include "support/platform.h"
@@ -17,30 +16,6 @@ namespace jrjc {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int default_chains = 4;
-constexpr std::int64_t default_iterations = 1000;
-constexpr std::uint64_t default_seed = 12345;
-
-void require_range(std::string_view flag, std::int64_t value, std::int64_t least, std::int64_t most) {
-  if (value < least || value > most) {
-    throw InputError(fmt::format("{} is {}, but must be from {} to {}", flag, value, least, most));
-  }
-}
-
-void check_ranges(const SampleOptions& options) {
-  require_range("--chains", options.chains.value_or(1), 1, most_chains);
-  require_range("--first-chain", options.first_chain, 1, highest_chain_number);
-  require_range("--threads", options.threads.value_or(1), 1, most_chains);
-  require_range("--warmup", options.warmup.value_or(0), 0, most_iterations);
-  require_range("--samples", options.samples.value_or(1), 1, most_iterations);
-  require_range("--thin", options.thin, 1, 1'000'000);
-  if (!(options.target_jump_accept > 0 && options.target_jump_accept < 1)) {
-    throw InputError(
-        fmt::format("--target-jump-accept is {}, but must be between 0 and 1", options.target_jump_accept));
-  }
-  if (!(options.checkpoint_seconds >= 0)) throw InputError("--checkpoint-every must not be negative");
-}
 
 KernelSettings kernel_settings(const SampleOptions& options) {
   KernelSettings kernel{.kind = options.sampler == "rjmcmc" ? KernelKind::Auto
@@ -88,69 +63,42 @@ void require_same_run(const SegmentState& saved, const SegmentState& now, const 
   }
 }
 
-ChainState resumed_chain(const Checkpoint& saved, const SampleOptions& options, const SegmentState& segment) {
-  const std::string path = checkpoint_path(options.resume, saved.chain.number).string();
+ChainState resumed_chain(const Checkpoint& saved, const Plan& plan) {
+  const SegmentState& segment = plan.segment;
+  const std::string path = shown(checkpoint_path(plan.options.resume, saved.chain.number));
   require_same_run(saved.segment, segment, path);
+  if (saved.has_unwritten_draws()) {
+    if (!saved.segment.published && !saved.segment.outputs.empty() && segment.outputs.empty()) {
+      throw InputError(path +
+                       ": the run died before it wrote its draws; give --output, so that they are not lost");
+    }
+    if (saved.segment.format != segment.format) {
+      throw InputError(fmt::format("{}: some of its draws are yet to be written; give --format {}, as it had",
+                                   path, saved.segment.format == DrawFormat::Tidy ? "tidy" : "stan"));
+    }
+  }
   ChainState chain = saved.chain;
   if (saved.segment.revision != sampler_revision) chain.sampler.clear();
-  if (!saved.has_unwritten_draws()) {
-    chain.earlier_draws = chain.draws;
-    chain.spool_bytes = 0;
-    chain.spool_checksum = 0;
-  } else if (!saved.segment.outputs.empty() && segment.outputs.empty()) {
-    throw InputError(path +
-                     ": the run died before it wrote its draws; give --output, so that they are not lost");
-  } else if (saved.segment.format != segment.format) {
-    throw InputError(fmt::format("{}: the run died before it wrote its draws; give --format {}, as it had",
-                                 path, saved.segment.format == DrawFormat::Tidy ? "tidy" : "stan"));
-  }
-  if (options.samples) chain.planned_draws = std::max(chain.draws, chain.earlier_draws + *options.samples);
+  chain.earlier_draws = saved.last_written_draw();
+  chain.spool_bytes = 0;
+  chain.spool_checksum = 0;
   return chain;
 }
 
-bool same_file(const fs::path& first, const fs::path& second) {
-  std::error_code ignored;
-  return first == second || fs::equivalent(first, second, ignored);
-}
-
-void refuse_inputs(const fs::path& output, std::span<const fs::path> inputs) {
-  if (is_stream(output)) return;
-  for (const fs::path& input : inputs) {
-    if (same_file(output, input)) {
-      throw InputError(
-          fmt::format("{}: this output is also an input of the run; choose another name", input.string()));
-    }
+void plan_chains(Plan& plan) {
+  std::int64_t samples = plan.options.samples.value_or(default_iterations);
+  for (int i = 0; plan.saved.empty() && i < plan.segment.chains; ++i)
+    plan.chains.push_back({.number = plan.segment.first_chain + i});
+  for (const Checkpoint& saved : plan.saved) {
+    plan.chains.push_back(resumed_chain(saved, plan));
+    // All that a dead run drew is written, and the other chains come level with it.
+    if (!saved.segment.published) samples = std::max(samples, saved.chain.draws - saved.chain.earlier_draws);
   }
-}
-
-void refuse_earlier_draws(const fs::path& output, const Plan& plan) {
-  const std::optional<RunRecord> existing = is_stream(output) ? std::nullopt : peek_record(output);
-  if (!existing || existing->id != plan.segment.run_id) return;
-  for (const ChainRecord& written : existing->chains) {
-    const auto chain = std::ranges::find(plan.chains, written.number, &ChainState::number);
-    if (chain != plan.chains.end() && written.first_draw <= chain->earlier_draws) {
-      throw InputError(output.string() +
-                       ": this holds earlier draws of the run, and resuming writes only new ones; "
-                       "choose another --output, and join the two with 'jrjc summary'");
-    }
+  if (plan.saved.empty() || plan.options.samples) {
+    for (ChainState& chain : plan.chains) chain.planned_draws = chain.earlier_draws + samples;
   }
-}
-
-/// A scheduler that starts a killed job again gives it the same command line.
-void refuse_unwritten_draws(const SampleOptions& options, const Plan& plan, int chain) {
-  finish_commit(plan.checkpoint, chain);
-  const fs::path path = checkpoint_path(plan.checkpoint, chain);
-  if (!options.resume.empty() && same_file(path, checkpoint_path(options.resume, chain))) return;
-  const std::optional<Checkpoint> old = peek_checkpoint(path);
-  if (!old || !old->has_unwritten_draws() || old->segment.outputs.empty()) return;
-  // Another run's draws would have been replaced, had they been written.
-  if (plan.checkpoint_is_temporary && old->segment.run_id != plan.segment.run_id) return;
-  const fs::path spool = spool_path(plan.checkpoint, chain, old->segment.tag);
-  if (std::error_code ignored; !fs::exists(spool, ignored)) return;
-  throw InputError(fmt::format(
-      "{0}: an earlier run died here before it wrote its draws. Add --resume {1} to continue it, or choose "
-      "another {2}, or give it up by removing {1}.chain-*",
-      path.string(), plan.checkpoint.string(), plan.checkpoint_is_temporary ? "--output" : "--checkpoint"));
+  const auto lacks_draws = [](const ChainState& chain) { return chain.planned_draws > chain.earlier_draws; };
+  if (std::ranges::none_of(plan.chains, lacks_draws)) plan.chains.clear();
 }
 
 void note_discontinuity(const Plan& plan) {
@@ -168,50 +116,12 @@ void note_discontinuity(const Plan& plan) {
   }
 }
 
-std::vector<std::string> prepare_outputs(const SampleOptions& options, const SegmentState& segment) {
-  if (options.output.empty()) return {};
-  if (segment.format == DrawFormat::Tidy || is_stream(options.output))
-    return {prepare_to_write(options.output).string()};
-  if (std::error_code ignored; !options.output.has_filename() || fs::is_directory(options.output, ignored)) {
-    throw InputError(options.output.string() + ": cannot write: --output names a folder, not a file");
-  }
-  std::vector<std::string> outputs;
-  for (int chain = segment.first_chain; chain < segment.first_chain + segment.chains; ++chain) {
-    outputs.push_back(prepare_to_write(stan_file_name(options.output, chain, segment.chains > 1)).string());
-  }
-  return outputs;
-}
-
-void check_destinations(const Space& space, const SampleOptions& options,
-                        std::span<const fs::path> data_files, const Plan& plan) {
-  std::vector<fs::path> inputs = space.inputs;
-  inputs.insert(inputs.end(), data_files.begin(), data_files.end());
-  inputs.insert(inputs.end(), plan.space.init.files().begin(), plan.space.init.files().end());
-  std::vector<fs::path> checkpoints;
-  for (const ChainState& chain : plan.chains) {
-    if (!plan.checkpoint.empty()) {
-      refuse_inputs(
-          checkpoints.emplace_back(prepare_to_write(checkpoint_path(plan.checkpoint, chain.number))), inputs);
-      refuse_unwritten_draws(options, plan, chain.number);
-    }
-    if (!options.resume.empty()) checkpoints.push_back(checkpoint_path(options.resume, chain.number));
-  }
-  inputs.insert(inputs.end(), checkpoints.begin(), checkpoints.end());
-  for (const std::string& output : plan.segment.outputs) {
-    refuse_inputs(output, inputs);
-    if (!plan.saved.empty()) refuse_earlier_draws(output, plan);
-    if (!is_stream(output) && same_file(output, plan.report)) {
-      throw InputError(output + ": --output and --report name the same file");
-    }
-  }
-  if (!plan.report.empty()) refuse_inputs(plan.report, inputs);
-}
-
 }  // namespace
 
 Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
   check_ranges(options);
   Plan plan{
+      .options = options,
       .space = {.kernel = kernel_settings(options),
                 .warmup = options.warmup.value_or(default_iterations),
                 .target_jump_accept = options.target_jump_accept,
@@ -225,10 +135,14 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
                                 .print = callbacks.on_print,
                                 .interrupt = callbacks.cancel}}};
   if (callbacks.on_note) plan.space.note = callbacks.on_note;
+  for (fs::path* path :
+       {&plan.options.output, &plan.options.report, &plan.options.checkpoint, &plan.options.resume}) {
+    if (!path->empty()) *path = fs::absolute(*path);
+  }
   if (options.resume.empty()) return plan;
 
   if (options.seed) throw InputError("--resume takes no --seed: the checkpoints hold the random streams");
-  plan.saved = read_checkpoints(options.resume, options.first_chain, options.chains);
+  plan.saved = read_checkpoints(plan.options.resume, options.first_chain, options.chains);
   const SegmentState& saved = plan.saved.front().segment;
   if (options.warmup.value_or(0) != 0 && options.warmup != saved.warmup) {
     throw InputError(fmt::format("--warmup cannot change on resuming: the run has {}", saved.warmup));
@@ -238,8 +152,8 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
   return plan;
 }
 
-void complete_plan(const Space& space, const SampleOptions& options, std::span<const fs::path> data_files,
-                   Plan& plan) {
+void complete_plan(const Space& space, std::span<const fs::path> data_files, Plan& plan) {
+  const SampleOptions& options = plan.options;
   const bool single = space.record.kind == SpaceKind::Single;
   std::random_device entropy;
   SegmentState& segment =
@@ -262,26 +176,21 @@ void complete_plan(const Space& space, const SampleOptions& options, std::span<c
   for (const Fingerprint& part : segment.fingerprints)
     identity += fmt::format("\n{} {}", part.subject, part.value);
   segment.run_id = sha256(identity).substr(0, 32);
-  segment.outputs = prepare_outputs(options, segment);
+  segment.outputs = draw_files(options.output, segment);
   plan.checkpoint = options.checkpoint;
   if (plan.checkpoint.empty() && !options.output.empty() && !is_stream(options.output)) {
     // A link such as /dev/stdout may lie where nothing else should.
     plan.checkpoint = fs::is_symlink(options.output) ? fs::path(segment.outputs.front()) : options.output;
     plan.checkpoint_is_temporary = true;
   }
-  if (!options.report.empty()) plan.report = report::prepare_destination(options.report);
+  if (!options.report.empty()) plan.report = resolve_output(options.report);
 
-  for (const Checkpoint& saved : plan.saved) plan.chains.push_back(resumed_chain(saved, options, segment));
-  for (int i = 0; plan.saved.empty() && i < segment.chains; ++i) {
-    plan.chains.push_back(
-        {.number = segment.first_chain + i, .planned_draws = options.samples.value_or(default_iterations)});
-  }
-  if (std::ranges::all_of(
-          plan.chains, [](const ChainState& chain) { return chain.planned_draws == chain.earlier_draws; })) {
-    plan.chains.clear();
-    return;
-  }
-  check_destinations(space, options, data_files, plan);
+  plan_chains(plan);
+  if (plan.chains.empty()) return;
+  std::vector<fs::path> inputs = space.inputs;
+  inputs.insert(inputs.end(), data_files.begin(), data_files.end());
+  inputs.insert(inputs.end(), plan.space.init.files().begin(), plan.space.init.files().end());
+  claim_destinations(std::move(inputs), plan);
   note_discontinuity(plan);
 }
 

@@ -5,7 +5,6 @@
 namespace jrjc {
 
 /// Runs the plan's chains, with checkpoints on the way, and writes and summarises their draws.
-SampleResult run_segment(const Space& space, const Plan& plan, const SampleOptions& options,
-                         const Callbacks& callbacks);
+SampleResult run_segment(const Space& space, const Plan& plan, const Callbacks& callbacks);
 
 }  // namespace jrjc

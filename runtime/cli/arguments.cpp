@@ -3,11 +3,9 @@
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <limits>
 
 #include "jrjc/error.h"
+#include "jrjc/options.h"
 #include "jrjc/version.h"
 #include "runtime/cli/suggest.h"
 
@@ -18,7 +16,6 @@ namespace {
 struct Paths {
   std::vector<std::string> files, includes;
   std::vector<std::string> named_targets;
-  std::string points, output, report, checkpoint, resume;
 };
 
 /// Shows an option's value by its name alone. CLI11's `...` would suggest that one flag takes several.
@@ -41,12 +38,51 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& flag, std::vec
 }
 
 /// An empty one is usually a variable that a script has not set.
-CLI::Option* add_path(CLI::App& command, const std::string& flag, std::string& path, const std::string& form,
-                      const std::string& help) {
-  const auto store = [&path, flag](const std::string& text) {
-    if (text.empty() || text == "-") {
-      throw CLI::ValidationError(fmt::format("{} takes the name of a file, not '{}'", flag, text));
+void require_path(const std::string& flag, const std::string& text) {
+  if (text.empty() || text == "-")
+    throw CLI::ValidationError(fmt::format("{} takes the name of a file, not '{}'", flag, text));
+}
+
+void add_option(CLI::App& command, const OptionInfo& info, SampleOptions& options) {
+  using Kind = OptionInfo::Kind;
+  const std::string flag = fmt::format("--{}{}", info.kind == Kind::OnByDefault ? "no-" : "", info.name);
+  const std::string help(info.help);
+  const auto set = [&options, &info, flag](const std::string& text) {
+    if (info.kind == Kind::Path) require_path(flag, text);
+    try {
+      set_option(options, info.name, text);
+    } catch (const InputError& error) {
+      // What is wrong within a file is no misuse of the flags.
+      if (info.kind == Kind::Repeatable) throw;
+      throw CLI::ValidationError(error.what());
     }
+  };
+  if (info.kind == Kind::OnByDefault || info.kind == Kind::OffByDefault) {
+    command.add_flag_callback(
+        flag, [set, &info] { set(info.kind == Kind::OnByDefault ? "false" : "true"); }, help);
+  } else if (info.kind == Kind::Repeatable) {
+    const auto set_all = [set](const std::vector<std::string>& texts) { std::ranges::for_each(texts, set); };
+    command.add_option_function<std::vector<std::string>>(flag, set_all, help)
+        ->allow_extra_args(false)
+        ->type_name(std::string(info.form));
+  } else {
+    command.add_option_function<std::string>(flag, set, help)->type_name(std::string(info.form));
+  }
+}
+
+/// An empty heading keeps them out of the help.
+void add_options(CLI::App& command, Arguments& arguments, OptionInfo::Group group,
+                 const std::string& heading) {
+  command.option_defaults()->group(heading);
+  for (const OptionInfo& info : list_options()) {
+    if (info.group == group) add_option(command, info, arguments.sampling);
+  }
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& path,
+                      const std::string& form, const std::string& help) {
+  const auto store = [&path, flag](const std::string& text) {
+    require_path(flag, text);
     path = text;
   };
   return command.add_option_function<std::string>(flag, store, help)->type_name(form);
@@ -85,11 +121,7 @@ void add_compilation(CLI::App& command, Arguments& arguments, Paths& paths) {
   add_repeatable(command, "--set", arguments.data_values, "NAME=VALUE", "One variable, written as JSON")
       ->group("Data");
   add_include_paths(command, paths);
-  command.add_flag("--no-cache", arguments.no_cache, "Compile afresh");
-  command.add_flag("--no-collapse", arguments.no_collapse,
-                   "Keep every row of a likelihood, not its sufficient statistics");
-  command.add_flag("--no-optimize", arguments.no_optimize,
-                   "Run the program as written, without rewriting it");
+  add_options(command, arguments, OptionInfo::Group::Compilation, "Options");
 }
 
 void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
@@ -113,99 +145,13 @@ void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
                                   "  jrjc log-density model.stan --data data.json --at points.json");
   density.add_option("MODEL.stan", paths.files, "A Stan file")->required()->expected(1)->type_name("");
   add_compilation(density, arguments, paths);
-  add_path(density, "--at", paths.points, "POINTS.json", "A JSON list of points")->required();
+  add_path(density, "--at", arguments.points, "POINTS.json", "A JSON list of points")->required();
   density.add_flag("--time", arguments.time, "Also measure the time that a gradient takes");
-}
-
-/// Whole numbers are decimal: CLI11 would read 010 as 8, and -1 as the largest seed.
-template <class Number>
-std::optional<Number> read_number(const std::string& text) {
-  Number number{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc() && stop == text.data() + text.size()) return number;
-  if constexpr (std::is_integral_v<Number>) {
-    // R writes 100000 as 1e+05.
-    const double real = read_number<double>(text).value_or(-1);
-    const double most = std::min<double>(1e15, static_cast<double>(std::numeric_limits<Number>::max()));
-    if (real >= 0 && real <= most && real == std::floor(real)) return static_cast<Number>(real);
-  }
-  return std::nullopt;
-}
-
-template <class Number, class Destination>
-CLI::Option* add_number(CLI::App& command, const std::string& flag, Destination& destination,
-                        const std::string& help) {
-  const auto store = [&destination, flag](const std::string& text) {
-    const std::optional<Number> number = read_number<Number>(text);
-    if (!number) {
-      throw CLI::ValidationError(fmt::format("{} takes a {}number, not '{}'", flag,
-                                             std::is_integral_v<Number> ? "whole " : "", text));
-    }
-    destination = *number;
-  };
-  return command.add_option_function<std::string>(flag, store, help)
-      ->type_name(std::is_integral_v<Number> ? "N" : "X");
-}
-
-void add_run_controls(CLI::App& command, Arguments& arguments) {
-  SampleOptions& options = arguments.sampling;
-  command.option_defaults()->group("The run");
-  add_number<int>(command, "--chains", options.chains, "Chains (4)");
-  add_number<int>(command, "--threads", options.threads, "Threads (the cores); draws never depend on it");
-  add_number<std::int64_t>(command, "--warmup", options.warmup, "Iterations of adaptation (1000)");
-  add_number<std::int64_t>(command, "--samples", options.samples, "Kept draws for each chain (1000)");
-  add_number<std::int64_t>(command, "--thin", options.thin, "Iterations for each kept draw (1)");
-  add_number<std::uint64_t>(command, "--seed", options.seed, "Seed (12345)");
-  add_number<int>(command, "--first-chain", options.first_chain,
-                  "The number of the first chain (1), to split a run");
-  add_repeatable(command, "--init", arguments.inits, "FILE.json|NAME=VALUE", "Constrained starting values");
-}
-
-void add_kernel_controls(CLI::App& command, SampleOptions& options) {
-  command.option_defaults()->group("Within a model");
-  command.add_option("--sampler", options.sampler, "auto (the default), nuts, rw, window or gibbs")
-      ->type_name("NAME");
-  add_number<double>(command, "--target-accept", options.target_accept,
-                     "nuts: the acceptance to adapt to (0.8)");
-  add_number<int>(command, "--max-depth", options.max_depth, "nuts: the deepest tree (10)");
-  add_number<double>(command, "--step-size", options.step_size, "nuts: the first step size (1)");
-  command
-      .add_option_function<std::string>(
-          "--metric", [&options](const std::string& name) { options.metric = name; },
-          "nuts: auto (the default), unit, diag, low-rank or dense")
-      ->type_name("NAME");
-  add_number<double>(command, "--within-scale", options.within_scale,
-                     "rw: the first scale (0.2); selects rw");
-  add_number<double>(command, "--within-target-accept", options.within_target_accept,
-                     "rw: the acceptance to adapt to (0.3); selects rw");
-  add_number<double>(command, "--width", options.width, "window: its reach to each side (learned)");
-
-  command.option_defaults()->group("Between models");
-  add_number<double>(command, "--target-jump-accept", options.target_jump_accept,
-                     "Declared moves accepted less often than this are tried less often (0.25)");
-  add_choice<bool>(command, "--adapt-move-weights", options.adapt_move_weights,
-                   {{"true", true}, {"false", false}}, "Whether that is done (true)");
 }
 
 void add_summary_flags(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the summary as JSON");
   command.add_flag("--all", arguments.all, "Print every row of the summary");
-}
-
-void add_output_controls(CLI::App& command, Arguments& arguments, Paths& paths) {
-  command.option_defaults()->group("Output");
-  add_path(command, "--output", paths.output, "FILE", "Where the draws go; without it they are not saved");
-  add_choice<DrawFormat>(command, "--format", arguments.sampling.format,
-                         {{"tidy", DrawFormat::Tidy}, {"stan", DrawFormat::Stan}},
-                         "By default tidy for a model space, and stan for one model");
-  add_path(command, "--report", paths.report, "FILE.html", "Also write a page of plots");
-  add_path(command, "--checkpoint", paths.checkpoint, "PREFIX", "Keep the chains in PREFIX.chain-N.rjckpt");
-  add_number<double>(command, "--checkpoint-every", arguments.sampling.checkpoint_seconds,
-                     "The time between checkpoints (10)")
-      ->type_name("SECONDS");
-  add_path(command, "--resume", paths.resume, "PREFIX", "Continue saved chains, and write only new draws");
-  add_summary_flags(command, arguments);
-  command.add_flag("--quiet", arguments.quiet, "Print only errors, warnings and what --json asks for");
 }
 
 void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
@@ -215,11 +161,15 @@ void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
                  "The target, as JDistlib names it")
       ->group("");
   add_compilation(command, arguments, paths);
-  command.add_flag("!--no-likelihood", arguments.sampling.likelihood,
-                   "Sample the priors alone; validate confirms that the jumps recover the model prior");
-  add_run_controls(command, arguments);
-  add_kernel_controls(command, arguments.sampling);
-  add_output_controls(command, arguments, paths);
+  using Group = OptionInfo::Group;
+  add_options(command, arguments, Group::Target, "Options");
+  add_options(command, arguments, Group::Run, "The run");
+  add_options(command, arguments, Group::Kernel, "Within a model");
+  add_options(command, arguments, Group::Jumps, "Between models");
+  add_options(command, arguments, Group::Compatibility, "");
+  add_options(command, arguments, Group::Output, "Output");
+  add_summary_flags(command, arguments);
+  command.add_flag("--quiet", arguments.quiet, "Print only errors, warnings and what --json asks for");
 }
 
 void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
@@ -246,7 +196,8 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
                                  "  jrjc report draws.csv --output report.html\n"
                                  "  jrjc report draws_*.csv --output report.html");
   report.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
-  add_path(report, "--output", paths.report, "FILE.html", "Where the page goes")->required();
+  add_path(report, "--output", arguments.sampling.report, "FILE.html", "Where the page goes")->required();
+  report.add_flag("--force", arguments.sampling.force, "Also replace a file that is not a page of jrjc");
 }
 
 /// JDistlib's `--run [--validate] ...` is another spelling of `sample` and `validate`.
@@ -344,11 +295,6 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   arguments.files.insert(arguments.files.end(), paths.named_targets.begin(), paths.named_targets.end());
   if (arguments.files.empty()) refuse(command, "give one Stan file, several to compare, or a manifest");
   arguments.include_paths.assign(paths.includes.begin(), paths.includes.end());
-  arguments.points = paths.points;
-  arguments.sampling.output = paths.output;
-  arguments.sampling.report = paths.report;
-  arguments.sampling.checkpoint = paths.checkpoint;
-  arguments.sampling.resume = paths.resume;
   return arguments;
 }
 

@@ -20,17 +20,13 @@ struct Arguments {
   std::vector<std::filesystem::path> files;
   std::vector<std::filesystem::path> include_paths;
   std::vector<std::string> data, data_columns, data_values;
-  bool no_cache = false;
-  bool no_optimize = false;
-  bool no_collapse = false;
 
   std::optional<Listing> emit;
   std::filesystem::path points;
   bool time = false;
 
-  /// Without `init`, `cache` and `optimize`.
+  /// Every command that compiles has some of them.
   SampleOptions sampling;
-  std::vector<std::string> inits;
   bool json = false;
   bool all = false;
   bool quiet = false;

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "jrjc/error.h"
+#include "jrjc/options.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/terminal.h"
 
@@ -18,12 +19,10 @@ Program load_program(const std::filesystem::path& path, const Arguments& argumen
   return program;
 }
 
-CompileOptions compile_options(const Arguments& arguments, bool transforms) {
-  return {.transforms = transforms,
-          .optimize = !arguments.no_optimize,
-          .collapse = !arguments.no_collapse,
-          .cache = !arguments.no_cache,
-          .on_print = show_line};
+CompileOptions compilation(const Arguments& arguments, bool transforms) {
+  CompileOptions options = compile_options(arguments.sampling, {.on_print = show_line});
+  options.transforms = transforms;
+  return options;
 }
 
 std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
@@ -72,7 +71,7 @@ ExitStatus run_check(const Arguments& arguments) {
 ExitStatus run_compile(const Arguments& arguments) {
   const Program program = load_program(arguments.files.front(), arguments);
   const Data data = read_data(arguments);
-  const CompileOptions options = compile_options(arguments, true);
+  const CompileOptions options = compilation(arguments, true);
   if (arguments.emit) {
     fmt::print("{}", list_code(program, data, *arguments.emit, options));
     return ExitStatus::Done;
@@ -90,7 +89,7 @@ ExitStatus run_compile(const Arguments& arguments) {
 
 ExitStatus run_log_density(const Arguments& arguments) {
   const Program program = load_program(arguments.files.front(), arguments);
-  const CompiledModel model(program, read_data(arguments), compile_options(arguments, false));
+  const CompiledModel model(program, read_data(arguments), compilation(arguments, false));
   Workspace workspace = model.make_workspace();
   std::vector<double> gradient(model.dimension());
   for (const std::vector<double>& point : load_points(arguments.points, model.dimension())) {

@@ -6,18 +6,10 @@
 #include "runtime/cli/commands.h"
 #include "runtime/cli/progress.h"
 #include "runtime/cli/signals.h"
+#include "support/file.h"
 
 namespace jrjc::cli {
 namespace {
-
-SampleOptions sample_options(const Arguments& arguments) {
-  SampleOptions options = arguments.sampling;
-  options.cache = !arguments.no_cache;
-  options.optimize = !arguments.no_optimize;
-  options.collapse = !arguments.no_collapse;
-  for (const std::string& argument : arguments.inits) options.init.add_argument(Data::Flag::Init, argument);
-  return options;
-}
 
 Callbacks printing_to(ProgressDisplay& display) {
   const auto print = [&display](std::string_view line) { display.print(line); };
@@ -43,7 +35,7 @@ void say_what_was_written(const SampleResult& result, const SampleOptions& optio
                (output.parent_path() / result.draw_files.front().filename()).string(),
                result.draw_files.back().filename().string());
   } else if (!result.draw_files.empty()) {
-    fmt::print(stderr, "Draws written to {}\n", output.string());
+    fmt::print(stderr, "Draws written to {}\n", shown(result.draw_files.front()));
   } else if (result.summary) {
     fmt::print(stderr, "The draws were not saved: --output FILE does that.\n");
   }
@@ -51,7 +43,7 @@ void say_what_was_written(const SampleResult& result, const SampleOptions& optio
     fmt::print(stderr, "Report written to {}\n", options.report.string());
   }
   if (!result.interrupted) return;
-  const std::string advice = fmt::format(" To continue, add --resume {}{}{}.", result.checkpoint.string(),
+  const std::string advice = fmt::format(" To continue, add --resume {}{}{}.", shown(result.checkpoint),
                                          options.seed ? ", drop --seed" : "",
                                          result.draw_files.empty() ? "" : " and give a new --output");
   fmt::print(stderr, "Interrupted{}.{}\n", result.summary ? "" : " before the first draw",
@@ -75,7 +67,6 @@ ExitStatus conclude(const SampleResult& result, const Arguments& arguments) {
 SampleResult sample_with_progress(const Arguments& arguments) {
   const Target target = Target::from_files(arguments.files, arguments.include_paths);
   const Data data = read_data(arguments);
-  const SampleOptions options = sample_options(arguments);
   ProgressDisplay display;
   Callbacks callbacks = printing_to(display);
   callbacks.on_progress = [&](std::span<const ChainProgress> chains) {
@@ -86,7 +77,7 @@ SampleResult sample_with_progress(const Arguments& arguments) {
   callbacks.on_stuck = [&](const SampleResult& result) {
     std::_Exit(static_cast<int>(conclude(result, arguments)));
   };
-  return sample(target, data, options, callbacks);
+  return sample(target, data, arguments.sampling, callbacks);
 }
 
 }  // namespace
@@ -95,7 +86,7 @@ ExitStatus run_validate(const Arguments& arguments) {
   const Target target = Target::from_files(arguments.files, arguments.include_paths);
   ProgressDisplay display;
   const Validation validation =
-      validate(target, read_data(arguments), sample_options(arguments), printing_to(display));
+      validate(target, read_data(arguments), arguments.sampling, printing_to(display));
   fmt::print("{}\n{}{}", validation.headline, validation.priors, validation.recovery);
   return ExitStatus::Done;
 }
@@ -110,7 +101,8 @@ ExitStatus run_summary(const Arguments& arguments) {
 }
 
 ExitStatus run_report(const Arguments& arguments) {
-  const RunSummary summary = write_report(arguments.files, arguments.sampling.report);
+  const RunSummary summary =
+      write_report(arguments.files, arguments.sampling.report, arguments.sampling.force);
   show_problems(summary);
   show_line(
       fmt::format("Verdict: {}\nReport written to {}", verdict(summary), arguments.sampling.report.string()));

@@ -1,8 +1,12 @@
 #include "runtime/draws/csv_lines.h"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cmath>
+#include <limits>
 
 #include "jrjc/error.h"
 #include "runtime/data/cell_reader.h"
@@ -80,6 +84,28 @@ double real_in_cell(std::string_view cell) { return number_in_cell<double>(cell,
 
 std::int64_t integer_in_cell(std::string_view cell) {
   return number_in_cell<std::int64_t>(cell, "a whole number");
+}
+
+void append_integer(std::int64_t value, std::string& text) {
+  const fmt::format_int digits(value);
+  text.append(digits.data(), digits.size());
+}
+
+void append_value(double value, std::string& text) {
+  constexpr double largest_integer = std::numeric_limits<std::int32_t>::max();
+  std::array<char, 32> digits{};
+  char* const first = digits.data();
+  if (value > 0 && value <= largest_integer && value == static_cast<std::int32_t>(value)) {
+    // The same text, much sooner.
+    append_integer(static_cast<std::int32_t>(value), text);
+  } else if (!std::isfinite(value)) {
+    text += std::isnan(value) ? "NaN" : value > 0 ? "inf" : "-inf";
+  } else if (std::abs(value) > largest_integer && value == std::floor(value)) {
+    // R's fread makes a column of long whole numbers integer64, whose bits cmdstanr then takes for doubles.
+    text.append(first, std::to_chars(first, first + digits.size(), value, std::chars_format::scientific).ptr);
+  } else {
+    text.append(first, fmt::format_to(first, FMT_COMPILE("{}"), value));
+  }
 }
 
 }  // namespace jrjc

@@ -33,4 +33,8 @@ class CellSplitter {
 double real_in_cell(std::string_view cell);
 std::int64_t integer_in_cell(std::string_view cell);
 
+void append_integer(std::int64_t value, std::string& text);
+/// With the fewest digits that read back to the same value, spelled so that both R and Python read it.
+void append_value(double value, std::string& text);
+
 }  // namespace jrjc

@@ -8,7 +8,9 @@
 #include "jrjc/error.h"
 #include "runtime/draws/csv_lines.h"
 #include "runtime/draws/read_rows.h"
-#include "runtime/draws/write_draws.h"
+#include "runtime/draws/stan_csv.h"
+#include "runtime/draws/tidy_csv.h"
+#include "support/names.h"
 
 namespace jrjc {
 namespace {
@@ -71,7 +73,7 @@ void for_each_row(const Source& source,
 }
 
 /// Gives a tidy file that another program wrote the record that jrjc would have.
-void survey_tidy(Source& source) {
+void infer_record(Source& source) {
   std::map<std::int64_t, ChainRecord> chains;
   for_each_row(source, [&](std::span<const std::string_view> cells) {
     if (cells.size() < 2) throw InputError("this row has too few cells");
@@ -111,6 +113,12 @@ Source read_preamble(const std::filesystem::path& path) {
     }
     return line.starts_with('#');
   });
+  if (const auto method = source.settings.find("method");
+      method != source.settings.end() && method->second != "sample") {
+    throw InputError(
+        fmt::format("{}: this is the output of Stan's method '{}', not draws from a Markov chain",
+                    path.string(), printable(method->second)));
+  }
   if (source.header.empty() || (source.header[0] != "chain" && !source.is_stan())) {
     throw InputError(fmt::format("{}: not a file of draws: its header is neither '{}' nor Stan's 'lp__,...'",
                                  path.string(), tidy_header));
@@ -175,8 +183,8 @@ std::size_t position_of_chain(const SavedRun& run, std::int64_t number) {
   return static_cast<std::size_t>(found - run.record.chains.begin());
 }
 
-void read_tidy(const Source& source, SavedRun& run) {
-  TidyRows rows([&](std::int64_t number, std::int64_t draw) -> ChainTally& {
+void read_tidy(const Source& source, ModelNameReader& names, SavedRun& run) {
+  TidyRows rows(names, [&](std::int64_t number, std::int64_t draw) -> ChainTally& {
     const std::size_t chain = position_of_chain(run, number);
     const std::int64_t expected = run.record.chains[chain].first_draw + run.tallies[chain].draws();
     if (draw != expected) {
@@ -255,7 +263,7 @@ SavedRun read_draws(std::span<const std::filesystem::path> paths) {
       }
       source.record.chains.push_back({.number = static_cast<int>(sources.size())});
     } else {
-      survey_tidy(source);
+      infer_record(source);
     }
   }
   sources = in_order(std::move(sources));
@@ -265,18 +273,24 @@ SavedRun read_draws(std::span<const std::filesystem::path> paths) {
   for (std::size_t i = 0; i < run.record.chains.size(); ++i) {
     run.tallies.emplace_back(run.record.chains.size());
   }
+  ModelNameReader names(run.record.space);
   for (const Source& source : sources) {
-    (source.is_stan() ? read_stan : read_tidy)(source, run);
+    if (source.is_stan()) {
+      read_stan(source, run);
+    } else {
+      read_tidy(source, names, run);
+    }
     if (source.is_ours()) require_whole(source, run);
   }
   if (with_draws(run.tallies).empty()) throw InputError(paths.front().string() + ": there are no draws");
   return run;
 }
 
-std::optional<RunRecord> peek_record(const std::filesystem::path& path) {
+std::optional<DrawsFile> peek_draws(const std::filesystem::path& path) {
   try {
     Source source = read_preamble(path);
-    if (source.is_ours()) return std::move(source.record);
+    if (source.is_ours())
+      return DrawsFile{source.is_stan() ? DrawFormat::Stan : DrawFormat::Tidy, std::move(source.record)};
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "jrjc/sample.h"
 #include "runtime/draws/record.h"
 #include "runtime/draws/tally.h"
 
@@ -21,8 +22,13 @@ struct SavedRun {
 /// they are damaged, overlap, leave a gap, or come from different runs.
 SavedRun read_draws(std::span<const std::filesystem::path> paths);
 
-/// The record of a file of draws that jrjc wrote, and nothing for any other file.
-std::optional<RunRecord> peek_record(const std::filesystem::path& path);
+struct DrawsFile {
+  DrawFormat format;
+  RunRecord record;
+};
+
+/// What the start of a file of draws that jrjc wrote says, and nothing for any other file.
+std::optional<DrawsFile> peek_draws(const std::filesystem::path& path);
 
 /// Those of `tallies` that have draws.
 std::vector<const ChainTally*> with_draws(std::span<const ChainTally> tallies);

@@ -6,6 +6,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/draws/csv_lines.h"
+#include "runtime/draws/stan_csv.h"
 #include "support/names.h"
 
 namespace jrjc {
@@ -41,8 +42,9 @@ void TidyRows::add(std::span<const std::string_view> cells) {
     draw_ = draw;
     log_joint_ = real_in_cell(cells[7]);
     layout_.model_id = integer_in_cell(cells[2]);
-    if (layout_.model_name != name_in_cell(cells[3])) {
+    if (laid_out_ == nullptr || layout_.model_name != name_in_cell(cells[3])) {
       layout_.model_name = name_in_cell(cells[3]);
+      layout_.key = names_->read(layout_.model_name);
       laid_out_ = nullptr;
     }
   } else if (layout_.model_name != name_in_cell(cells[3])) {
@@ -76,7 +78,8 @@ StanRows::StanRows(std::span<const std::string_view> header, const SpaceRecord& 
       std::ranges::find_if(header, [](const auto& name) { return !name.ends_with("__"); });
   sampler_columns_.assign(header.begin(), first_value);
 
-  DrawLayout layout{.model_name = space.models.empty() ? "model" : space.models[0].name};
+  DrawLayout layout{.model_name = space.models.empty() ? "model" : space.models[0].name, .key = {0}};
+  const auto rename = space.columns_by_kind.empty() ? from_stan_name : name_in_draw;
   std::size_t kind = 0;
   std::size_t used = 0;
   for (const std::string_view name : std::span(first_value, header.end())) {
@@ -85,7 +88,7 @@ StanRows::StanRows(std::span<const std::string_view> header, const SpaceRecord& 
          ++kind) {
       used = 0;
     }
-    layout.columns.push_back({from_stan_name(name_in_cell(name)), value_kinds.at(kind)});
+    layout.columns.push_back({rename(name_in_cell(name)), value_kinds.at(kind)});
     ++used;
   }
   values_.resize(layout.columns.size());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "jrjc/draw.h"
+#include "runtime/draws/model_names.h"
 #include "runtime/draws/record.h"
 #include "runtime/draws/tally.h"
 #include "runtime/kernels/state.h"
@@ -20,14 +21,16 @@ namespace jrjc {
 class TidyRows {
  public:
   /// `tally_for` is asked once for each draw where it goes.
-  explicit TidyRows(std::function<ChainTally&(std::int64_t chain, std::int64_t draw)> tally_for)
-      : tally_for_(std::move(tally_for)) {}
+  TidyRows(ModelNameReader& names,
+           std::function<ChainTally&(std::int64_t chain, std::int64_t draw)> tally_for)
+      : names_(&names), tally_for_(std::move(tally_for)) {}
 
   void add(std::span<const std::string_view> cells);
   /// Ends the last draw.
   void finish();
 
  private:
+  ModelNameReader* names_;
   std::function<ChainTally&(std::int64_t, std::int64_t)> tally_for_;
   ChainTally* tally_ = nullptr;
   std::int64_t chain_ = 0;
@@ -42,7 +45,8 @@ class TidyRows {
 /// Reads the rows of one chain's Stan CSV.
 class StanRows {
  public:
-  /// Columns take their kinds from `space`, or are all called parameters where it does not know them.
+  /// Columns take their kinds from `space`, or are all called parameters where it does not know them. Only
+  /// jrjc's own files have such a record, and their columns get the names that they had in the run.
   StanRows(std::span<const std::string_view> header, const SpaceRecord& space, ChainTally& tally);
 
   /// Returns what the row says about the sampler's step, but for `reached_max_depth`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -18,6 +19,12 @@ inline constexpr const char* undecided_prior = "undecided prior";
 
 /// The version of both formats of draws, which their `# run=` comment states.
 inline constexpr int draws_format_version = 1;
+
+/// What starts the comment that holds the run's record, in both formats.
+inline constexpr std::string_view run_comment = "# run=";
+
+/// The name of each SpaceKind.
+inline constexpr std::array<std::string_view, 4> space_kinds{"single", "listed", "subset", "count"};
 
 struct ModelRecord {
   std::int64_t id = 0;

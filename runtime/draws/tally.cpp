@@ -18,8 +18,9 @@ ChainTally::ChainTally(std::size_t chains, std::filesystem::path folder)
     : scratch_(std::move(folder), std::max(memory_of_all_chains / chains, least_memory)) {}
 
 bool ChainTally::set_layout(const DrawLayout& layout) {
-  if (layout.model_name != model_name_) {
+  if (layouts_ == 0 || layout.key != key_) {
     end_stay();
+    key_ = layout.key;
     model_name_ = layout.model_name;
   }
   model_id_ = layout.model_id;
@@ -41,8 +42,8 @@ bool ChainTally::set_layout(const DrawLayout& layout) {
 
 void ChainTally::end_stay() {
   if (draws() == stay_start_) return;
-  record_ = bytes_of(StayHeader{model_id_, draws() - stay_start_, model_name_.size()});
-  earlier_stays_.append(scratch_, record_.append(model_name_));
+  record_ = bytes_of(StayHeader{model_id_, draws() - stay_start_, key_.size(), model_name_.size()});
+  earlier_stays_.append(scratch_, record_.append(bytes_of_key(key_)).append(model_name_));
   stay_start_ = draws();
 }
 
@@ -68,15 +69,18 @@ const ChainTally::Quantity* ChainTally::find(const std::string& name) const {
 
 void ChainTally::replay_models(const std::function<void(const Stay&)>& visit) const {
   std::int64_t draw = 0;
+  ModelKey key;
   earlier_stays_.replay(scratch_, [&](std::string_view bytes) {
     while (!bytes.empty()) {
       const auto header = take_record<StayHeader>(bytes);
-      visit({header.model_id, bytes.substr(0, header.name_size), draw, header.draws});
+      key.resize(header.key_size);
+      for (std::size_t& part : key) part = take_record<std::size_t>(bytes);
+      visit({key, header.model_id, bytes.substr(0, header.name_size), draw, header.draws});
       bytes.remove_prefix(header.name_size);
       draw += header.draws;
     }
   });
-  if (draw < draws()) visit({model_id_, model_name_, draw, draws() - draw});
+  if (draw < draws()) visit({key_, model_id_, model_name_, draw, draws() - draw});
 }
 
 }  // namespace jrjc

@@ -13,6 +13,7 @@
 
 #include "jrjc/draw.h"
 #include "runtime/draws/scratch.h"
+#include "support/model_key.h"
 
 namespace jrjc {
 
@@ -39,6 +40,8 @@ class ChainTally {
 
   /// Consecutive draws in one model.
   struct Stay {
+    const ModelKey& key;
+    /// What output calls it.
     std::int64_t model_id = 0;
     std::string_view model_name;
     /// From 0.
@@ -52,6 +55,8 @@ class ChainTally {
   /// Says what the following draws hold. Returns false if it names a column twice.
   bool set_layout(const DrawLayout& layout);
   void add(std::span<const double> values, double log_joint);
+  /// Forgets all but the first `count` draws, which are of one model. Nothing may be added afterwards.
+  void truncate(std::int64_t count) { log_joint_.next_draw_ = count; }
 
   [[nodiscard]] std::int64_t draws() const { return log_joint_.next_draw_; }
   [[nodiscard]] const Quantity& log_joint() const { return log_joint_; }
@@ -69,7 +74,7 @@ class ChainTally {
         const auto word = take_record<std::uint64_t>(bytes);
         if (word == gap) {
           draw = take_record<std::int64_t>(bytes);
-        } else {
+        } else if (draw < draws()) {
           visit(draw++, std::bit_cast<double>(word));
         }
       }
@@ -84,7 +89,7 @@ class ChainTally {
 
   struct StayHeader {
     std::int64_t model_id, draws;
-    std::size_t name_size;
+    std::size_t key_size, name_size;
   };
 
   void append(Quantity& quantity, std::int64_t draw, double value);
@@ -100,6 +105,7 @@ class ChainTally {
   std::uint64_t layouts_ = 0;
 
   ScratchSeries earlier_stays_;
+  ModelKey key_;
   std::int64_t model_id_ = 0;
   std::string model_name_;
   std::int64_t stay_start_ = 0;

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "runtime/draws/members.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
 #include "runtime/summary/figures.h"
@@ -29,12 +28,11 @@ class Tracks {
       : subject_(&subject), bin_draws_(1 + (subject.draws - 1) / most_bins) {
     choose_models();
     if (subject.summary.kind == SpaceKind::Subset) choose_candidates();
-    MembershipReader memberships(subject.record.space);
     for (std::size_t chain = 0; chain < subject.traced.size(); ++chain) {
       subject.traced[chain]->replay_models([&](const ChainTally::Stay& stay) {
-        mark(of_model_, stay.model_name, chain, stay);
+        mark(of_model_, stay.key, chain, stay);
         if (of_candidate_.empty()) return;
-        for (const std::size_t candidate : memberships.read(stay.model_name).candidates) {
+        for (const std::size_t candidate : stay.key) {
           mark(of_candidate_, candidate, chain, stay);
         }
       });
@@ -69,7 +67,7 @@ class Tracks {
     const bool subsets = summary.kind == SpaceKind::Subset;
     for (const ModelSummary& model : summary.models) {
       if (model.posterior.visits == 0 || tracks_.size() == (subsets ? most_subsets : most_models)) break;
-      of_model_[model.name] = add((subsets ? "model " : "") + model.name, model.posterior);
+      of_model_[model.key] = add((subsets ? "model " : "") + model.name, model.posterior);
     }
   }
 
@@ -88,7 +86,7 @@ class Tracks {
   }
 
   template <class Key>
-  void mark(const std::map<Key, std::size_t>& tracked, Key key, std::size_t chain,
+  void mark(const std::map<Key, std::size_t>& tracked, const Key& key, std::size_t chain,
             const ChainTally::Stay& stay) {
     const auto found = tracked.find(key);
     if (found == tracked.end()) return;
@@ -167,13 +165,12 @@ class Tracks {
   const Subject* subject_;
   std::int64_t bin_draws_;
   std::vector<Track> tracks_;
-  std::map<std::string_view, std::size_t> of_model_;
+  std::map<ModelKey, std::size_t> of_model_;
   std::map<std::size_t, std::size_t> of_candidate_;
 };
 
 std::string size_trace(const Subject& subject) {
   const std::int64_t stride = 1 + (subject.draws - 1) / size_points;
-  MembershipReader memberships(subject.record.space);
   std::vector<std::vector<TracePoint>> chains;
   Axis sizes{.whole = true};
   for (const ChainTally* tally : subject.traced) {
@@ -181,7 +178,8 @@ std::string size_trace(const Subject& subject) {
     std::int64_t next = 0;
     tally->replay_models([&](const ChainTally::Stay& stay) {
       for (; next < stay.first_draw + stay.draws; next += stride) {
-        points.push_back({next, static_cast<double>(memberships.read(stay.model_name).size)});
+        const std::size_t size = subject.summary.kind == SpaceKind::Subset ? stay.key.size() : stay.key.at(0);
+        points.push_back({next, static_cast<double>(size)});
         sizes.include(points.back().value);
       }
     });
@@ -192,11 +190,9 @@ std::string size_trace(const Subject& subject) {
 /// Ascending. A count family's sizes are its models.
 std::vector<SizeSummary> sizes_of(const Subject& subject) {
   if (subject.summary.kind == SpaceKind::Subset) return subject.summary.sizes;
-  MembershipReader memberships(subject.record.space);
   std::vector<SizeSummary> sizes;
   for (const ModelSummary& model : subject.summary.models) {
-    sizes.push_back(
-        {static_cast<std::int64_t>(memberships.read(model.name).size), model.prior, model.posterior});
+    sizes.push_back({static_cast<std::int64_t>(model.key.at(0)), model.prior, model.posterior});
   }
   std::ranges::sort(sizes, {}, &SizeSummary::size);
   return sizes;

@@ -13,6 +13,8 @@ namespace jrjc::report {
 namespace {
 
 constexpr std::size_t most_warnings = 50;
+/// It also tells a page of jrjc from any other.
+constexpr std::string_view title = "<title>jrjc report</title>";
 
 Subject make_subject(const RunRecord& record, const RunSummary& summary, Tallies tallies) {
   Subject subject{record, summary, tallies, tallies.first(std::min(tallies.size(), chain_colours))};
@@ -67,7 +69,8 @@ std::string verdict_block(const RunSummary& summary) {
 
 std::string run_facts(const RunRecord& record, const RunSummary& summary) {
   std::string text = describe_draws(summary);
-  if (summary.kind == SpaceKind::Single) text += " of " + summary.models.front().name;
+  if (summary.kind == SpaceKind::Single)
+    text += (summary.likelihood ? " of " : ", of ") + summary.models.front().name;
   if (record.id.empty()) return text + ".";
   return fmt::format("{}. Warm-up {}, thinning {}, seed {}.", text, with_commas(record.warmup), record.thin,
                      record.seed);
@@ -103,7 +106,7 @@ std::string page_html(const Subject& subject) {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <link rel="icon" href="data:,">
-<title>jrjc report</title>
+{}
 <style>{}</style>
 </head>
 <body>
@@ -112,26 +115,21 @@ std::string page_html(const Subject& subject) {
 </body>
 </html>
 )",
-      style_sheet(), verdict_block(subject.summary), caption(run_facts(subject.record, subject.summary)),
-      warning_list(subject.summary, false), sections.size() > 2 ? links : "", body, JRJC_VERSION);
-}
-
-/// `jrjc report --output draws_*.csv` must not cost a chain.
-bool holds_other_than_a_page(const std::filesystem::path& path) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
-  bool other = false;
-  File::open(path).read(1, [&](std::string_view start) { other = !start.empty() && start[0] != '<'; });
-  return other;
+      title, style_sheet(), verdict_block(subject.summary),
+      caption(run_facts(subject.record, subject.summary)), warning_list(subject.summary, false),
+      sections.size() > 2 ? links : "", body, JRJC_VERSION);
 }
 
 }  // namespace
 
-std::filesystem::path prepare_destination(const std::filesystem::path& path) {
-  if (holds_other_than_a_page(path)) {
-    throw InputError(path.string() +
-                     ": this is not a page, so the report will not replace it; choose another name");
-  }
-  return prepare_to_write(path);
+void check_replaceable(const std::filesystem::path& path) {
+  if (!holds_data(path)) return;
+  constexpr std::size_t head_size = 1024;
+  std::string head;
+  File::open(path).read(head_size, [&](std::string_view piece) { head += piece; });
+  if (head.starts_with("<!DOCTYPE html>") && head.find(title) != std::string::npos) return;
+  throw InputError(shown(path) +
+                   ": this is not a page that jrjc wrote. Choose another name, or add --force to replace it");
 }
 
 void write_page(const RunRecord& record, const RunSummary& summary, Tallies tallies,
@@ -148,8 +146,7 @@ void write_page(const RunRecord& record, const RunSummary& summary, Tallies tall
     file.sync();
     replace_file(staged, destination);
   } catch (const RunError&) {
-    std::error_code ignored;
-    std::filesystem::remove(staged, ignored);
+    discard(staged);
     throw;
   }
 }

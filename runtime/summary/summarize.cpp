@@ -38,7 +38,8 @@ void withhold_rhat(RunSummary& summary) {
 bool RunSummary::reliable() const { return std::ranges::none_of(warnings, &Warning::serious); }
 
 RunSummary summarize_run(const RunRecord& record, Tallies tallies, std::size_t threads) {
-  RunSummary summary{.kind = record.space.kind, .chains = tallies.size()};
+  RunSummary summary{
+      .kind = record.space.kind, .chains = tallies.size(), .likelihood = record.space.likelihood};
   for (const ChainTally* tally : tallies) summary.draws += tally->draws();
   add_up_chains(record, summary);
   summarize_visits(record.space, tallies, threads, summary);

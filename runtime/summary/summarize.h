@@ -17,6 +17,9 @@ RunSummary summarize_run(const RunRecord& record, Tallies tallies, std::size_t t
 
 // Its parts, in the order in which they are filled in.
 
+/// The listed and the visited models, most visited first, with exact counts. Sets `models_visited`. Where
+/// there are too many for a fixed amount of memory, some that have under 1/8192 of the draws are left out.
+std::vector<ModelSummary> rank_models(const SpaceRecord& space, Tallies tallies, RunSummary& summary);
 /// `models`, `inclusion`, `sizes`, `transitions`, and the counts of changes and round trips.
 void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t threads, RunSummary& summary);
 /// `quantities`, `top_model_quantities` and `log_joint`.

@@ -2,46 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/evidence/combine.h"
 #include "runtime/summary/summarize.h"
+#include "runtime/summary/thresholds.h"
 
 namespace jrjc {
 namespace {
 
-/// How many standard errors apart two estimates must be before they are said to disagree.
-constexpr double disagreement = 4.5;
-/// Beyond this, the posterior and its fit overlap too little for bridge sampling to know its own error.
-constexpr double largest_trusted_error = 0.25;
-
 double square(double value) { return value * value; }
-
-struct Combined {
-  Estimate estimate;
-  bool chains_disagree = false;
-};
-
-/// The mean of the chains' independent estimates. Its error is the one that they claim, unless they are
-/// spread more widely than that allows.
-Combined combine(std::span<const Estimate> estimates) {
-  const auto count = static_cast<double>(estimates.size());
-  double mean = 0;
-  double claimed = 0;
-  for (const Estimate& estimate : estimates) {
-    mean += estimate.value / count;
-    claimed += square(estimate.mcse) / count;
-  }
-  if (estimates.size() == 1) return {estimates[0]};
-  double observed = 0;
-  for (const Estimate& estimate : estimates) observed += square(estimate.value - mean) / (count - 1);
-
-  // A quantile of a chi-square over its degrees of freedom (Wilson and Hilferty 1931).
-  const auto limit = [&](double z) {
-    const double variance = 2 / (9 * (count - 1));
-    return std::pow(1 - variance + z * std::sqrt(variance), 3);
-  };
-  const double variance = observed > claimed * limit(3) ? observed : claimed;
-  return {{mean, std::sqrt(variance / count)},
-          observed > claimed * limit(disagreement) && observed > square(0.05)};
-}
 
 /// A list has an evidence for every model. A family has one for some, which share what the visits give them.
 bool is_compared(const ModelSummary& model, const RunSummary& summary) {
@@ -88,8 +56,9 @@ void compare_models(RunSummary& summary, const ModelSummary& reference) {
 
 /// Whether the model could have a probability worth mentioning, given the error of its evidence.
 bool may_matter(const ModelSummary& model) {
-  return model.posterior.probability >= 0.001 ||
-         !(model.evidence_probability.value * std::exp(2 * disagreement * model.log_evidence.mcse) < 0.001);
+  return model.posterior.probability >= thresholds.negligible ||
+         !(model.evidence_probability.value * std::exp(2 * disagreement * model.log_evidence.mcse) <
+           thresholds.negligible);
 }
 
 bool contradicts_visits(const ModelSummary& model, std::int64_t draws) {
@@ -97,7 +66,8 @@ bool contradicts_visits(const ModelSummary& model, std::int64_t draws) {
   // Independent draws bound the error from below, also where an indicator that never changed has none.
   const double least = std::sqrt(implied.value * (1 - implied.value) / static_cast<double>(draws));
   const double error = std::hypot(std::fmax(model.posterior.mcse, least), implied.mcse);
-  return std::abs(model.posterior.probability - implied.value) > std::max(disagreement * error, 0.005);
+  return std::abs(model.posterior.probability - implied.value) >
+         std::max(disagreement * error, thresholds.harmless_probability);
 }
 
 bool check_against_visits(RunSummary& summary) {
@@ -133,16 +103,16 @@ bool summarize_evidence(const RunRecord& record, RunSummary& summary) {
   for (ModelSummary& model : summary.models) {
     const auto found = estimates.find(model.name);
     if (found == estimates.end()) continue;
-    const Combined combined = combine(found->second);
+    const CombinedEstimate combined = combine(found->second);
     model.log_evidence = combined.estimate;
-    estimated.emplace_back(&model, combined.chains_disagree);
+    estimated.emplace_back(&model, combined.runs_disagree);
     if (!std::isfinite(model.log_evidence.value)) continue;
     if (reference == nullptr || model.log_evidence.value > reference->log_evidence.value) reference = &model;
   }
   if (reference != nullptr) compare_models(summary, *reference);
   summary.evidence_up_to_constant = record.space.evidence_up_to_constant;
 
-  bool trusted = estimated.size() > 1 && compared_share(summary) > 0.99;
+  bool trusted = estimated.size() > 1 && compared_share(summary) > thresholds.least_confirmed_share;
   for (const auto& [model, chains_disagree] : estimated) {
     if (!chains_disagree && model->log_evidence.mcse <= largest_trusted_error) continue;
     const std::string_view fault = !std::isfinite(model->log_evidence.value) ? "could not be estimated"

@@ -123,12 +123,12 @@ void average_with_zeros(const IndicatorSummary& presence, QuantitySummary& summa
 }
 
 std::vector<QuantitySummary> summarize_in_model(std::span<const Pooled> pooled, Tallies tallies,
-                                                const std::string& model, std::size_t threads) {
+                                                const ModelKey& model, std::size_t threads) {
   DrawMask mask;
   for (const ChainTally* tally : tallies) {
     std::vector<bool>& counts = mask.emplace_back();
     tally->replay_models([&](const ChainTally::Stay& stay) {
-      counts.insert(counts.end(), static_cast<std::size_t>(stay.draws), stay.model_name == model);
+      counts.insert(counts.end(), static_cast<std::size_t>(stay.draws), stay.key == model);
     });
   }
   std::vector<QuantitySummary> summaries(pooled.size());
@@ -154,7 +154,7 @@ void summarize_quantities(Tallies tallies, std::size_t threads, RunSummary& summ
     if (quantity.draws < summary.draws) average_with_zeros(summarize_presence(pooled[i], tallies), quantity);
   });
   if (summary.kind == SpaceKind::Count) {
-    summary.top_model_quantities = summarize_in_model(pooled, tallies, summary.models.front().name, threads);
+    summary.top_model_quantities = summarize_in_model(pooled, tallies, summary.models.front().key, threads);
   }
 }
 

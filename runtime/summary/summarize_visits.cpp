@@ -3,17 +3,14 @@
 
 #include "runtime/diagnostics/indicator.h"
 #include "runtime/diagnostics/trace.h"
-#include "runtime/draws/members.h"
-#include "runtime/summary/rank_models.h"
 #include "runtime/summary/summarize.h"
+#include "runtime/summary/thresholds.h"
 
 namespace jrjc {
 namespace {
 
 /// How many members of a family are reported when the record does not list them.
 constexpr std::size_t most_reported_members = 100;
-/// Of a size that was never visited.
-constexpr double least_reported_prior = 0.001;
 
 /// One indicator for each of several numbered things, in each chain.
 class Indicators {
@@ -47,14 +44,14 @@ class Indicators {
 };
 
 /// Counts changes, transitions and round trips along one chain, given each stay's model by its rank.
-class Itinerary {
+class TransitionCounter {
  public:
   using Transitions = std::map<std::pair<std::size_t, std::size_t>, std::int64_t>;
 
   /// The rank of a model that is not reported.
   static constexpr std::size_t unranked = ~std::size_t{0};
 
-  explicit Itinerary(Transitions& transitions) : transitions_(&transitions) {}
+  explicit TransitionCounter(Transitions& transitions) : transitions_(&transitions) {}
 
   void visit(std::size_t rank, std::int64_t draws) {
     ++stays_;
@@ -77,6 +74,13 @@ class Itinerary {
   std::int64_t crossings_ = 0;
 };
 
+std::span<const std::size_t> candidates_of(const ModelKey& key, const SpaceRecord& space) {
+  if (space.kind == SpaceKind::Subset) return key;
+  if (space.kind == SpaceKind::Listed && key.at(0) < space.models.size())
+    return space.models[key[0]].candidates;
+  return {};
+}
+
 double entry_or_undefined(std::span<const double> values, std::size_t i) {
   return i < values.size() ? values[i] : not_defined;
 }
@@ -86,7 +90,7 @@ std::vector<SizeSummary> summarize_sizes(const Indicators& indicators, std::span
   for (std::size_t size = 0; size < std::max(indicators.count(), prior.size()); ++size) {
     const SizeSummary entry{static_cast<std::int64_t>(size), entry_or_undefined(prior, size),
                             indicators.frequency(size)};
-    if (entry.posterior.visits > 0 || entry.prior >= least_reported_prior) sizes.push_back(entry);
+    if (entry.posterior.visits > 0 || entry.prior >= thresholds.negligible) sizes.push_back(entry);
   }
   return sizes;
 }
@@ -94,39 +98,36 @@ std::vector<SizeSummary> summarize_sizes(const Indicators& indicators, std::span
 }  // namespace
 
 void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t threads, RunSummary& summary) {
-  std::vector<RankedModel> models = rank_models(space, tallies, summary);
+  std::vector<ModelSummary>& models = summary.models = rank_models(space, tallies, summary);
   if (space.kind == SpaceKind::Single) {
-    const Frequency always{.visits = summary.draws, .probability = 1, .chains_visiting = summary.chains};
-    summary.models.push_back({models[0].record.id, models[0].record.name, 1, always});
+    models.resize(1);
+    models[0].prior = 1;
+    models[0].posterior = {.visits = summary.draws, .probability = 1, .chains_visiting = summary.chains};
     return;
   }
   models.resize(std::min(models.size(), std::max(space.models.size(), most_reported_members)));
-  std::unordered_map<std::string_view, std::size_t> ranks;
-  for (const RankedModel& model : models) ranks.emplace(model.record.name, ranks.size());
+  std::unordered_map<ModelKey, std::size_t, ModelKeyHash> ranks;
+  for (const ModelSummary& model : models) ranks.emplace(model.key, ranks.size());
 
-  MembershipReader memberships(space);
   Indicators occupancy(tallies);
   Indicators inclusion(tallies);
   Indicators sizes(tallies);
-  Itinerary::Transitions transitions;
+  TransitionCounter::Transitions transitions;
   for (std::size_t chain = 0; chain < tallies.size(); ++chain) {
-    Itinerary itinerary(transitions);
+    TransitionCounter counter(transitions);
     tallies[chain]->replay_models([&](const ChainTally::Stay& stay) {
-      const auto rank = ranks.find(stay.model_name);
-      itinerary.visit(rank == ranks.end() ? Itinerary::unranked : rank->second, stay.draws);
+      const auto rank = ranks.find(stay.key);
+      counter.visit(rank == ranks.end() ? TransitionCounter::unranked : rank->second, stay.draws);
       if (rank != ranks.end()) occupancy.mark(rank->second, chain, stay);
-      const Membership& member = memberships.read(stay.model_name);
-      for (const std::size_t candidate : member.candidates) inclusion.mark(candidate, chain, stay);
-      if (space.kind == SpaceKind::Subset) sizes.mark(member.size, chain, stay);
+      for (const std::size_t candidate : candidates_of(stay.key, space))
+        inclusion.mark(candidate, chain, stay);
+      if (space.kind == SpaceKind::Subset) sizes.mark(stay.key.size(), chain, stay);
     });
-    summary.model_changes += itinerary.changes();
-    summary.round_trips += itinerary.round_trips();
+    summary.model_changes += counter.changes();
+    summary.round_trips += counter.round_trips();
   }
 
-  for (std::size_t rank = 0; rank < models.size(); ++rank) {
-    const ModelRecord& model = models[rank].record;
-    summary.models.push_back({model.id, model.name, model.prior, occupancy.frequency(rank)});
-  }
+  for (std::size_t rank = 0; rank < models.size(); ++rank) models[rank].posterior = occupancy.frequency(rank);
   summary.inclusion.resize(space.candidates.size());
   in_parallel(space.candidates.size(), threads, [&](std::size_t i) {
     summary.inclusion[i] = {space.candidates[i], inclusion.frequency(i),
@@ -134,7 +135,7 @@ void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t thr
   });
   summary.sizes = summarize_sizes(sizes, space.size_prior);
   for (const auto& [pair, count] : transitions) {
-    summary.transitions.push_back({models[pair.first].record.id, models[pair.second].record.id, count});
+    summary.transitions.push_back({models[pair.first].id, models[pair.second].id, count});
   }
 }
 

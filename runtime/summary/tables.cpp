@@ -194,7 +194,7 @@ SummaryTable move_table(const RunSummary& summary, std::size_t most) {
 std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t most) {
   const auto always = [](const QuantitySummary& quantity) { return quantity.presence == 1; };
   if (summary.kind == SpaceKind::Single)
-    return {posterior_table("Posterior", summary.quantities, most, always)};
+    return {posterior_table(summary.likelihood ? "Posterior" : "Prior", summary.quantities, most, always)};
   std::vector<SummaryTable> tables{
       posterior_table("Averaged over models, and present in every draw", summary.quantities, most, always)};
   if (summary.kind == SpaceKind::Count) {
@@ -222,6 +222,7 @@ std::string value_text(double value, const QuantitySummary& quantity) {
 std::string describe_draws(const RunSummary& summary) {
   std::string text = fmt::format("{} from {}", count_of(summary.draws, "draw"),
                                  count_of(static_cast<std::int64_t>(summary.chains), "chain"));
+  if (!summary.likelihood) text += " with the likelihood switched off";
   const auto visited = static_cast<std::int64_t>(summary.models_visited);
   if (summary.kind == SpaceKind::Single) return text;
   if (summary.kind == SpaceKind::Listed && !summary.more_models_visited) {

@@ -40,11 +40,13 @@ std::string probable_candidates(const RunSummary& summary) {
 
 std::string verdict(const RunSummary& summary) {
   const auto problems = std::ranges::count_if(summary.warnings, &Warning::serious);
+  const std::string prior_only =
+      summary.likelihood ? "" : "These draws are from the prior: the likelihood was switched off. ";
   if (problems > 0) {
-    return fmt::format("Do not rely on these results until the {} dealt with.",
-                       problems == 1 ? "warning is" : fmt::format("{} warnings are", problems));
+    return prior_only + fmt::format("Do not rely on these results until the {} dealt with.",
+                                    problems == 1 ? "warning is" : fmt::format("{} warnings are", problems));
   }
-  std::string clear = "No sign of trouble in the chains";
+  std::string clear = prior_only + "No sign of trouble in the chains";
   clear += std::ranges::count(summary.warnings, undecided_prior, &Warning::topic) > 0
                ? ", but the probabilities are right only if the priors in the notes integrate to one."
                : ".";

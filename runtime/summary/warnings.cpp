@@ -4,12 +4,10 @@
 
 #include "runtime/summary/figures.h"
 #include "runtime/summary/summarize.h"
+#include "runtime/summary/thresholds.h"
 
 namespace jrjc {
 namespace {
-
-/// What holds less of the posterior than this has few draws by nature, and no conclusion rests on it.
-constexpr double rare = 0.02;
 
 void warn_of_run(const RunRecord& record, RunSummary& summary) {
   std::vector<Warning>& warnings = summary.warnings;
@@ -22,7 +20,7 @@ void warn_of_run(const RunRecord& record, RunSummary& summary) {
   for (const ChainRecord& chain : record.chains) {
     std::ranges::for_each(chain.warnings, add_once);
     if (chain.health.steps > 0) health.push_back(chain.health);
-    if (chain.first_draw + chain.draws <= chain.planned_draw) {
+    if (!chain.is_finished()) {
       add_once({"The run was stopped before its last draw."});
     }
   }
@@ -51,18 +49,19 @@ void warn_of_visits(bool confirmed, RunSummary& summary) {
     } else if (posterior.visits == 0 && summary.kind == SpaceKind::Listed) {
       warnings.push_back(
           {fmt::format("Model {} was never visited, which does not prove it improbable.", model.name),
-           !(model.evidence_probability.value < 0.001), "unvisited"});
+           !(model.evidence_probability.value < thresholds.negligible), "unvisited"});
     } else if (posterior.visits > 0 && posterior.chains_visiting < summary.chains &&
-               (summary.kind == SpaceKind::Listed || posterior.probability >= rare)) {
+               (summary.kind == SpaceKind::Listed || posterior.probability >= thresholds.rare)) {
       warnings.push_back({fmt::format("Model {} was seen by only {} of the {} chains.", model.name,
                                       posterior.chains_visiting, summary.chains),
-                          posterior.probability >= rare, "seen by some"});
+                          posterior.probability >= thresholds.rare, "seen by some"});
     }
   }
   if (summary.round_trips == 0 && (summary.models.size() > 1 || summary.kind != SpaceKind::Listed)) {
     // Among very many models, no particular one is often returned to.
-    const bool diffuse = summary.models_visited > 2 && summary.models[1].posterior.probability < rare &&
-                         summary.model_changes >= 100;
+    const bool diffuse = summary.models_visited > 2 &&
+                         summary.models[1].posterior.probability < thresholds.rare &&
+                         summary.model_changes >= thresholds.many_changes;
     warnings.push_back({summary.models_visited == 1
                             ? "There was no round trip: every draw is from the same model."
                             : "There was no round trip between the two most visited models.",
@@ -77,9 +76,9 @@ void warn_of_visits(bool confirmed, RunSummary& summary) {
 }
 
 /// Sorts what is summarised by whether conclusions rest on it, and notes what has no ESS.
-class MixingReview {
+class MixingCheck {
  public:
-  explicit MixingReview(std::size_t chains) : chains_(static_cast<double>(chains)) {}
+  explicit MixingCheck(std::size_t chains) : chains_(static_cast<double>(chains)) {}
 
   void add(const std::string& name, const Frequency& frequency) {
     if (frequency.probability == 0 || frequency.probability == 1) {
@@ -87,7 +86,7 @@ class MixingReview {
       return;
     }
     const Summary summary{.rhat = frequency.rhat, .ess_bulk = frequency.ess, .ess_tail = frequency.ess};
-    add(name, summary, std::min(frequency.probability, 1 - frequency.probability) >= rare);
+    add(name, summary, std::min(frequency.probability, 1 - frequency.probability) >= thresholds.rare);
   }
 
   void add(const QuantitySummary& quantity) {
@@ -98,14 +97,14 @@ class MixingReview {
     } else {
       const Summary summary{
           .rhat = quantity.rhat, .ess_bulk = quantity.ess_bulk, .ess_tail = quantity.ess_tail};
-      add(quantity.name, summary, quantity.presence >= 5 * rare && !is_chance(quantity));
+      add(quantity.name, summary, quantity.presence >= thresholds.rarely_present && !is_chance(quantity));
     }
   }
 
   void report(std::vector<Warning>& warnings) const {
-    for (std::string& text : mixing_warnings(weighty_)) warnings.push_back({std::move(text), true});
+    for (std::string& text : mixing_warnings(decisive_)) warnings.push_back({std::move(text), true});
     // What to do about it follows the colon, and nothing need be done.
-    for (const std::string& text : mixing_warnings(slight_)) {
+    for (const std::string& text : mixing_warnings(incidental_)) {
       warnings.push_back(
           {text.substr(0, text.rfind(": ")) + ". Few draws bear on these, so that is expected."});
     }
@@ -115,7 +114,7 @@ class MixingReview {
     list(unchanging_, "These indicators never changed, so they have no ESS, R-hat or MCSE", false);
     list(constant_, "These are constant, so they have no ESS or R-hat", false);
     list(not_finite_, "These have draws that are not finite, so they have no summary", false);
-    list(too_few_, "These have too few draws for an ESS or R-hat", weighty_too_few_);
+    list(too_few_, "These have too few draws for an ESS or R-hat", decisive_too_few_);
   }
 
  private:
@@ -126,40 +125,40 @@ class MixingReview {
            quantity.rhat <= 1.01 + 4 * chains_ / static_cast<double>(quantity.draws);
   }
 
-  void add(const std::string& name, const Summary& summary, bool weighty) {
+  void add(const std::string& name, const Summary& summary, bool decisive) {
     if (std::isnan(summary.ess_bulk)) {
       too_few_.push_back(name);
-      weighty_too_few_ = weighty_too_few_ || weighty;
+      decisive_too_few_ = decisive_too_few_ || decisive;
     } else {
-      (weighty ? weighty_ : slight_).push_back({name, summary});
+      (decisive ? decisive_ : incidental_).push_back({name, summary});
     }
   }
 
   double chains_;
-  std::vector<NamedSummary> weighty_, slight_;
+  std::vector<NamedSummary> decisive_, incidental_;
   std::vector<std::string> unchanging_, constant_, not_finite_, too_few_;
-  bool weighty_too_few_ = false;
+  bool decisive_too_few_ = false;
 };
 
 }  // namespace
 
 void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary) {
   warn_of_run(record, summary);
-  MixingReview review(summary.chains);
+  MixingCheck check(summary.chains);
   if (summary.kind != SpaceKind::Single) {
     warn_of_visits(confirmed, summary);
     for (const ModelSummary& model : summary.models) {
-      if (model.posterior.visits > 0) review.add("model " + model.name, model.posterior);
+      if (model.posterior.visits > 0) check.add("model " + model.name, model.posterior);
     }
     for (const InclusionSummary& entry : summary.inclusion) {
-      review.add("inclusion of " + entry.candidate, entry.inclusion);
+      check.add("inclusion of " + entry.candidate, entry.inclusion);
     }
   }
   for (const SizeSummary& entry : summary.sizes) {
-    if (entry.posterior.visits > 0) review.add(fmt::format("size {}", entry.size), entry.posterior);
+    if (entry.posterior.visits > 0) check.add(fmt::format("size {}", entry.size), entry.posterior);
   }
-  for (const QuantitySummary& quantity : summary.quantities) review.add(quantity);
-  review.report(summary.warnings);
+  for (const QuantitySummary& quantity : summary.quantities) check.add(quantity);
+  check.report(summary.warnings);
 
   // A constraint may fix some entries of a parameter, but not all of them.
   const auto is_parameter = [](const QuantitySummary& quantity) {

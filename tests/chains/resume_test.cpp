@@ -17,7 +17,8 @@ struct Runs : Folder {
             .sampler = sampler,
             .output = path / output,
             .format = DrawFormat::Tidy,
-            .checkpoint = path / "state"};
+            .checkpoint = path / "state",
+            .force = force};
   }
 
   SampleOptions resumed(const std::string& output, std::optional<std::int64_t> samples = {}) const {
@@ -29,6 +30,8 @@ struct Runs : Folder {
   }
 
   std::string sampler = "auto";
+  /// For the tests that keep several runs under one prefix in turn.
+  bool force = false;
 };
 
 TEST_CASE_FIXTURE(Runs, "draws do not depend on the number of threads") {
@@ -41,6 +44,7 @@ TEST_CASE_FIXTURE(Runs, "draws do not depend on the number of threads") {
 }
 
 TEST_CASE_FIXTURE(Runs, "a split run equals an unbroken one, with every kernel") {
+  force = true;
   const Target single = Target().add_model("m", normals({{"x", 0, 1}, {"y", 3, 2}}));
   for (const std::string kernel : {"auto", "rw", "window", "gibbs"}) {
     for (const Target& target : {single, small_space()}) {
@@ -57,6 +61,7 @@ TEST_CASE_FIXTURE(Runs, "a split run equals an unbroken one, with every kernel")
 }
 
 TEST_CASE_FIXTURE(Runs, "generated quantities have their own stream, which resumes too") {
+  force = true;
   const std::string model =
       "transformed data { real m = normal_rng(0, 1); } parameters { real x; } model { x ~ normal(m, 1); }";
   const auto target = [](const std::string& source) {
@@ -222,11 +227,12 @@ TEST_CASE_FIXTURE(Runs, "outputs are checked before sampling, and a failure leav
   check_refused([&] { sample(small_space(), data, fresh(".", 10), watch); }, {"cannot write"});
   CHECK_FALSE(drew);
 
-  write("earlier", "kept");
+  run(small_space(), {}, fresh("earlier", 5));
+  const std::string kept = content_of(path / "earlier");
   CHECK_THROWS_AS(sample(small_space(), {}, fresh("earlier", 10),
                          {.on_draw = [](const Draw&) { throw std::range_error("host"); }}),
                   std::range_error);
-  CHECK(content_of(path / "earlier") == "kept");
+  CHECK(content_of(path / "earlier") == kept);
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(Folder, "bad arguments are refused by name") {
   jrjc(*this, sample + Words{"--chains=2", "--chains", "3"}, 2, {"give --chains only once"});
   jrjc(*this, sample + Words{"--output"}, 2, {"--output needs a value: FILE"});
   jrjc(*this, sample + Words{"--output", ""}, 2, {"--output takes the name of a file"});
-  jrjc(*this, sample + Words{"--format", "csv"}, 2, {"--format takes tidy|stan, not 'csv'"});
+  jrjc(*this, sample + Words{"--format", "csv"}, 2, {"--format takes tidy or stan, not 'csv'"});
   jrjc(*this, sample + Words{"--samples", "1.5e0"}, 2, {"--samples takes a whole number"});
   jrjc(*this, sample + Words{"--samples", "2e+02"}, 0, {"800 draws"});
   jrjc(*this, {"m.stan"}, 2, {"a command must come before"});
@@ -41,7 +41,9 @@ TEST_CASE_FIXTURE(Folder, "bad arguments are refused by name") {
   jrjc(*this, {"--version"}, 0, {"jrjc "});
   jrjc(*this, {"check", "a\x1b[2J.stan"}, 2, {"a?[2J.stan"});
   jrjc(*this, sample + Words{"--chains", "0"}, 2, {"--chains is 0"});
-  jrjc(*this, sample + Words{"--seed", "-1"}, 2, {"--seed", "-1"});
+  jrjc(*this, sample + Words{"--seed", "1.5"}, 2, {"--seed", "1.5"});
+  jrjc(*this, sample + Words{"--compute", "cuda"}, 2, {"auto or cpu"});
+  jrjc(*this, sample + Words{"--seed", "-1", "--compute", "cpu", "--nuts-offload", "off"});
   jrjc(*this, sample + Words{"--sampler", "hmc"}, 2, {"hmc", "nuts"});
   jrjc(*this, sample + Words{"--within-scale", "1", "--max-depth", "5"}, 2, {"--max-depth", "rw"});
   jrjc(*this, sample + Words{"--init", "rate=-1"}, 2, {"rate", "-1"});
@@ -79,11 +81,11 @@ TEST_CASE_FIXTURE(Folder, "a report replaces neither draws nor inputs") {
   write("m.stan", "parameters { real x; } model { x ~ normal(0, 1); }");
   const Words sample{"sample", "m.stan", "--chains", "1", "--output", "draws.csv"};
   jrjc(*this, sample + Words{"--report", "draws.csv"}, 2, {"the same file"});
-  jrjc(*this, sample + Words{"--report", "m.stan"}, 2, {"m.stan", "not a page"});
+  jrjc(*this, sample + Words{"--report", "m.stan"}, 2, {"m.stan", "also an input"});
   jrjc(*this, sample + Words{"--report", "m.stan/page.html"}, 2, {"cannot write"});
   CHECK(names() == Words{"m.stan"});
   jrjc(*this, sample + Words{"--report", "page.html"});
-  jrjc(*this, {"report", "draws.csv", "--output", "draws.csv"}, 2, {"not a page"});
+  jrjc(*this, {"report", "draws.csv", "--output", "draws.csv"}, 2, {"also an input"});
   jrjc(*this, {"report", "draws.csv", "--output", "page.html"});
   CHECK(names() == Words{"draws.csv", "m.stan", "page.html"});
 }

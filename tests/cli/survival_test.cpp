@@ -150,12 +150,13 @@ TEST_CASE("a failed write stops the run, names the file and keeps the last good 
   // The first limit stops a chain's spool, and the second the file that joins them.
   for (const rlim_t limit : {size / 5, size / 2}) {
     const Folder folder;
-    folder.write("draws.csv", "an earlier run");
+    const std::string earlier = content_of(reference / "whole.csv");
+    folder.write("draws.csv", earlier);
     const Outcome failed =
         Process(folder, counts + length + saving + Words{"--output", "draws.csv"}, limit).wait();
     CHECK(failed.status == 1);
     CHECK_MESSAGE(failed.err.find("draws.csv") != std::string::npos, failed.err);
-    CHECK(content_of(folder / "draws.csv") == "an earlier run");
+    CHECK((content_of(folder / "draws.csv") == earlier));
     jrjc(folder, counts + saving + Words{"--resume", "state", "--output", "draws.csv"});
     CHECK((rows_of({folder / "draws.csv"}) == rows_of({reference / "whole.csv"})));
     CHECK(folder.names().size() == 4);

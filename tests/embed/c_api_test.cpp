@@ -77,7 +77,7 @@ TEST_CASE("the C API returns errors as values, and makes no handle then") {
   const auto options = uncached();
   fails(jrjc_options_set(options.get(), "chain", "2"), JRJC_ERROR_INPUT, "the options are: chains");
   fails(jrjc_options_set(options.get(), "chains", "2.5"), JRJC_ERROR_INPUT, "a whole number");
-  fails(jrjc_options_set(options.get(), "seed", "-1"), JRJC_ERROR_INPUT, "a whole number");
+  fails(jrjc_options_set(options.get(), "seed", "0.5"), JRJC_ERROR_INPUT, "a whole number");
   fails(jrjc_options_set(options.get(), "format", "csv"), JRJC_ERROR_INPUT, "tidy or stan");
   jrjc_result* result = nullptr;
   fails(jrjc_validate(made(jrjc_target_free, jrjc_target_create).get(), nullptr, nullptr, &result),

@@ -1,3 +1,4 @@
+#include "runtime/draws/model_names.h"
 #include "runtime/summary/figures.h"
 #include "runtime/summary/summarize.h"
 #include "runtime/summary/tables.h"
@@ -17,7 +18,7 @@ struct GivenDraws {
   }
 
   void add(std::size_t chain, const std::string& model, const std::map<std::string, double>& values = {}) {
-    DrawLayout layout{.model_name = model};
+    DrawLayout layout{.model_name = model, .key = names.read(model)};
     std::vector<double> numbers;
     for (const auto& [name, value] : values) {
       layout.columns.push_back({name});
@@ -34,6 +35,7 @@ struct GivenDraws {
   }
 
   RunRecord record;
+  ModelNameReader names{record.space};
   std::vector<ChainTally> tallies;
 };
 
@@ -76,8 +78,7 @@ TEST_CASE("a subset's candidates and size are read from its name") {
   CHECK(summary.quantities.at(1).mean == 3);
   CHECK(summary.quantities.at(1).averaged_mean.value == 1.5);
 
-  draws.add(0, "z+q");
-  check_refused([&] { static_cast<void>(draws.summary()); }, {"z+q"});
+  check_refused([&] { draws.add(0, "z+q"); }, {"z+q"});
 }
 
 TEST_CASE("the top models are counted exactly among more than memory holds") {
@@ -98,8 +99,9 @@ TEST_CASE("the top models are counted exactly among more than memory holds") {
 }
 
 TEST_CASE("a count family is compared among the sizes that have an evidence, and summarised at its mode") {
-  GivenDraws draws(
-      {.kind = SpaceKind::Count, .models = {{0, "K=1", 0.25}, {1, "K=2", 0.25}, {2, "K=3", 0.5}}});
+  GivenDraws draws({.kind = SpaceKind::Count,
+                    .models = {{0, "K=1", 0.25}, {1, "K=2", 0.25}, {2, "K=3", 0.5}},
+                    .size_prior = {0, 0.25, 0.25, 0.5}});
   draws.record.chains[0].evidence = {{"K=1", {-5, 0.01}}, {"K=2", {-5 + std::log(3), 0.01}}};
   for (int i = 0; i < 1000; ++i) {
     const int size = i % 5 == 0 ? 1 : i % 5 == 1 ? 3 : 2;

@@ -1,16 +1,16 @@
-#include "runtime/draws/members.h"
+#include "runtime/draws/model_names.h"
 
 #include <fmt/format.h>
 #include <algorithm>
-#include <charconv>
 
 #include "jrjc/error.h"
 #include "support/names.h"
 
 namespace jrjc {
 
-MembershipReader::MembershipReader(const SpaceRecord& space) : kind_(space.kind) {
-  for (const ModelRecord& model : space.models) listed_.emplace(model.name, &model);
+ModelNameReader::ModelNameReader(const SpaceRecord& space) : kind_(space.kind) {
+  for (std::size_t i = 0; i < space.models.size(); ++i)
+    listed_.emplace(space.models[i].name, space.key_of(i));
   for (std::size_t i = 0; i < space.candidates.size(); ++i) {
     candidates_.emplace(space.candidates[i], i);
     inner_signs_ =
@@ -18,22 +18,16 @@ MembershipReader::MembershipReader(const SpaceRecord& space) : kind_(space.kind)
   }
 }
 
-const Membership& MembershipReader::read(std::string_view model_name) {
-  result_.candidates.clear();
-  if (kind_ != SpaceKind::Subset) {
-    const auto listed = listed_.find(model_name);
-    if (listed != listed_.end()) result_.candidates = listed->second->candidates;
-  }
-  if ((kind_ == SpaceKind::Subset && !read_subset(model_name)) ||
-      (kind_ == SpaceKind::Count && !read_count(model_name))) {
-    throw InputError(fmt::format("the draws are of a family that has no model '{}'", printable(model_name)));
-  }
-  return result_;
+ModelKey ModelNameReader::read(const std::string& name) {
+  if (const auto listed = listed_.find(name); listed != listed_.end()) return listed->second;
+  if (kind_ == SpaceKind::Single || kind_ == SpaceKind::Listed)
+    return listed_.emplace(name, ModelKey{listed_.size()}).first->second;
+  if (ModelKey key; kind_ == SpaceKind::Subset && read_subset(name, key)) return key;
+  throw InputError(fmt::format("the draws are of a family that has no model '{}'", printable(name)));
 }
 
 /// Plus signs join the candidates, but `CD4+` is a candidate too.
-bool MembershipReader::read_subset(std::string_view name) {
-  result_.size = 0;
+bool ModelNameReader::read_subset(std::string_view name, ModelKey& key) {
   if (name == "(none)") return true;
   pieces_.clear();
   for (std::size_t start = 0; start <= name.size();) {
@@ -49,17 +43,10 @@ bool MembershipReader::read_subset(std::string_view name) {
   }
   if (pieces_.back().pieces_of_candidate == 0) return false;
   for (std::size_t left = pieces_.size(); left > 0; left -= pieces_[left - 1].pieces_of_candidate) {
-    result_.candidates.push_back(pieces_[left - 1].candidate);
+    key.push_back(pieces_[left - 1].candidate);
   }
-  result_.size = result_.candidates.size();
-  return true;
-}
-
-bool MembershipReader::read_count(std::string_view name) {
-  constexpr std::size_t largest_size = 1 << 30;
-  const std::string_view digits = name.substr(name.rfind('=') + 1);
-  return std::from_chars(digits.begin(), digits.end(), result_.size).ec == std::errc() &&
-         result_.size <= largest_size;
+  std::ranges::sort(key);
+  return std::ranges::adjacent_find(key) == key.end();
 }
 
 }  // namespace jrjc

@@ -1,11 +1,9 @@
-// The two JSON comments of a file of draws: the run's record, and its summary.
+#include "runtime/draws/record.h"
 
 #include <fmt/format.h>
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "jrjc/error.h"
-#include "runtime/draws/record.h"
 #include "support/names.h"
 
 namespace jrjc {
@@ -13,24 +11,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::array<std::string_view, 4> space_kinds{"single", "listed", "subset", "count"};
-
-std::string one_line(const Json& json) {
-  return defuse_json(json.dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
-template <class Items, class Convert>
-Json list(const Items& items, const Convert& convert) {
-  Json result = Json::array();
-  for (const auto& item : items) result.push_back(convert(item));
-  return result;
-}
-
-Json write_estimate(const Estimate& estimate) {
-  return {{"estimate", estimate.value}, {"mcse", estimate.mcse}};
-}
-
-// A record's fields are listed once, for a Writer and for a Reader.
+// A record's fields are listed once, for a Writer and for a Reader. An optional one keeps its default in the
+// files of versions that did not write it.
 
 template <class Visitor>
 void fields(Visitor& field, MoveCounts& move) {
@@ -96,6 +78,9 @@ void fields(Visitor& field, RunRecord& run) {
   field("evidenceUpToConstant", run.space.evidence_up_to_constant);
   field("warnings", run.space.warnings);
   field("chains", run.chains);
+  field.optional("likelihood", run.space.likelihood);
+  field.optional("firstSibling", run.first_sibling);
+  field.optional("siblings", run.siblings);
 }
 
 template <class Value>
@@ -107,6 +92,11 @@ struct Writer {
   template <class Value>
   void operator()(const char* key, Value& value) {
     object[key] = write(value);
+  }
+
+  template <class Value>
+  void optional(const char* key, Value& value) {
+    (*this)(key, value);
   }
 
   template <class Value>
@@ -136,6 +126,11 @@ struct Reader {
   }
 
   template <class Value>
+  void optional(const char* key, Value& value) const {
+    if (object->contains(key)) (*this)(key, value);
+  }
+
+  template <class Value>
   static void read(const Json& json, Value& value) {
     if constexpr (std::is_same_v<Value, double>) {
       value = json.is_null() ? not_defined : json.get<double>();
@@ -160,59 +155,13 @@ struct Reader {
   }
 };
 
-Json with_frequency(Json object, const Frequency& frequency, double prior) {
-  object["visits"] = frequency.visits;
-  object["probability"] = frequency.probability;
-  object["ess"] = frequency.ess;
-  object["rhat"] = frequency.rhat;
-  object["mcse"] = frequency.mcse;
-  object["prior"] = prior;
-  return object;
-}
-
-Json write_quantity(const QuantitySummary& quantity) {
-  Json object{{"name", quantity.name},
-              {"draws", quantity.draws},
-              {"mean", quantity.mean},
-              {"sd", quantity.sd},
-              {"mcse", quantity.mcse}};
-  for (std::size_t i = 0; i < quantity.quantiles.size(); ++i) {
-    object[fmt::format("q{:g}", 100 * QuantitySummary::probabilities.at(i))] = quantity.quantiles.at(i);
-  }
-  object["rhat"] = quantity.rhat;
-  object["essBulk"] = quantity.ess_bulk;
-  object["essTail"] = quantity.ess_tail;
-  object["stride"] = quantity.stride;
-  object["kind"] = to_string(quantity.kind);
-  return object;
-}
-
-void write_models(const RunSummary& summary, Json& json) {
-  for (const char* key : {"models", "unvisitedModels"}) json[key] = Json::array();
-  for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability"}) json[key] = Json::object();
-  for (const ModelSummary& model : summary.models) {
-    const Json entry = with_frequency({{"id", model.id}, {"name", model.name}}, model.posterior, model.prior);
-    json[model.posterior.visits > 0 ? "models" : "unvisitedModels"].push_back(entry);
-    // Every listed model has an entry, if only a null one. A family has one where it can be trusted.
-    if (summary.reference_model.empty()) continue;
-    if (summary.kind != SpaceKind::Listed && std::isnan(model.log_evidence.value)) continue;
-    json["logEvidence"][model.name] = write_estimate(model.log_evidence);
-    json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
-    json["evidenceProbability"][model.name] = write_estimate(model.evidence_probability);
-  }
-  json["referenceModel"] = summary.reference_model.empty() ? Json() : Json(summary.reference_model);
-  json["evidenceUpToConstant"] = summary.evidence_up_to_constant;
-  json["modelsVisited"] = summary.models_visited;
-  json["moreModelsVisited"] = summary.more_models_visited;
-}
-
 }  // namespace
 
 std::string to_json(const RunRecord& record) {
   RunRecord copy = record;
   Writer writer{{{"version", draws_format_version}}};
   fields(writer, copy);
-  return one_line(writer.object);
+  return defuse_json(writer.object.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 RunRecord parse_run_record(std::string_view json, const std::string& origin) {
@@ -232,56 +181,14 @@ RunRecord parse_run_record(std::string_view json, const std::string& origin) {
       const auto is_known = [&](std::size_t candidate) { return candidate < record.space.candidates.size(); };
       if (!std::ranges::all_of(model.candidates, is_known)) throw InputError("an unknown candidate");
     }
+    if (record.space.kind == SpaceKind::Count && record.space.size_prior.size() < record.space.models.size())
+      throw InputError("a size with no prior");
     return record;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: cannot read the '# run=' comment: {}", origin, error.what()));
   } catch (const Json::exception&) {
     throw InputError(origin + ": the '# run=' comment is damaged");
   }
-}
-
-std::string to_json(const RunSummary& summary) {
-  Json json{{"schema", "jdistlib.rjmcmc-diagnostics/1"},
-            {"verdict", {{"reliable", summary.reliable()}, {"message", verdict(summary)}}},
-            {"space", space_kinds.at(static_cast<std::size_t>(summary.kind))},
-            {"chains", summary.chains},
-            {"draws", summary.draws}};
-  write_models(summary, json);
-  json["inclusion"] = list(summary.inclusion, [](const InclusionSummary& entry) {
-    return with_frequency({{"candidate", entry.candidate}}, entry.inclusion, entry.prior);
-  });
-  json["sizes"] = list(summary.sizes, [](const SizeSummary& entry) {
-    return with_frequency({{"size", entry.size}}, entry.posterior, entry.prior);
-  });
-  json["transitions"] = list(summary.transitions, [](const TransitionCount& entry) -> Json {
-    return {{"from", entry.from}, {"to", entry.to}, {"count", entry.count}};
-  });
-  json["moves"] = list(summary.moves, [](MoveCounts move) { return Writer::write(move); });
-  json["parameters"] = list(summary.quantities, [&](const QuantitySummary& quantity) {
-    Json entry = write_quantity(quantity);
-    if (summary.kind == SpaceKind::Single) return entry;
-    entry["presence"] = quantity.presence;
-    entry["averaged"] = {{"mean", quantity.averaged_mean.value},
-                         {"sd", quantity.averaged_sd},
-                         {"mcse", quantity.averaged_mean.mcse}};
-    return entry;
-  });
-  if (summary.kind == SpaceKind::Count) {
-    json["topModelParameters"] = list(summary.top_model_quantities, write_quantity);
-  }
-  json["logJoint"] = write_quantity(summary.log_joint);
-  json["modelChanges"] = summary.model_changes;
-  json["roundTrips"] = summary.round_trips;
-  json["kernel"] = {{"steps", summary.kernel_steps},
-                    {"evaluations", summary.evaluations},
-                    {"divergences", summary.divergences},
-                    {"maxDepthHits", summary.max_depth_hits}};
-  json["warnings"] = list(summary.warnings, [](const Warning& warning) { return warning.text; });
-  Json& problems = json["verdict"]["problems"] = Json::array();
-  for (const Warning& warning : summary.warnings) {
-    if (warning.serious) problems.push_back(warning.text);
-  }
-  return one_line(json);
 }
 
 }  // namespace jrjc
