@@ -45,8 +45,9 @@ void append_draw(const Slot& slot, const Location& location, std::vector<Stateme
   call.conditional = false;
   Expression log_density = slot.draw->density;
   std::get<ast::Call>(log_density.node).name += is_discrete(slot.type) ? "_lpmf" : "_lpdf";
-  block.insert(block.end(),
-               {hold(std::move(generator)), {slot.draw->declaration, location}, hold(std::move(log_density))});
+  block.insert(
+      block.end(),
+      {hold(std::move(generator)), {slot.draw->declaration, location}, hold(std::move(log_density))});
 }
 
 std::vector<Statement> mapping_of(const Definition& definition) {
@@ -56,8 +57,9 @@ std::vector<Statement> mapping_of(const Definition& definition) {
   std::ranges::move(syntax::parse_statements(definition.statements), std::back_inserter(body));
   for (const Slot& slot : definition.destination) {
     const auto given = definition.values.find(slot.name);
-    Expression value = given != definition.values.end() ? syntax::parse_expression(given->second)
-                                                        : Expression{ast::Name{slot.name}, definition.location};
+    Expression value = given != definition.values.end()
+                           ? syntax::parse_expression(given->second)
+                           : Expression{ast::Name{slot.name}, definition.location};
     const Location location = value.location;
     // No variable of the user's can have this name.
     body.push_back(declare("new " + slot.name, slot.type, location, std::move(value)));
@@ -102,7 +104,8 @@ CheckedMap check_map(const Definition& definition, std::span<const HostFunction>
   map.destination = body.last(definition.destination.size());
   map.statements = body.subspan(map.source.size(), body.size() - map.source.size() - map.destination.size());
   for (const std::size_t start : draw_starts)
-    map.draws.push_back({held(checked.generated_quantities[start]), held(checked.generated_quantities[start + 2])});
+    map.draws.push_back(
+        {held(checked.generated_quantities[start]), held(checked.generated_quantities[start + 2])});
   return map;
 }
 

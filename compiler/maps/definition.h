@@ -2,8 +2,8 @@
 
 // One direction of a `map` transition, as the user wrote it.
 //
-// The state at one end of the move is its slots: the model's parameters on the constrained scale, and then the
-// draws of the direction that leaves it. A direction takes the source's state to the destination's.
+// The state at one end of the move is its slots: the model's parameters on the constrained scale, and then
+// the draws of the direction that leaves it. A direction takes the source's state to the destination's.
 
 #include <map>
 #include <optional>

@@ -33,7 +33,8 @@ class MapLowering {
     start = c_.integer(0);
     for (const ast::Statement& slot : map_.destination) {
       const Operand place = next_place(slot, result, start);
-      lower::assign(c_, place, lower::lower(c_, *declaration_of(slot).initial), "the " + declaration_of(slot).name);
+      lower::assign(c_, place, lower::lower(c_, *declaration_of(slot).initial),
+                    "the " + declaration_of(slot).name);
     }
     bool uses_target = c_.reads_target;
     ir::walk(c_.function, c_.function.body,
@@ -113,8 +114,8 @@ class MapLowering {
       value.type = place.type;
       lower::assign(c_, place, std::move(value), slot.name);
     } else {
-      c_.refuse(generator.location, "this draws " + to_string(generator.type) + ", but '" + slot.name + "' is " +
-                                        to_string(ast::unsized(slot.type)));
+      c_.refuse(generator.location, "this draws " + to_string(generator.type) + ", but '" + slot.name +
+                                        "' is " + to_string(ast::unsized(slot.type)));
     }
   }
 

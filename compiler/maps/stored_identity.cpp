@@ -1,6 +1,6 @@
-// Checkpoints of format 1 identify a map by a digest of it spelled out as Stan programs, taken together with its
-// file of functions. Neither part can be verified without the other, so the spelling is part of that format.
-// It is only ever hashed, and not a byte of it may change.
+// Checkpoints of format 1 identify a map by a digest of it spelled out as Stan programs, taken together with
+// its file of functions. Neither part can be verified without the other, so the spelling is part of that
+// format. It is only ever hashed, and not a byte of it may change.
 
 #include "compiler/maps/stored_identity.h"
 
@@ -29,7 +29,8 @@ DrawSpelling spell_draw(const Slot& slot) {
   const std::size_t open = text.find('(', tilde);
   const std::string_view declaration = trim(text.substr(0, tilde));
   return {trim(declaration.substr(0, declaration.find_last_of(" \t]") + 1)),
-          trim(text.substr(tilde + 1, open - tilde - 1)), trim(text.substr(open + 1, text.size() - open - 2))};
+          trim(text.substr(tilde + 1, open - tilde - 1)),
+          trim(text.substr(open + 1, text.size() - open - 2))};
 }
 
 struct SlotSpelling {
@@ -87,10 +88,11 @@ std::string spell_draws(const Definition& definition) {
     }
     const auto [type, distribution, arguments] = spell_draw(slot);
     const std::string call = fmt::format("{}_rng({})", distribution, arguments);
-    body += slot.type.is_scalar()
-                ? fmt::format("  {} {} = {};\n", type, slot.name, call)
-                : fmt::format("  {0} {1};\n  for (jrjc_i in 1:rows({1})) {1} = jrjc_place({1}, jrjc_i, {2});\n",
-                              type, slot.name, call);
+    body +=
+        slot.type.is_scalar()
+            ? fmt::format("  {} {} = {};\n", type, slot.name, call)
+            : fmt::format("  {0} {1};\n  for (jrjc_i in 1:rows({1})) {1} = jrjc_place({1}, jrjc_i, {2});\n",
+                          type, slot.name, call);
   }
   constexpr std::string_view functions = R"(
   vector jrjc_place(vector old, int i, real value) { vector[rows(old)] all = old; all[i] = value; return all; }
@@ -118,9 +120,10 @@ std::string spell_map(const Definition& definition) {
   for (const Slot& slot : definition.destination) {
     const SlotSpelling text = spell_slot(slot, "jrjc_to", to_entries);
     const auto given = definition.values.find(slot.name);
-    body += fmt::format("  {0} jrjc_new_{1} = {2};\n  {3}jrjc_sum += jrjc_weight[{4}] * jrjc_new_{1}{5};\n",
-                        text.type, slot.name, given != definition.values.end() ? given->second.text : slot.name,
-                        text.loops, text.position, text.subscripts);
+    body +=
+        fmt::format("  {0} jrjc_new_{1} = {2};\n  {3}jrjc_sum += jrjc_weight[{4}] * jrjc_new_{1}{5};\n",
+                    text.type, slot.name, given != definition.values.end() ? given->second.text : slot.name,
+                    text.loops, text.position, text.subscripts);
   }
   return spell_heading(definition, "", from_entries) + fmt::format("  array[{}] int jrjc_to;\n", to_entries) +
          "}\nparameters {\n  vector[jrjc_from[1]] jrjc_state;\n  vector[jrjc_to[1] + 1] jrjc_weight;\n}\n"
@@ -133,7 +136,8 @@ std::string spell_map(const Definition& definition) {
 std::vector<std::string> stored_identity(const Definition& definition, const CheckedMap& map) {
   std::vector texts{spell_map(definition)};
   if (!map.draws.empty()) texts.push_back(spell_draws(definition));
-  // Version 0.1.0 left such a parameter out of the Jacobian, so its chains had another target and must not go on.
+  // Version 0.1.0 left such a parameter out of the Jacobian, so its chains had another target and must not go
+  // on.
   if (std::ranges::any_of(definition.destination, [&](const Slot& slot) {
         return !slot.draw && !definition.values.contains(slot.name) && map.assigns(slot.name);
       }))

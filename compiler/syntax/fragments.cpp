@@ -10,7 +10,8 @@ namespace {
 
 /// Their text lies within `fragment`.
 std::vector<Token> tokens_of(const Fragment& fragment) {
-  const auto file = std::make_shared<const SourceFile>(SourceFile{to_string(fragment.location), fragment.text});
+  const auto file =
+      std::make_shared<const SourceFile>(SourceFile{to_string(fragment.location), fragment.text});
   std::vector<Token> tokens = tokenize({file, 0, file->text.size()});
   // Past an escape, the string's columns are no longer the file's.
   const std::size_t first_escape = fragment.text.find_first_of("\"\\\n\r\t");
@@ -39,7 +40,8 @@ std::vector<ast::Statement> parse_block(std::vector<Token> tokens, Placement pla
   const std::size_t count = tokens.size();
   TokenParser parser(std::move(tokens), end);
   auto* block = parser.grammar().block();
-  if (parser.tokens(block).size() < count) fail_at(parser.token(block->stop).location, "this '}' closes nothing");
+  if (parser.tokens(block).size() < count)
+    fail_at(parser.token(block->stop).location, "this '}' closes nothing");
   Builder builder{parser};
   std::vector<ast::Statement> statements = build_statements(builder, block->statement(), placement);
   builder.diagnostics.throw_errors();

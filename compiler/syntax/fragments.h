@@ -1,6 +1,7 @@
 #pragma once
 
-// Pieces of a program that stand in the strings of another file. These throw InputError, located in that file.
+// Pieces of a program that stand in the strings of another file. These throw InputError, located in that
+// file.
 
 #include <optional>
 #include <span>

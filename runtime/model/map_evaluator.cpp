@@ -13,8 +13,8 @@ MapCode compile_map_code(const maps::CheckedMap& map, const DataSource& data, Mo
   // The pullback gives the image too.
   options.value = false;
   options.gradient = true;
-  const auto model =
-      translate(*map.program, data, options, [&](const LoweringRequest& request) { return lower_map(map, request); });
+  const auto model = translate(*map.program, data, options,
+                               [&](const LoweringRequest& request) { return lower_map(map, request); });
   return {model, map.draws.size(), model->data_fingerprint()};
 }
 
@@ -29,8 +29,8 @@ struct MapEvaluator::Workspace {
 
   bool pull_back(std::span<const double> state, std::span<double> result) {
     std::ranges::fill(state_adjoint, 0.0);
-    return machine.run(pullback,
-                       {image_adjoint.data(), state_adjoint.data(), result.data(), state.data(), sizes.data()});
+    return machine.run(
+        pullback, {image_adjoint.data(), state_adjoint.data(), result.data(), state.data(), sizes.data()});
   }
 };
 
@@ -49,8 +49,8 @@ bool MapEvaluator::select(const Member& member, std::vector<Variable>& slots) {
   }
   for (const OutputVariable& draw : std::span(w.program.variables).last(w.code.draws)) {
     const std::size_t offset = slots.empty() ? 0 : slots.back().offset + slots.back().size;
-    Variable& slot = slots.emplace_back(
-        Variable{.name = draw.name, .is_integer = draw.is_integer, .type = draw.type, .offset = offset, .size = 1});
+    Variable& slot = slots.emplace_back(Variable{
+        .name = draw.name, .is_integer = draw.is_integer, .type = draw.type, .offset = offset, .size = 1});
     for (const std::size_t global : draw.shape)
       slot.size *= static_cast<std::size_t>(slot.shape.emplace_back(w.machine.globals()[global].length));
   }
@@ -60,7 +60,8 @@ bool MapEvaluator::select(const Member& member, std::vector<Variable>& slots) {
 void MapEvaluator::set_sizes(std::span<const Variable> source, std::span<const Variable> destination) {
   Workspace& w = *workspace_;
   w.sizes.clear();
-  for (const auto& [slots, adjoint] : {std::pair(source, &w.state_adjoint), {destination, &w.image_adjoint}}) {
+  for (const auto& [slots, adjoint] :
+       {std::pair(source, &w.state_adjoint), {destination, &w.image_adjoint}}) {
     for (const Variable& slot : slots) w.sizes.insert(w.sizes.end(), slot.shape.begin(), slot.shape.end());
     adjoint->assign(slots.empty() ? 0 : slots.back().offset + slots.back().size, 0);
   }
@@ -94,7 +95,8 @@ std::span<const double> MapEvaluator::gradient(std::span<const double> state, st
 
 std::string MapEvaluator::last_rejection(std::span<const double> state) {
   Workspace& w = *workspace_;
-  if (w.failure == Workspace::Failure::OutsideSupport) return "a draw is outside the support of its distribution";
+  if (w.failure == Workspace::Failure::OutsideSupport)
+    return "a draw is outside the support of its distribution";
   if (w.failure == Workspace::Failure::InMap) {
     Machine::Routine explanation = w.code.model->explanation();
     if (w.machine.run(explanation, {w.image.data(), state.data(), w.sizes.data()}))

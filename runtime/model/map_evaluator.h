@@ -26,7 +26,8 @@ struct MapCode {
 /// As `compile_model`.
 MapCode compile_map_code(const maps::CheckedMap& map, const DataSource& data, ModelOptions options);
 
-/// With the working memory of one thread. After a function has reported a rejection, `last_rejection` says why.
+/// With the working memory of one thread. After a function has reported a rejection, `last_rejection` says
+/// why.
 class MapEvaluator {
  public:
   explicit MapEvaluator(MapCode code);

@@ -81,8 +81,9 @@ void read_direction(const JsonNode& direction, maps::Definition& definition) {
   }
   for (const maps::Slot& slot : definition.destination) {
     if (definition.values.contains(slot.name) || has(definition.source, slot.name)) continue;
-    direction.refuse(fmt::format("the mapping is incomplete: \"map\" must give '{}', {}", slot.name,
-                                 slot.draw ? "which the opposite direction draws" : "a parameter of the destination"));
+    direction.refuse(
+        fmt::format("the mapping is incomplete: \"map\" must give '{}', {}", slot.name,
+                    slot.draw ? "which the opposite direction draws" : "a parameter of the destination"));
   }
 }
 
@@ -97,7 +98,8 @@ std::shared_ptr<const CompiledMap> compile_map(const JsonNode& transition, const
   const maps::Definition shared = read_shared(transition, target, member_variables);
   const std::array models{&from, &to};
   const std::array directions{&transition.at("forward"), &transition.at("reverse")};
-  const std::array slots{read_slots(*directions[0], from.parameters), read_slots(*directions[1], to.parameters)};
+  const std::array slots{read_slots(*directions[0], from.parameters),
+                         read_slots(*directions[1], to.parameters)};
 
   const auto map = std::make_shared<CompiledMap>();
   std::array definitions{shared, shared};

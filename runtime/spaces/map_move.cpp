@@ -173,9 +173,8 @@ void MapTransition::validate_direction(End& source, End& destination) {
     if (outcome == Outcome::OutOfRange) continue;
     ++proposals;
     if (outcome == Outcome::NotUndone) {
-      refuse(
-          "the round trip fails: the opposite direction is not the inverse of this one",
-          "\n  back: " + describe(source, source.returned));
+      refuse("the round trip fails: the opposite direction is not the inverse of this one",
+             "\n  back: " + describe(source, source.returned));
     }
     const double there = log_jacobian(source, destination);
     const double back = log_jacobian(destination, source);

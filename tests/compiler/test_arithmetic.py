@@ -234,9 +234,7 @@ class RandomExpressions(unittest.TestCase):
                 data {{ int N; vector[N] x, y; array[{len(cases)}] vector[N] right; }}
                 parameters {{ real a; vector[N] v; }} model {{ {statements} }}"""
             right = [values for _, values in cases]
-            bits = int(
-                log_density(program, [a, *v], N=ROWS, x=x, y=y, right=right)["log_density"]
-            )
+            bits = int(log_density(program, [a, *v], N=ROWS, x=x, y=y, right=right)["log_density"])
             self.assertEqual([text for k, (text, _) in enumerate(cases) if bits >> k & 1], [], f"seed {seed}")
 
 

@@ -79,7 +79,8 @@ TEST_CASE("a map counts the free entries of constrained matrices and vectors") {
 
 TEST_CASE("a parameter that `let` assigns to has its part in the Jacobian") {
   const auto normal = [](const std::string& type, const std::string& scale) {
-    return "parameters { real same; " + type + " mu; } model { same ~ normal(0, 1); mu ~ normal(0, " + scale + "); }";
+    return "parameters { real same; " + type + " mu; } model { same ~ normal(0, 1); mu ~ normal(0, " + scale +
+           "); }";
   };
   check_recovers_prior(joined(normal("real", "1"), normal("real", "2"),
                               R"("forward": {"let": ["mu = 2 * mu"]}, "reverse": {"let": ["mu /= 2"]})"));
@@ -89,9 +90,9 @@ TEST_CASE("a parameter that `let` assigns to has its part in the Jacobian") {
 }
 
 TEST_CASE("a vector may be drawn whole") {
-  check_recovers_prior(
-      joined("model { }", "parameters { vector[2] x; } model { x ~ normal(0, 1); }",
-             R"~("forward": {"draw": ["vector[2] x ~ multi_normal([0, 0]', [[1, 0.5], [0.5, 2]])"]}, "reverse": {})~"));
+  check_recovers_prior(joined(
+      "model { }", "parameters { vector[2] x; } model { x ~ normal(0, 1); }",
+      R"~("forward": {"draw": ["vector[2] x ~ multi_normal([0, 0]', [[1, 0.5], [0.5, 2]])"]}, "reverse": {})~"));
 }
 
 TEST_CASE("an error in a map is shown at its place in the manifest") {
@@ -105,8 +106,9 @@ TEST_CASE("an error in a map is shown at its place in the manifest") {
             "map": {"x": "two * x"}}}]})~";
   const auto refuses = [&](const std::string& old_part, const std::string& new_part,
                            std::initializer_list<std::string> words) {
-    check_refused([&] { validate(target_in({folder.write("s.json", replaced(manifest, old_part, new_part))}), {}); },
-                  words);
+    check_refused(
+        [&] { validate(target_in({folder.write("s.json", replaced(manifest, old_part, new_part))}), {}); },
+        words);
   };
   refuses("two * x", "two * y", {"s.json:6:33: error:", R"("map": {"x": "two * y"})"});
   refuses("two = 2", "two = 2 +", {"s.json:5:36: error: expected an expression"});
@@ -133,7 +135,8 @@ TEST_CASE("a wrong map is refused, with the state at which it fails") {
   refuses("s / u", "s / normal_rng(0, 1)", {"normal_rng"});
   refuses("s / u", "[s, u]", {"'new a' must be real"});
   refuses("real u ~ lognormal(0, 0.7)", "vector[2] u ~ dirichlet([1, 1]') T[0, 1]", {"expected a draw"});
-  refuses("\"forward\": {", R"("forward": {"let": ["jacobian += s"], )", {"cannot use 'target' or 'jacobian'"});
+  refuses("\"forward\": {", R"("forward": {"let": ["jacobian += s"], )",
+          {"cannot use 'target' or 'jacobian'"});
   refuses("\"forward\": {", R"("forward": {"let": ["} {"], )", {"closes nothing"});
   refuses("\"forward\": {", R"~("forward": {"let": ["reject(\"never \", s)"], )~", {"none of", "never"});
   refuses("real u ~", "u ~", {"forward.draw[0]", "expected a draw"});

@@ -223,7 +223,9 @@ class HiddenMarkov(Case):
 
     def test_a_state_that_fades_slowly_is_kept(self):
         emissions = "append_col(rep_matrix([-1, 0]', 1000), [0, -inf]')"
-        self.check(f"hmm_marginal({emissions}, [[a, 1 - a], [0, 1]], [1, 0]')", lambda a: 1000 * (math.log(a) - 1))
+        self.check(
+            f"hmm_marginal({emissions}, [[a, 1 - a], [0, 1]], [1, 0]')", lambda a: 1000 * (math.log(a) - 1)
+        )
 
     def test_a_parameter_times_a_structural_zero(self):
         self.check(
