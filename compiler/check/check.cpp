@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "compiler/check/check_tree.h"
 #include "compiler/check/context.h"
 #include "compiler/check/host_functions.h"
 #include "compiler/syntax/parse.h"
@@ -94,11 +95,15 @@ class Checked final : public CheckedProgram {
 
 }  // namespace
 
+std::shared_ptr<const CheckedProgram> check_tree(syntax::ParsedProgram built,
+                                                 std::span<const HostFunction> functions) {
+  return std::make_shared<const Checked>(std::move(built), nullptr, functions);
+}
+
 std::shared_ptr<const CheckedProgram> check_source(SourceFile source,
                                                    std::span<const std::filesystem::path> include_paths,
                                                    std::span<const HostFunction> functions) {
-  return std::make_shared<const Checked>(syntax::parse_program(std::move(source), include_paths), nullptr,
-                                         functions);
+  return check_tree(syntax::parse_program(std::move(source), include_paths), functions);
 }
 
 std::shared_ptr<const CheckedProgram> check_file(const std::filesystem::path& path,

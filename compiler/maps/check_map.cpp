@@ -5,6 +5,7 @@
 
 #include "compiler/maps/check_map.h"
 
+#include "compiler/check/check_tree.h"
 #include "compiler/lower/syntax_queries.h"
 
 namespace jrjc::maps {

@@ -6,10 +6,9 @@
 #include "support/digest.h"
 
 namespace jrjc {
-namespace {
 
 std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSource& data,
-                                    const ModelOptions& options) {
+                                    const ModelOptions& options, const Lowering& lower) {
   Digest text;
   for (const auto& source : program.sources()) text.add(sha256(source->text));
   ModelOptions complete = options;
@@ -29,11 +28,9 @@ std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSou
     digest.add(input.name + "=" + std::to_string(value) + ";");
     return value;
   };
-  return std::make_shared<JitModel>(lower_program(program, request), std::move(complete), data, digest,
-                                    text.text());
+  return std::make_shared<JitModel>(lower ? lower(request) : lower_program(program, request),
+                                    std::move(complete), data, digest, text.text());
 }
-
-}  // namespace
 
 std::vector<std::string> data_names(const CheckedProgram& program) {
   std::vector<std::string> names;

@@ -49,4 +49,10 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
   mutable std::unique_ptr<jit::LinkedCode> explanation_code_;
 };
 
+using Lowering = std::function<LoweredProgram(const LoweringRequest&)>;
+
+/// As `compile_model`. `lower`, if given, takes the place of `lower_program`.
+std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSource& data,
+                                    const ModelOptions& options, const Lowering& lower = {});
+
 }  // namespace jrjc
