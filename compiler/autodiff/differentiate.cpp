@@ -349,7 +349,8 @@ std::size_t add_gradient(ir::Module& module, std::size_t density) {
   const std::size_t copy = add_copy(module, density, ".gradient");
   ir::Function& function = module.functions[copy];
   Derivatives derivatives(module);
-  Differentiator(module, function, derivatives, {function.parameters[0]}).join();
+  const std::span through_point = std::span(function.parameters).first(function.outputs + 1);
+  Differentiator(module, function, derivatives, {through_point.begin(), through_point.end()}).join();
   return copy;
 }
 

@@ -6,6 +6,9 @@ namespace jrjc::autodiff {
 
 /// Adds the function `(gradient, point)`, which does what `density` does and adds the derivatives of its
 /// terms to the gradient. Returns its index. Functions for the derivatives of its callees are added too.
+///
+/// A function `(outputs, point, ...)` gives `(outputs' adjoints, gradient, outputs, point, ...)`, which also
+/// pulls those adjoints back to the gradient.
 std::size_t add_gradient(ir::Module& module, std::size_t density);
 
 }  // namespace jrjc::autodiff
