@@ -112,14 +112,17 @@ void add_include_paths(CLI::App& command, Paths& paths) {
 }
 
 void add_compilation(CLI::App& command, Arguments& arguments, Paths& paths) {
-  add_repeatable(command, "--data", arguments.data, "FILE.json|NAME=FILE",
-                 "Stan's JSON, or one variable from a CSV, TSV or JSON file")
-      ->group("Data");
+  command.option_defaults()->group("Data");
+  add_repeatable(command, "--data", arguments.data, "FILE|NAME=FILE",
+                 "Stan's JSON or R dump, or one variable from a table or a JSON file");
   add_repeatable(command, "--data-column", arguments.data_columns, "NAME=FILE:HEADER",
-                 "One variable from a column of a table")
-      ->group("Data");
-  add_repeatable(command, "--set", arguments.data_values, "NAME=VALUE", "One variable, written as JSON")
-      ->group("Data");
+                 "One variable from a column of a table");
+  add_repeatable(command, "--set", arguments.data_values, "NAME=VALUE", "One variable, written as JSON");
+  add_choice<char>(command, "--decimal", arguments.decimal_mark, {{"point", '.'}, {"comma", ','}},
+                   "The decimal mark, where a table's 1,234 could be read either way");
+  command.add_flag("--row-names", arguments.row_names,
+                   "A header that is one name short leaves out the first column's");
+  command.option_defaults()->group("Options");
   add_include_paths(command, paths);
   add_options(command, arguments, OptionInfo::Group::Compilation, "Options");
 }
@@ -155,7 +158,9 @@ void add_summary_flags(CLI::App& command, Arguments& arguments) {
 }
 
 void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
-  command.add_option("TARGET", paths.files, "One Stan file, several to compare, or a manifest")
+  command
+      .add_option("TARGET", paths.files,
+                  "One Stan file, several to compare, or a manifest; MODEL.stan:DATA.json adds its own data")
       ->type_name("");
   add_repeatable(command, "--model-space,--input", paths.named_targets, "FILE",
                  "The target, as JDistlib names it")
@@ -300,6 +305,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
 
 Data read_data(const Arguments& arguments) {
   Data data;
+  data.set_decimal_mark(arguments.decimal_mark).set_row_names(arguments.row_names);
   for (const std::string& argument : arguments.data) data.add_argument(Data::Flag::Data, argument);
   for (const std::string& argument : arguments.data_columns) data.add_argument(Data::Flag::Column, argument);
   for (const std::string& argument : arguments.data_values) data.add_argument(Data::Flag::Set, argument);

@@ -20,6 +20,8 @@ struct Arguments {
   std::vector<std::filesystem::path> files;
   std::vector<std::filesystem::path> include_paths;
   std::vector<std::string> data, data_columns, data_values;
+  char decimal_mark = 0;
+  bool row_names = false;
 
   std::optional<Listing> emit;
   std::filesystem::path points;
