@@ -52,22 +52,26 @@ void Workspace::require_transforms() const {
 }
 
 double Workspace::log_density(std::span<const double> point) {
+  const ArithmeticScope scope;
   require_point(point.size());
   return evaluator_->log_density(point);
 }
 
 double Workspace::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
+  const ArithmeticScope scope;
   require_point(point.size());
   require_size("the gradient", gradient.size(), point.size());
   return evaluator_->log_density_gradient(point, gradient);
 }
 
 std::string Workspace::explain_rejection(std::span<const double> point) {
+  const ArithmeticScope scope;
   require_point(point.size());
   return evaluator_->explain_rejection(point);
 }
 
 void Workspace::write_values(std::span<const double> point, Random* random, std::span<double> values) {
+  const ArithmeticScope scope;
   require_transforms();
   require_point(point.size());
   require_size("the draw", values.size(), evaluator_->draw_size());
@@ -85,12 +89,14 @@ void Workspace::generate(std::span<const double> point, std::uint64_t seed, std:
 }
 
 void Workspace::unconstrain(const Data& values, std::span<double> point) {
+  const ArithmeticScope scope;
   require_transforms();
   require_point(point.size());
   evaluator_->unconstrain(values.values(), point);
 }
 
 void Workspace::unconstrain(std::span<const double> values, std::span<double> point) {
+  const ArithmeticScope scope;
   require_transforms();
   require_point(point.size());
   std::size_t parameter_columns = 0;
@@ -106,6 +112,7 @@ CompiledModel::CompiledModel(const Program& program, const Data& data, const Com
     : model_(on_ample_stack(
           [&] { return compile_model(*program.checked(), data.values(), model_options(options)); })),
       transforms_(options.transforms) {
+  const ArithmeticScope scope;
   const auto evaluator = model_->make_evaluator();
   dimension_ = evaluator->dimension();
   for (const Variable& variable : evaluator->variables()) {
@@ -122,7 +129,10 @@ std::vector<Column> CompiledModel::columns() const {
   return columns;
 }
 
-Workspace CompiledModel::make_workspace() const { return {model_->make_evaluator(), transforms_}; }
+Workspace CompiledModel::make_workspace() const {
+  const ArithmeticScope scope;
+  return {model_->make_evaluator(), transforms_};
+}
 
 std::string list_code(const Program& program, const Data& data, Listing listing,
                       const CompileOptions& options) {

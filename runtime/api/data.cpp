@@ -2,6 +2,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/data/data_set.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 
@@ -10,6 +11,7 @@ Data::Data() : values_(std::make_shared<DataSet>()) {}
 // Adding to a copy leaves this and every other Data as they were if the addition fails.
 template <class Addition>
 Data& Data::add(const Addition& addition) {
+  const LibraryScope scope;
   auto extended = std::make_shared<DataSet>(*values_);
   addition(*extended);
   values_ = std::move(extended);
@@ -70,6 +72,7 @@ Data& Data::add_argument(Flag flag, const std::string& argument) {
 }
 
 std::vector<std::vector<double>> load_points(const std::filesystem::path& path, std::size_t dimension) {
+  const LibraryScope scope;
   return read_points(path, dimension);
 }
 

@@ -2,11 +2,13 @@
 
 #include "runtime/draws/read_draws.h"
 #include "runtime/report/page.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 
 RunSummary write_report(std::span<const std::filesystem::path> draws, const std::filesystem::path& page,
                         bool force) {
+  const LibraryScope scope;
   const std::filesystem::path destination = resolve_output(page);
   refuse_inputs(destination, draws);
   if (!force) report::check_replaceable(destination);

@@ -4,12 +4,14 @@
 
 #include "compiler/check/check.h"
 #include "jrjc/error.h"
+#include "runtime/api/host_callbacks.h"
 #include "runtime/api/load_space.h"
 #include "runtime/api/prior_recovery.h"
 #include "runtime/chains/run.h"
 #include "runtime/draws/read_draws.h"
 #include "runtime/spaces/bound_model.h"
 #include "runtime/summary/summarize.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -49,7 +51,9 @@ Space prepare(const Target& target, const Data& data, Plan& plan) {
 
 Validation validate(const Target& target, const Data& data, const SampleOptions& options,
                     const Callbacks& callbacks) {
-  Plan plan = begin_plan(options, callbacks);
+  const LibraryScope scope;
+  const Callbacks host = across_boundary(callbacks);
+  Plan plan = begin_plan(options, host);
   plan.writes = false;
   if (options.likelihood) return prepare(target, data, plan).validation;
 
@@ -57,9 +61,9 @@ Validation validate(const Target& target, const Data& data, const SampleOptions&
   const Space priors = prepare(target, data, plan);
   SampleOptions unsaved = options;
   unsaved.output = unsaved.report = unsaved.checkpoint = unsaved.resume = "";
-  Plan trial = begin_plan(unsaved, callbacks);
+  Plan trial = begin_plan(unsaved, host);
   complete_plan(priors, {}, trial);
-  const SampleResult result = run_segment(priors, trial, callbacks);
+  const SampleResult result = run_segment(priors, trial, host);
   if (result.interrupted || !result.summary) throw Interrupted();
   validation.recovery = confirm_prior_recovery(*result.summary);
   return validation;
@@ -67,13 +71,16 @@ Validation validate(const Target& target, const Data& data, const SampleOptions&
 
 SampleResult sample(const Target& target, const Data& data, const SampleOptions& options,
                     const Callbacks& callbacks) {
-  Plan plan = begin_plan(options, callbacks);
+  const LibraryScope scope;
+  const Callbacks host = across_boundary(callbacks);
+  Plan plan = begin_plan(options, host);
   const Space space = prepare(target, data, plan);
   if (space.only_layout) plan.tuple_ranks = tuple_ranks(target.spec(), *space.only_layout);
-  return run_segment(space, plan, callbacks);
+  return run_segment(space, plan, host);
 }
 
 RunSummary summarize_files(std::span<const std::filesystem::path> paths) {
+  const LibraryScope scope;
   const SavedRun run = read_draws(paths);
   return summarize_run(run.record, with_draws(run.tallies));
 }

@@ -82,7 +82,7 @@ void jrjc_workspace_free(jrjc_workspace* workspace) { delete workspace; }
 
 jrjc_error* jrjc_log_density(jrjc_workspace* workspace, const double* point, size_t dimension,
                              double* log_density, double* gradient) {
-  return guarded([&] {
+  return capi::error_of([&] {
     const std::span coordinates = span_of(point, dimension, "point");
     required(log_density, "log_density") =
         gradient != nullptr ? opened(workspace).log_density_gradient(coordinates, {gradient, dimension})

@@ -11,6 +11,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/chains/checkpoint.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -191,6 +192,7 @@ constexpr auto infos = [] {
 std::span<const OptionInfo> list_options() { return infos; }
 
 void set_option(SampleOptions& options, std::string_view name, std::string_view text) {
+  const ArithmeticScope scope;
   const Entry* found = std::ranges::find(table, name, [](const Entry& known) { return known.info.name; });
   if (found == std::end(table)) {
     std::array<std::string_view, infos.size()> names;

@@ -40,9 +40,11 @@ class Queue {
       return action();
     } catch (const Interrupted&) {
       interrupted_ = true;
+    } catch (const ForcedUnwind&) {
+      fail(thread_ended());
+      throw;
     } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      if (!failure_) failure_ = std::current_exception();
+      fail(std::current_exception());
     }
     return false;
   }
@@ -61,6 +63,11 @@ class Queue {
   }
 
  private:
+  void fail(std::exception_ptr failure) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::move(failure);
+  }
+
   std::mutex mutex_;
   std::condition_variable ended_;
   std::deque<Chain*> waiting_;

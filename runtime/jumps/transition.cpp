@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "runtime/approx/fit.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -110,9 +111,20 @@ class HostTransition final : public Transition {
 
 }  // namespace
 
-double RandomStream::uniform() { return random_->uniform(); }
-double RandomStream::normal() { return random_->normal(); }
-std::size_t RandomStream::index(std::size_t count) { return random_->index(count); }
+double RandomStream::uniform() {
+  const ArithmeticScope scope;
+  return random_->uniform();
+}
+
+double RandomStream::normal() {
+  const ArithmeticScope scope;
+  return random_->normal();
+}
+
+std::size_t RandomStream::index(std::size_t count) {
+  const ArithmeticScope scope;
+  return random_->index(count);
+}
 
 std::unique_ptr<Transition> make_transition(Exchange exchange) {
   return std::make_unique<ExchangeTransition>(std::move(exchange));

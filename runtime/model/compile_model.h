@@ -17,7 +17,7 @@ struct HostFunction;
 
 struct ModelOptions {
   /// Which forms of the density get code of their own. With only `gradient`, `log_density` computes and drops
-  /// the gradient. With only `value`, `log_density_gradient` must not be called.
+  /// the gradient. With only `value`, the gradient is that of `log_density_differences`.
   bool value = true;
   bool gradient = true;
   /// Whether `write_draw` and `select` (`draws`), `unconstrain` and `bounds` may be called.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "jrjc/error.h"
+#include "runtime/model/differences.h"
 #include "runtime/model/jit_model.h"
 
 namespace jrjc {
@@ -80,6 +81,8 @@ class CompiledEvaluator final : public Evaluator {
   double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
     require_dimension(point);
     require_dimension(gradient);
+    if (!program_.entries[static_cast<std::size_t>(Entry::Gradient)])
+      return log_density_differences(*this, point, gradient);
     std::ranges::fill(gradient, 0.0);
     return result(machine_.run(routine(Entry::Gradient), {gradient.data(), point.data()}));
   }

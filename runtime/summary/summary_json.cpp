@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/draws/record.h"
+#include "support/host_boundary.h"
 #include "support/names.h"
 
 namespace jrjc {
@@ -70,6 +71,7 @@ void write_models(const RunSummary& summary, Json& json) {
 }  // namespace
 
 std::string to_json(const RunSummary& summary) {
+  const ArithmeticScope scope;
   Json json{{"schema", "jdistlib.rjmcmc-diagnostics/1"},
             {"verdict", {{"reliable", summary.reliable()}, {"message", verdict(summary)}}},
             {"space", space_kinds.at(static_cast<std::size_t>(summary.kind))},

@@ -4,6 +4,7 @@
 
 #include "jrjc/summary.h"
 #include "runtime/summary/tables.h"
+#include "support/host_boundary.h"
 #include "support/names.h"
 
 namespace jrjc {
@@ -109,6 +110,7 @@ class TextWriter {
 }  // namespace
 
 std::string to_text(const RunSummary& summary, const TextStyle& style) {
+  const ArithmeticScope scope;
   TextWriter writer(style);
   writer.heading(describe_draws(summary), "");
   const bool subsets = summary.kind == SpaceKind::Subset;

@@ -4,6 +4,7 @@
 #include "jrjc/summary.h"
 #include "runtime/draws/record.h"
 #include "runtime/summary/figures.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 namespace {
@@ -39,6 +40,7 @@ std::string probable_candidates(const RunSummary& summary) {
 }  // namespace
 
 std::string verdict(const RunSummary& summary) {
+  const ArithmeticScope scope;
   const auto problems = std::ranges::count_if(summary.warnings, &Warning::serious);
   const std::string prior_only =
       summary.likelihood ? "" : "These draws are from the prior: the likelihood was switched off. ";

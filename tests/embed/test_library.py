@@ -56,7 +56,7 @@ class Library(unittest.TestCase):
         self.assertEqual(c_functions, set(re.findall(r"\b(jrjc_\w+)\(", headers)))
 
         classes = set(re.findall(r"(?:class|struct) JRJC_API (\w+)", headers))
-        functions = set(re.findall(r"JRJC_API [^(;{]*?(\w+)\(", headers))
+        functions = set(re.findall(r"(?<!#define )JRJC_API [^(;{]*?(\w+)\(", headers))
         exported = set()
         for symbol in set(symbols) - c_functions:
             name = re.match(r"(?:typeinfo for |typeinfo name for |vtable for )?jrjc::([\w:]+)", symbol)

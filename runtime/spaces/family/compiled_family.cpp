@@ -5,6 +5,7 @@
 
 #include "compiler/check/check.h"
 #include "jrjc/error.h"
+#include "runtime/model/differences.h"
 #include "runtime/priors/audit.h"
 #include "runtime/spaces/family/family.h"
 #include "runtime/spaces/prior_audit.h"
@@ -55,7 +56,8 @@ CompiledFamily compile_family(const Request& request, bool with_indices, Space& 
   review_unused_data(request.target, request.data, data_names(*request.program), options);
 
   ModelOptions compilation = options_for_sampling(options, true);
-  compilation.gradient = compilation.gradient || with_indices;
+  // A subset family shapes its proposals by the gradient, for which differences will do.
+  compilation.gradient = compilation.gradient || (with_indices && has_all_pullbacks(*request.program));
   compilation.member_variables = family.member_variables;
   family.bound = {.name = std::filesystem::path(request.program->sources().front()->name).stem().string(),
                   .program = request.program,
