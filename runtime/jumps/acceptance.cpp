@@ -13,4 +13,18 @@ JumpDecision decide_jump(const JumpEnd& from, const JumpEnd& to, const ProposalT
   return {.accepted = random.uniform() < probability, .invalid = false, .probability = probability};
 }
 
+JumpDecision try_jump(const Jump& jump, Density& density, std::span<const ModelPrior> priors, ModelState& at,
+                      Random& random) {
+  const double log_density = density.log_density(jump.proposal.point);
+  const JumpDecision decision =
+      decide_jump({priors[at.model].log_joint(at.state.log_density), jump.log_selection},
+                  {priors[jump.destination].log_joint(log_density), jump.log_reverse_selection},
+                  jump.proposal.terms, random);
+  if (decision.accepted) {
+    at.model = jump.destination;
+    at.state.move_to(jump.proposal.point, log_density);
+  }
+  return decision;
+}
+
 }  // namespace jrjc

@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/jumps/transport.h"
+#include "runtime/approx/mixture.h"
+#include "runtime/jumps/acceptance.h"
 
 namespace jrjc {
 

@@ -6,24 +6,26 @@
 namespace jrjc {
 namespace {
 
-constexpr std::int64_t least_interval = 10;
-/// Lessons come each time the count has grown by this share, and forget this share of all draws.
-constexpr double growth = 0.4;
-constexpr double forgotten_share = 0.4;
-constexpr double last_lesson_progress = 0.8;
-/// A kernel that has had fewer steps goes on learning however late it is.
-constexpr std::int64_t least_count = 40;
-
-constexpr std::size_t most_rows = 800;
-constexpr std::size_t least_rows = 64;
-constexpr std::size_t most_values = std::size_t{1} << 21U;
+constexpr struct WindowSettings {
+  /// The kernel learns each time the count has grown by this share, or by the interval if that is more. It
+  /// then forgets the same share of all draws, which came from worse tunings.
+  double growth = 0.4;
+  std::int64_t least_interval = 10;
+  /// The rest of warm-up tunes the step size alone, unless the kernel has had very few steps.
+  double last_update_progress = 0.8;
+  std::int64_t least_count = 40;
+  /// These bound the time and the memory of a fit.
+  std::size_t least_rows = 64, most_rows = 800;
+  std::size_t most_values = std::size_t{1} << 21U;
+} settings;
 
 }  // namespace
 
 DrawWindow::DrawWindow(std::size_t dimension, bool with_gradients, std::size_t least_capacity)
     : dimension_(dimension),
       width_(with_gradients ? 2 * dimension : dimension),
-      capacity_(std::max(least_capacity, std::clamp(most_values / (width_ + 1), least_rows, most_rows))) {}
+      capacity_(std::max(least_capacity, std::clamp(settings.most_values / (width_ + 1), settings.least_rows,
+                                                    settings.most_rows))) {}
 
 bool DrawWindow::add(std::span<const double> point, std::span<const double> gradient, double progress) {
   ++count_;
@@ -38,11 +40,12 @@ bool DrawWindow::add(std::span<const double> point, std::span<const double> grad
     rows_.insert(rows_.end(), gradient.begin(), gradient.end());
   }
 
-  finished_ = progress >= last_lesson_progress && count_ >= least_count;
-  const auto interval = static_cast<std::int64_t>(growth * static_cast<double>(last_lesson_));
-  if (count_ - last_lesson_ < std::max(least_interval, finished_ ? interval / 4 : interval)) return false;
-  last_lesson_ = count_;
-  const auto first_kept = static_cast<std::int64_t>(forgotten_share * static_cast<double>(count_));
+  finished_ = progress >= settings.last_update_progress && count_ >= settings.least_count;
+  const auto interval = static_cast<std::int64_t>(settings.growth * static_cast<double>(last_update_));
+  if (count_ - last_update_ < std::max(settings.least_interval, finished_ ? interval / 4 : interval))
+    return false;
+  last_update_ = count_;
+  const auto first_kept = static_cast<std::int64_t>(settings.growth * static_cast<double>(count_));
   keep(static_cast<std::size_t>(std::ranges::lower_bound(numbers_, first_kept) - numbers_.begin()), 1);
   return size() > 2;
 }
@@ -91,8 +94,8 @@ void DrawWindow::update_scales(std::vector<double>& scales) const {
 }
 
 void DrawWindow::transfer(Archive& archive) {
-  archive(count_, stride_, last_lesson_, finished_, numbers_, rows_);
-  archive.require(count_ >= 0 && last_lesson_ >= 0 && stride_ > 0 && size() <= capacity_ &&
+  archive(count_, stride_, last_update_, finished_, numbers_, rows_);
+  archive.require(count_ >= 0 && last_update_ >= 0 && stride_ > 0 && size() <= capacity_ &&
                   rows_.size() == size() * width_);
 }
 

@@ -49,7 +49,7 @@ class DrawWindow {
   std::size_t capacity_;
   std::int64_t count_ = 0;
   std::int64_t stride_ = 1;
-  std::int64_t last_lesson_ = 0;
+  std::int64_t last_update_ = 0;
   bool finished_ = false;
   /// The count at which each row came.
   std::vector<std::int64_t> numbers_;

@@ -10,13 +10,14 @@
 namespace jrjc {
 namespace {
 
-/// Until this many steps have passed, a new metric may differ from the last by orders of magnitude.
-constexpr std::int64_t early_steps = 100;
-
-/// From this step on, a divergence is put down to the posterior and not to unfinished tuning.
-constexpr std::int64_t settled_steps = 200;
-constexpr double tolerated_divergence_rate = 0.001;
-constexpr double least_safety_factor = 0.35;
+constexpr struct EarlySettings {
+  /// Until this many steps have passed, a new metric may differ from the last by orders of magnitude.
+  std::int64_t steps = 100;
+  /// Long trajectories are wasted on such a metric, so the depth starts here and rises by one in so many
+  /// steps.
+  int first_depth = 5;
+  std::int64_t steps_per_depth = 20;
+} early;
 
 class NutsKernel : public Kernel {
  public:
@@ -24,7 +25,6 @@ class NutsKernel : public Kernel {
       : density_(density),
         settings_(settings),
         metric_{.scales = std::vector<double>(density.dimension(), 1)},
-        step_size_(settings.step_size),
         tuner_(settings.step_size, settings.target_accept),
         window_(density.dimension(), true,
                 settings.metric == MetricKind::Dense ? 8 * density.dimension() : 0) {}
@@ -39,36 +39,36 @@ class NutsKernel : public Kernel {
     }
     StepInfo info = nuts_.transition(density_, metric_, tuner_.current(), warm_up_depth(), state, random);
     info.evaluations += evaluations;
-    tuner_.observe(info.acceptance);
-    if (info.divergent && window_.count() >= settled_steps) ++divergences_;
+    tuner_.observe(info);
     if (window_.add(state.point, state.gradient, progress) && learns_metric()) {
       metric_ = fit_metric(window_, settings_.metric, metric_);
-      if (window_.count() < early_steps) {
+      if (window_.count() < early.steps) {
         tuner_.restart(
             nuts_.find_step_size(density_, metric_, tuner_.settled(), state, random, &info.evaluations));
       } else {
         tuner_.loosen();
       }
     }
-    step_size_ = tuner_.settled() * safety_factor();
     return info;
   }
 
   void end_warm_up() override { window_.close(); }
 
   StepInfo step(State& state, Random& random) override {
-    return nuts_.transition(density_, metric_, step_size_, settings_.max_depth, state, random);
+    return nuts_.transition(density_, metric_, tuner_.kept(), settings_.max_depth, state, random);
   }
 
   [[nodiscard]] Tuning tuning() const override {
     MetricKind kind = learns_metric() ? MetricKind::Diagonal : MetricKind::Unit;
     if (!metric_.is_diagonal()) kind = metric_.factor.empty() ? MetricKind::LowRank : MetricKind::Dense;
-    return {
-        .kind = KernelKind::Nuts, .metric = kind, .step_size = step_size_, .variances = metric_.variances()};
+    return {.kind = KernelKind::Nuts,
+            .metric = kind,
+            .step_size = tuner_.kept(),
+            .variances = metric_.variances()};
   }
 
   void transfer(Archive& archive) override {
-    archive(metric_, step_size_, divergences_, tuner_, window_);
+    archive(metric_, tuner_, window_);
     archive.require(metric_.dimension() == density_.dimension());
   }
 
@@ -83,26 +83,17 @@ class NutsKernel : public Kernel {
     }
   }
 
-  /// Divergences show a region that needs smaller steps than the average rate of acceptance suggests.
-  [[nodiscard]] double safety_factor() const {
-    const double rate =
-        static_cast<double>(divergences_) / std::max(1000.0, static_cast<double>(window_.count()));
-    return std::max(least_safety_factor, 1 / std::sqrt(1 + rate / tolerated_divergence_rate));
-  }
-
-  /// Long trajectories are wasted on a metric that is about to be replaced.
   [[nodiscard]] int warm_up_depth() const {
-    if (!learns_metric() || window_.count() >= early_steps) return settings_.max_depth;
-    return std::min(settings_.max_depth, 5 + static_cast<int>(window_.count() / 20));
+    if (!learns_metric() || window_.count() >= early.steps) return settings_.max_depth;
+    return std::min(settings_.max_depth,
+                    early.first_depth + static_cast<int>(window_.count() / early.steps_per_depth));
   }
 
   Density& density_;
   KernelSettings settings_;
   Nuts nuts_;
   Metric metric_;
-  double step_size_;
-  std::int64_t divergences_ = 0;
-  ScaleTuner tuner_;
+  StepSizeTuner tuner_;
   DrawWindow window_;
 };
 

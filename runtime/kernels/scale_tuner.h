@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "runtime/kernels/state.h"
 #include "support/archive.h"
 
 namespace jrjc {
@@ -32,6 +33,30 @@ class ScaleTuner {
   bool was_above_ = false;
   double current_ = 1;
   double log_settled_ = 0;
+};
+
+/// Tunes the step size of NUTS. Divergences show a region that needs smaller steps than the average rate of
+/// acceptance suggests, so they shorten the size that is kept.
+class StepSizeTuner {
+ public:
+  StepSizeTuner(double step_size, double target) : scale_(step_size, target), kept_(step_size) {}
+
+  /// As in ScaleTuner.
+  void restart(double step_size);
+  void loosen() { scale_.loosen(); }
+  void observe(const StepInfo& step);
+  [[nodiscard]] double current() const { return scale_.current(); }
+  [[nodiscard]] double settled() const { return scale_.settled(); }
+  /// The size for sampling.
+  [[nodiscard]] double kept() const { return kept_; }
+
+  void transfer(Archive& archive) { archive(scale_, kept_, steps_, divergences_); }
+
+ private:
+  ScaleTuner scale_;
+  double kept_;
+  /// Since the last restart.
+  double steps_ = 0, divergences_ = 0;
 };
 
 }  // namespace jrjc

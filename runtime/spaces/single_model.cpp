@@ -8,61 +8,53 @@
 namespace jrjc {
 namespace {
 
-class SingleSampler final : public Sampler {
+class SingleChain final : public SpaceChain {
  public:
-  SingleSampler(std::shared_ptr<const BoundModel> model, const SpaceOptions& options)
+  SingleChain(std::shared_ptr<const BoundModel> model, const SpaceOptions& options)
       : model_(std::move(model)),
         init_(options.init),
         warmup_(options.warmup),
         evaluator_(model_->model->make_evaluator()),
         kernel_(make_kernel(*evaluator_, model_->kernel)) {}
 
-  [[nodiscard]] double warm_up_progress() const override {
-    return static_cast<double>(calls_) / static_cast<double>(warmup_ + 1);
+  std::vector<Stage> warm_up_stages() override {
+    return {Stage::once([this](Random& random) { start(random); }).ensuring([this] {
+              return state_.point.size() == model_->dimension;
+            }),
+            {warmup_, [this](std::int64_t, Random& random) { return tune(random); }},
+            Stage::once([this](Random&) { kernel_->end_warm_up(); })};
   }
 
-  void warm_up(Random& random) override {
-    if (calls_ == 0) {
-      begin(random);
-    } else {
-      const double progress = static_cast<double>(calls_ - 1) / static_cast<double>(warmup_);
-      warm_up_evaluations_ += kernel_->warm_up(state_, random, progress).evaluations;
-    }
-    if (calls_++ == warmup_) kernel_->end_warm_up();
-  }
-
-  StepInfo iterate(Random& random) override {
-    const StepInfo step = kernel_->step(state_, random);
-    health_.add(step);
-    return step;
-  }
+  StepInfo step(Random& random, double /*progress*/) override { return kernel_->step(state_, random); }
 
   Position position() override {
     return {evaluator_.get(), state_.point, state_.log_density, model_->layout};
   }
 
   void report(ChainRecord& record) const override {
-    record.health = health_;
     record.warm_up_evaluations = warm_up_evaluations_;
     record.tuning = kernel_->tuning();
   }
 
-  void transfer(Archive& archive) override {
-    archive(calls_, warm_up_evaluations_, state_, *kernel_, health_);
-    archive.require(calls_ == 0 ||
-                    (calls_ > 0 && calls_ <= warmup_ + 1 && state_.point.size() == model_->dimension));
-  }
+  void transfer(Archive& archive) override { archive(steps_, warm_up_evaluations_, state_, *kernel_); }
 
  private:
   /// A chain stays where the user starts it.
-  void begin(Random& random) {
-    const auto start = [&] { return start_of(*evaluator_, model_->kernel, init_, random); };
-    StartedChain winner =
-        multi_start(*evaluator_, model_->kernel, init_.bindings().empty() ? warmup_ : 0, start, random);
-    kernel_ = std::move(winner.kernel);
-    state_ = std::move(winner.state);
-    calls_ = winner.steps;
-    warm_up_evaluations_ = winner.evaluations;
+  void start(Random& random) {
+    const auto find = [&] { return start_of(*evaluator_, model_->kernel, init_, random); };
+    StartedChain best =
+        multi_start(*evaluator_, model_->kernel, init_.bindings().empty() ? warmup_ : 0, find, random);
+    kernel_ = std::move(best.kernel);
+    state_ = std::move(best.state);
+    steps_ = best.steps;
+    warm_up_evaluations_ = best.evaluations;
+  }
+
+  double tune(Random& random) {
+    if (steps_ >= warmup_) return 1;
+    const double progress = static_cast<double>(steps_++) / static_cast<double>(warmup_);
+    warm_up_evaluations_ += kernel_->warm_up(state_, random, progress).evaluations;
+    return progress;
   }
 
   std::shared_ptr<const BoundModel> model_;
@@ -71,11 +63,10 @@ class SingleSampler final : public Sampler {
   std::unique_ptr<Evaluator> evaluator_;
   std::unique_ptr<Kernel> kernel_;
 
-  /// Of `warm_up`.
-  std::int64_t calls_ = 0;
+  /// Of warm-up.
+  std::int64_t steps_ = 0;
   std::int64_t warm_up_evaluations_ = 0;
   State state_;
-  SamplerHealth health_;
 };
 
 }  // namespace
@@ -94,7 +85,7 @@ Space load_single_model(const TargetSpec& target, const DataSet& data, const Spa
   space.validation.headline = fmt::format("Validated model {}: {} unconstrained coordinate{}", model->name,
                                           model->dimension, model->dimension == 1 ? "" : "s");
   space.make_sampler = [model, options](int /*chain*/) {
-    return std::make_unique<SingleSampler>(model, options);
+    return std::make_unique<Sampler>(std::make_unique<SingleChain>(model, options));
   };
   return space;
 }

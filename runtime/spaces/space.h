@@ -1,7 +1,8 @@
 #pragma once
 
 // What the chains, the writers and the checkpoints know of a target. A new kind of model space is a function
-// that returns a Space, called from load_space, and a Sampler. Nothing here lists the models.
+// that returns a Space, called from load_space, and a SpaceChain for its Sampler. Nothing here lists the
+// models.
 
 #include <cstddef>
 #include <cstdint>
@@ -15,41 +16,11 @@
 #include "jrjc/sample.h"
 #include "runtime/data/data_set.h"
 #include "runtime/draws/record.h"
+#include "runtime/jumps/sampler.h"
 #include "runtime/kernels/kernel.h"
 #include "runtime/model/compile_model.h"
 
 namespace jrjc {
-
-/// Where a chain stands, until its sampler is next called.
-struct Position {
-  /// Of the current model.
-  Evaluator* evaluator = nullptr;
-  std::span<const double> point;
-  double log_joint = 0;
-  /// Names what the evaluator's `write_draw` writes. Keep it the same object while the model is the same.
-  std::shared_ptr<const DrawLayout> layout;
-};
-
-/// One chain's Markov process. What it does depends only on the random stream and on what `transfer` saves:
-/// never on the clock, or on other chains. Each call is short, since checkpoints fall between calls.
-class Sampler {
- public:
-  virtual ~Sampler() = default;
-
-  /// Exactly 1 once warm-up is over, and less before.
-  [[nodiscard]] virtual double warm_up_progress() const = 0;
-  /// Takes the next step of warm-up. The first finds a starting point.
-  virtual void warm_up(Random& random) = 0;
-
-  /// One iteration with nothing left to adapt. Returns the last step of a kernel.
-  virtual StepInfo iterate(Random& random) = 0;
-  virtual Position position() = 0;
-
-  /// After warm-up: fills in `moves`, `health`, `evidence`, `warnings` and `tuning`.
-  virtual void report(ChainRecord& record) const = 0;
-  /// Saves the sampler, or loads into a new one.
-  virtual void transfer(Archive& archive) = 0;
-};
 
 /// Something that must not have changed when a run is resumed.
 struct Fingerprint {
@@ -58,6 +29,17 @@ struct Fingerprint {
   std::string value;
 
   void transfer(Archive& archive) { archive(subject, value); }
+};
+
+/// What it takes to estimate one model's evidence without jumps.
+struct Integrand {
+  ModelPrior prior;
+  KernelSettings kernel;
+  std::function<std::unique_ptr<Evaluator>()> make_evaluator;
+  /// Whether a second mode is a sign of many more, which cannot all be found.
+  bool needs_one_mode = false;
+  /// Why no estimate could be trusted, if that is known beforehand.
+  std::string obstacle;
 };
 
 /// A target that is compiled, bound to its data and validated. Immutable.
@@ -71,6 +53,8 @@ struct Space {
   std::shared_ptr<const DrawLayout> only_layout;
   /// `chain` counts from 1. The sampler keeps alive what it needs.
   std::function<std::unique_ptr<Sampler>(int chain)> make_sampler;
+  /// For each of `record.models`, of listed models or a count family. Empty otherwise.
+  std::function<Integrand(std::size_t model)> integrand;
 };
 
 struct SpaceOptions {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,7 +21,7 @@ struct CountFamily : CompiledFamily {
   std::size_t least = 0;
   std::size_t most = 0;
   /// From `least` on.
-  std::vector<double> log_priors;
+  std::vector<ModelPrior> priors;
 
   GrowingAxes growing;
   /// Whether exchanging two entries of every growing parameter leaves the density as it is.
@@ -34,7 +33,6 @@ struct CountFamily : CompiledFamily {
   std::vector<DeclaredMap> maps;
   bool automatic_jumps = true;
 
-  [[nodiscard]] double log_prior(std::size_t size) const { return log_priors[size - least]; }
   [[nodiscard]] std::string name(std::size_t size) const {
     return member_variables[0] + "=" + std::to_string(size);
   }
@@ -66,6 +64,10 @@ class Sizes {
   const CountFamily* family_;
   std::map<std::size_t, Entry> entries_;
 };
+
+/// No search can find every mode among switching labels or along several change points, and an evidence that
+/// misses some is too low with no sign of it.
+bool can_be_fitted(const CountFamily& family, const Sizes::Entry& member);
 
 /// `chain` counts from 1.
 std::unique_ptr<Sampler> make_count_sampler(std::shared_ptr<const CountFamily> family, int chain);

@@ -1,104 +1,119 @@
-// Warm-up climbs the ladder of pilots, settles at a small size, and then runs as sampling will while it
-// learns where entries lie and which jumps are accepted. Its end fixes how many jumps an iteration holds.
+// Models are numbered from the least size.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "runtime/jumps/pilot_set.h"
+#include "runtime/spaces/count/count_family.h"
 #include "runtime/spaces/count/entry_slices.h"
 #include "runtime/spaces/count/growth.h"
-#include "runtime/spaces/count/ladder.h"
 #include "runtime/spaces/family/size_kernels.h"
-#include "support/categorical.h"
-#include "support/whole_within.h"
 
 namespace jrjc::family {
 namespace {
 
-constexpr std::int64_t least_warm_up = 200;
-constexpr std::int64_t settling_steps = 80;
-/// When what was learned is put into use, as shares of warm-up.
-constexpr std::array lesson_times{0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0};
-/// The steps of warm-up after which the kernel of a size is taken to be tuned.
-constexpr std::int64_t tuning_steps = 150;
+constexpr struct CountSettings {
+  std::size_t most_piloted_sizes = 64;
+  /// Pilots end this many sizes after the last with more than a negligible probability. A seasonal lag can
+  /// lie far beyond a valley. They also end after some evidences in a row that cannot be trusted.
+  std::size_t patience = 30;
+  double negligible_probability = 1e-5;
+  std::size_t most_failures = 3;
+  double largest_trusted_error = 0.2;
 
-constexpr std::int64_t long_jumps = 3;
-constexpr std::int64_t fewest_attempts = 4;
-constexpr std::int64_t most_attempts = 400;
-/// A map differentiates once for each coordinate, so it costs about as many evaluations as this.
-constexpr double map_cost = 8;
+  /// The steps of warm-up after which the kernel of a size is taken to be tuned.
+  std::int64_t tuning_steps = 150;
+  /// At neighbouring sizes, in an iteration. The first is for the first window.
+  double first_attempts = 16.5, fewest_attempts = 4.5, most_attempts = 400;
+  double fitted_attempts = 3;
+  /// One attempt in this many follows an exchange of labels.
+  std::size_t attempts_per_relabelling = 4;
+  /// A map differentiates once for each coordinate, so it costs about as many evaluations as this.
+  double map_cost = 8;
+} settings;
 
-/// Of each style of Growth, up and then down.
-constexpr std::array<const char*, 2 * Growth::styles> growth_names{"append", "truncate", "insert",
-                                                                   "remove", "split",    "merge"};
+enum Kind : std::uint8_t { Neighbouring, Fitted };
 
-class CountSampler final : public Sampler {
+class CountChain final : public SpaceChain {
  public:
-  CountSampler(std::shared_ptr<const CountFamily> family, int chain)
+  CountChain(std::shared_ptr<const CountFamily> family, int chain)
       : family_(std::move(family)),
-        warmup_(std::max(family_->options.warmup, least_warm_up)),
         sizes_(*family_),
-        ladder_(*family_, sizes_),
-        kernels_(
-            family_->bound.kernel,
-            [this](std::size_t size) { return in_range(size) ? sizes_[size].evaluator.get() : nullptr; }),
-        size_(std::min(family_->least + 1 + static_cast<std::size_t>(chain - 1) % 3, family_->most)),
-        spreads_(sizes_[size_].blocks, family_->growing),
+        pilots_(piloted_models()),
+        kernels_(family_->bound.kernel,
+                 [this](std::size_t model) {
+                   return model < family_->priors.size() ? member(model).evaluator.get() : nullptr;
+                 }),
+        at_{std::min(1 + static_cast<std::size_t>(chain - 1) % 3, family_->priors.size() - 1)},
+        spreads_(member(at_.model).blocks, family_->growing),
         growth_(spreads_),
-        weights_(Growth::styles + family_->maps.size(), 1),
-        tallies_(2 * weights_.size()) {
-    if (!family_->automatic_jumps) std::fill_n(weights_.begin(), Growth::styles, 0);
-    moves_ = Categorical(weights_);
+        styles_(family_->automatic_jumps ? Growth::styles : 0) {}
+
+  std::vector<Stage> warm_up_stages() override {
+    const Stage learn_spreads = Stage::once([this](Random&) {
+      spreads_.update();
+      visited_ = {};
+    });
+    std::vector<Stage> stages{
+        pilots_.stage(), Stage::once([this](Random& random) { start(random); }).ensuring([this] {
+          return at_.state.point.size() == member(at_.model).evaluator->dimension();
+        }),
+        Stage::steps(settling_steps, [this](std::int64_t step, Random& random) { settle(step, random); })};
+    for (const Stage& window : adaptation_windows(family_->options.warmup))
+      stages.insert(stages.end(), {learn_spreads, window});
+    stages.insert(stages.end(), {learn_spreads, Stage::once([this](Random&) { kernels_.end_warm_up(); })});
+    return stages;
   }
 
-  [[nodiscard]] double warm_up_progress() const override {
-    if (!ladder_.done()) return ladder_.progress() / 2;
-    return 0.5 +
-           0.5 * static_cast<double>(settled_ + iterations_) / static_cast<double>(settling_steps + warmup_);
-  }
-
-  void warm_up(Random& random) override {
-    if (!ladder_.done()) return ladder_.advance(random);
-    if (settled_ < settling_steps) return settle(random);
-    evaluations_.add(static_cast<double>(iterate(random).evaluations));
-    spreads_.observe(sizes_[size_].blocks, state_.point);
-    visited_.add(static_cast<double>(size_));
-    ++iterations_;
-    if (progress() >= lesson_times.at(lessons_)) take_lesson();
-  }
-
-  StepInfo iterate(Random& random) override {
-    // A fixed number of jumps that are always accepted would keep the parity of the size.
-    for (std::int64_t left = attempts_ + static_cast<std::int64_t>(random() & 1U); left > 0; --left) {
-      if (family_->labels_switch) relabel(random);
-      attempt_neighbour(random);
+  [[nodiscard]] std::vector<MoveKind> move_kinds() const override {
+    MoveKind neighbouring{.attempts = settings.first_attempts,
+                          .is_bound_by_step = true,
+                          .costs = std::vector<double>(styles_, 1),
+                          .target_accept = family_->options.adapt_move_weights ? 1.0 : 0.0};
+    if (styles_ > 0) neighbouring.names = {"append", "truncate", "insert", "remove", "split", "merge"};
+    for (const CountFamily::DeclaredMap& map : family_->maps) {
+      neighbouring.names.insert(neighbouring.names.end(), {map.name + "/up", map.name + "/down"});
+      neighbouring.costs.push_back(settings.map_cost);
     }
-    const bool has_long_jumps = family_->automatic_jumps && ladder_.rungs() > 1 && ladder_.has(size_);
-    for (std::int64_t left = has_long_jumps ? long_jumps : 0; left > 0; --left) {
-      ladder_.propose(size_, state_.point, random, jump_);
-      MoveTally within;
-      decide(jump_.move ? long_tally_ : within, random);
-    }
-    const StepInfo step = step_within(random);
-    health_.add(step);
-    return step;
+    return {neighbouring, {{"fitted"}, settings.fitted_attempts}};
   }
+
+  std::optional<Attempt> attempt(std::size_t kind, Random& random) override {
+    if (kind == Neighbouring) return attempt_neighbour(random);
+    if (!has_fitted_jumps() || !is_piloted()) return std::nullopt;
+    pilots_.propose(at_, random, jump_);
+    return Attempt{jump_.destination == at_.model ? std::nullopt : std::optional(0), decide(random)};
+  }
+
+  StepInfo step(Random& random, double progress) override {
+    const StepInfo info = step_within(random, progress);
+    if (progress < 1) {
+      spreads_.observe(member(at_.model).blocks, at_.state.point);
+      visited_.add(static_cast<double>(at_.model));
+    }
+    return info;
+  }
+
+  /// Enough for a random walk to cross the sizes.
+  std::vector<JumpDemand> demands(std::span<const double> /*rates*/) override {
+    const double fitted = has_fitted_jumps() ? settings.fitted_attempts : 0;
+    return {{1 + 2 * visited_.sd() * visited_.sd(), settings.fewest_attempts, settings.most_attempts},
+            {0, fitted, fitted}};
+  }
+
+  void reweight(std::span<const double> weights) override { pairs_ = Categorical(weights); }
 
   Position position() override {
-    Sizes::Entry& member = sizes_[size_];
-    return {member.evaluator.get(), state_.point, state_.log_density + family_->log_prior(size_),
-            member.layout};
+    return {member(at_.model).evaluator.get(), at_.state.point,
+            family_->priors[at_.model].log_joint(at_.state.log_density), member(at_.model).layout};
   }
 
   void report(ChainRecord& record) const override {
-    record.health = health_;
-    record.evidence = ladder_.evidences();
-    if (long_tally_.attempts > 0) record.moves.push_back(long_tally_.counts("fitted"));
-    for (std::size_t i = family_->automatic_jumps ? 0 : growth_names.size(); i < tallies_.size(); ++i) {
-      record.moves.push_back(tallies_[i].counts(i < growth_names.size()
-                                                    ? growth_names.at(i)
-                                                    : family_->maps[i / 2 - Growth::styles].name +
-                                                          (i % 2 == 0 ? "/up" : "/down")));
+    for (std::size_t model = 0; model < pilots_.runs().size(); ++model) {
+      const EvidenceRun& run = pilots_.runs()[model];
+      if (!is_trusted(run)) continue;
+      record.evidence.push_back(
+          {family_->name(family_->least + model), family_->priors[model].log_evidence(run.log_evidence())});
     }
     for (const auto& [key, map] : maps_) {
       if (map) map->report(record.warnings);
@@ -106,61 +121,90 @@ class CountSampler final : public Sampler {
   }
 
   void transfer(Archive& archive) override {
-    const std::size_t moves = weights_.size();
-    archive(ladder_, kernels_, settled_, iterations_, lessons_, size_, state_, spreads_, weights_, attempts_,
-            evaluations_, visited_, tallies_, long_tally_, health_);
-    archive.require(in_range(size_) && settled_ >= 0 && settled_ <= settling_steps && iterations_ >= 0 &&
-                    iterations_ <= warmup_ && (lessons_ < lesson_times.size() || iterations_ == warmup_) &&
-                    weights_.size() == moves && tallies_.size() == 2 * moves && attempts_ <= most_attempts);
-    if (!archive.loading()) return;
-    archive.require(settled_ == 0
-                        ? iterations_ == 0
-                        : ladder_.done() && state_.point.size() == sizes_[size_].evaluator->dimension());
-    moves_ = Categorical(weights_);
+    archive(pilots_, kernels_, at_.model, at_.state, spreads_, visited_);
+    archive.require(at_.model < family_->priors.size());
   }
 
  private:
-  [[nodiscard]] bool in_range(std::size_t size) const {
-    return size >= family_->least && size <= family_->most;
-  }
-  [[nodiscard]] double progress() const {
-    return static_cast<double>(iterations_) / static_cast<double>(warmup_);
-  }
-
-  void settle(Random& random) {
-    Sizes::Entry& member = sizes_[size_];
-    if (settled_ == 0) {
-      state_ = ladder_.has(size_)
-                   ? ladder_.pilot(size_).pilot.state
-                   : start_of(*member.evaluator, family_->bound.kernel, family_->options.init, random);
-    }
-    kernels_.warm_up(size_, state_, random, 0);
-    if (++settled_ > settling_steps / 2) spreads_.observe(member.blocks, state_.point);
-    if (settled_ == settling_steps) spreads_.update();
+  Sizes::Entry& member(std::size_t model) { return sizes_[family_->least + model]; }
+  [[nodiscard]] bool is_piloted() const { return at_.model < pilots_.runs().size(); }
+  [[nodiscard]] bool has_fitted_jumps() const {
+    return family_->automatic_jumps && pilots_.runs().size() > 1;
   }
 
-  StepInfo step_within(Random& random) {
+  [[nodiscard]] bool has_all_modes(const EvidenceRun& run) const {
+    return !run.pilot.has_uncounted_modes() &&
+           !(family_->is_rough && run.pilot.posterior.has_several_modes());
+  }
+  [[nodiscard]] bool is_trusted(const EvidenceRun& run) const {
+    return run.log_evidence().mcse <= settings.largest_trusted_error && has_all_modes(run);
+  }
+
+  State random_start(std::size_t model, Random& random) {
+    return start_of(*member(model).evaluator, family_->bound.kernel, family_->options.init, random);
+  }
+
+  PilotSet::Models piloted_models() {
+    std::size_t count = 0;
+    while (count < std::min(settings.most_piloted_sizes, family_->priors.size()) &&
+           can_be_fitted(*family_, member(count)))
+      ++count;
+    return {
+        .priors = std::span(family_->priors).first(count),
+        .warmup = family_->options.warmup,
+        .make_run =
+            [this](std::size_t model) {
+              return EvidenceRun(*member(model).evaluator, family_->bound.kernel,
+                                 order_of_birth(member(model).blocks, family_->growing));
+            },
+        .start = [this](std::size_t model, Random& random) { return random_start(model, random); },
+        .screens_next = [this] { return is_next_size_promising(); },
+        .share = [this](const EvidenceRun& run, double earned) { return has_all_modes(run) ? earned : 0; }};
+  }
+
+  [[nodiscard]] bool is_next_size_promising() const {
+    const std::span<const EvidenceRun> runs = pilots_.runs();
+    const std::size_t failures = family_->is_rough ? 1 : settings.most_failures;
+    if (runs.size() >= failures &&
+        std::ranges::none_of(runs.last(failures), [&](const EvidenceRun& run) { return is_trusted(run); }))
+      return false;
+    const std::vector<double> shares = pilots_.probabilities();
+    return runs.size() <= settings.patience ||
+           std::ranges::max(std::span(shares).last(settings.patience)) > settings.negligible_probability;
+  }
+
+  void start(Random& random) {
+    at_.state = is_piloted() ? pilots_.runs()[at_.model].pilot.state : random_start(at_.model, random);
+  }
+
+  void settle(std::int64_t step, Random& random) {
+    kernels_.warm_up(at_.model, at_.state, random, 0);
+    if (2 * step >= settling_steps) spreads_.observe(member(at_.model).blocks, at_.state.point);
+  }
+
+  StepInfo step_within(Random& random, double progress) {
     const bool is_auto = family_->bound.kernel.kind == KernelKind::Auto;
     if (!(is_auto && family_->is_rough)) {
-      if (ladder_.has(size_)) return ladder_.pilot(size_).pilot.posterior.step(state_, random);
-      if (iterations_ < warmup_) return kernels_.warm_up(size_, state_, random, progress());
-      if (!is_auto || kernels_.experience(size_) >= tuning_steps) return kernels_.step(size_, state_, random);
+      if (is_piloted()) return pilots_.posterior(at_.model).step(at_.state, random);
+      if (progress < 1) return kernels_.warm_up(at_.model, at_.state, random, progress);
+      if (!is_auto || kernels_.experience(at_.model) >= settings.tuning_steps)
+        return kernels_.step(at_.model, at_.state, random);
     }
-    Sizes::Entry& member = sizes_[size_];
-    return sweep_entries(*member.evaluator, member.blocks, family_->growing, spreads_, state_, random);
+    Sizes::Entry& current = member(at_.model);
+    return sweep_entries(*current.evaluator, current.blocks, family_->growing, spreads_, at_.state, random);
   }
 
   /// Any two components can then be neighbours for a merge. The density decides, in case some are special.
   void relabel(Random& random) {
-    Sizes::Entry& member = sizes_[size_];
-    if (!member.is_sortable || member.entries < 2 || random.index(4) != 0) return;
-    const std::size_t first = random.index(member.entries);
-    const std::size_t second = random.index(member.entries);
+    const Sizes::Entry& current = member(at_.model);
+    if (!current.is_sortable || current.entries < 2 || random.index(settings.attempts_per_relabelling) != 0)
+      return;
+    const std::size_t first = random.index(current.entries);
+    const std::size_t second = random.index(current.entries);
     if (first == second) return;
-    jump_ = {.destination = size_, .proposal = {std::move(jump_.proposal.point)}};
-    exchange_entries(member.blocks, family_->growing, first, second, jump_.proposal.point = state_.point);
-    MoveTally unreported;
-    decide(unreported, random);
+    jump_ = {.destination = at_.model, .proposal = {std::move(jump_.proposal.point)}};
+    exchange_entries(current.blocks, family_->growing, first, second, jump_.proposal.point = at_.state.point);
+    decide(random);
   }
 
   /// Null if the map rejects the sizes.
@@ -168,116 +212,58 @@ class CountSampler final : public Sampler {
     const auto [entry, is_new] = maps_.try_emplace({map, smaller});
     if (is_new) {
       entry->second = std::make_unique<MapTransition>(family_->maps[map].compiled);
-      if (!entry->second->select(family_->member(smaller), family_->member(smaller + 1)))
-        entry->second.reset();
+      const std::size_t size = family_->least + smaller;
+      if (!entry->second->select(family_->member(size), family_->member(size + 1))) entry->second.reset();
     }
     return entry->second.get();
   }
 
-  /// Moves and directions are chosen alike at every size, so the choice cancels.
-  void attempt_neighbour(Random& random) {
-    const std::size_t move = moves_.draw(random);
+  /// Pairs and directions are chosen alike at every size, so the choice cancels.
+  std::optional<Attempt> attempt_neighbour(Random& random) {
+    if (family_->labels_switch) relabel(random);
+    const std::size_t pair = pairs_.draw(random);
     const bool upward = (random() & 1U) != 0;
-    if (size_ == (upward ? family_->most : family_->least)) return;
-    const std::size_t smaller = upward ? size_ : size_ - 1;
+    if (at_.model == (upward ? family_->priors.size() - 1 : 0)) return std::nullopt;
+    const std::size_t smaller = upward ? at_.model : at_.model - 1;
     const Direction direction = upward ? Direction::Forward : Direction::Reverse;
-    jump_.destination = upward ? size_ + 1 : smaller;
+    jump_.destination = upward ? smaller + 1 : smaller;
     jump_.log_selection = jump_.log_reverse_selection = 0;
     bool proposed = false;
-    if (move < Growth::styles) {
-      proposed = growth_.propose(sizes_[smaller].blocks, sizes_[smaller + 1].blocks, direction,
-                                 static_cast<Growth::Style>(move), state_.point, random, jump_.proposal);
-    } else if (MapTransition* map = map_at(move - Growth::styles, smaller)) {
-      proposed = map->propose(direction, state_.point, random, jump_.proposal);
+    if (pair < styles_) {
+      proposed = growth_.propose(member(smaller).blocks, member(smaller + 1).blocks, direction,
+                                 static_cast<Growth::Style>(pair), at_.state.point, random, jump_.proposal);
+    } else if (MapTransition* map = map_at(pair - styles_, smaller)) {
+      proposed = map->propose(direction, at_.state.point, random, jump_.proposal);
     }
-    MoveTally& tally = tallies_[2 * move + (upward ? 0 : 1)];
-    proposed ? decide(tally, random) : tally.add({});
+    return Attempt{2 * pair + (upward ? 0 : 1), proposed ? decide(random) : JumpDecision()};
   }
 
-  void decide(MoveTally& tally, Random& random) {
-    const double log_density = sizes_[jump_.destination].evaluator->log_density(jump_.proposal.point);
-    const JumpDecision decision =
-        decide_jump({state_.log_density + family_->log_prior(size_), jump_.log_selection},
-                    {log_density + family_->log_prior(jump_.destination), jump_.log_reverse_selection},
-                    jump_.proposal.terms, random);
-    tally.add(decision);
-    if (!decision.accepted) return;
-    size_ = jump_.destination;
-    state_.move_to(jump_.proposal.point, log_density);
-  }
-
-  /// Weights follow the acceptances that a move buys with its cost, and none falls below a tenth of the best.
-  /// The attempts are enough for a random walk to cross the sizes, unless they would cost more than the step
-  /// within.
-  void plan_jumps() {
-    const auto cost = [](std::size_t move) { return move < Growth::styles ? 1 : map_cost; };
-    std::vector<double> rates;
-    for (std::size_t move = 0; move < weights_.size(); ++move) {
-      const MoveTally& up = tallies_[2 * move];
-      const MoveTally& down = tallies_[2 * move + 1];
-      rates.push_back((up.probability_sum + down.probability_sum + 0.1) /
-                      static_cast<double>(up.attempts + down.attempts + 10));
-      if (family_->options.adapt_move_weights && weights_[move] > 0)
-        weights_[move] = rates[move] / cost(move);
-    }
-    const double best = std::ranges::max(weights_);
-    for (double& weight : weights_) weight = weight > 0 ? std::max(weight / best, 0.1) : 0;
-    moves_ = Categorical(weights_);
-    double rate = 0;
-    double mean_cost = 0;
-    for (std::size_t move = 0; move < weights_.size(); ++move) {
-      rate += std::exp(moves_.log_probability(move)) * rates[move];
-      mean_cost += std::exp(moves_.log_probability(move)) * cost(move);
-    }
-    const double wanted = (1 + 2 * visited_.sd() * visited_.sd()) / rate;
-    const double affordable = (16 + evaluations_.mean) / mean_cost;
-    attempts_ = whole_within(std::min(wanted, affordable), fewest_attempts, most_attempts);
-  }
-
-  void take_lesson() {
-    spreads_.update();
-    plan_jumps();
-    if (++lessons_ == lesson_times.size()) kernels_.end_warm_up();
-    evaluations_ = visited_ = {};
-    std::ranges::fill(tallies_, MoveTally());
-    long_tally_ = {};
-    health_ = {};
+  JumpDecision decide(Random& random) {
+    return try_jump(jump_, *member(jump_.destination).evaluator, family_->priors, at_, random);
   }
 
   std::shared_ptr<const CountFamily> family_;
-  std::int64_t warmup_;
   Sizes sizes_;
-  Ladder ladder_;
+  PilotSet pilots_;
   SizeKernels kernels_;
-  /// Of warm-up.
-  std::int64_t settled_ = 0;
-  std::int64_t iterations_ = 0;
-  std::size_t lessons_ = 0;
-
-  std::size_t size_;
-  State state_;
-
+  ModelState at_;
   EntrySpreads spreads_;
-  Growth growth_;
-  /// By the map and the smaller size.
-  std::map<std::pair<std::size_t, std::size_t>, std::unique_ptr<MapTransition>> maps_;
-  /// Of the styles of Growth, and then of the maps.
-  std::vector<double> weights_;
-  Categorical moves_;
-  std::int64_t attempts_ = 16;
-  Jump jump_;
+  /// The sizes in this adaptation window.
+  RunningMoments visited_;
 
-  /// Since the last lesson: of the steps within a size, and of the size.
-  RunningMoments evaluations_, visited_;
-  std::vector<MoveTally> tallies_;
-  MoveTally long_tally_;
-  SamplerHealth health_;
+  Growth growth_;
+  /// By the map and the smaller model.
+  std::map<std::pair<std::size_t, std::size_t>, std::unique_ptr<MapTransition>> maps_;
+  /// The pairs of moves are this many styles of Growth, and then the maps.
+  std::size_t styles_;
+  Categorical pairs_;
+  Jump jump_;
 };
 
 }  // namespace
 
 std::unique_ptr<Sampler> make_count_sampler(std::shared_ptr<const CountFamily> family, int chain) {
-  return std::make_unique<CountSampler>(std::move(family), chain);
+  return std::make_unique<Sampler>(std::make_unique<CountChain>(std::move(family), chain));
 }
 
 }  // namespace jrjc::family

@@ -115,6 +115,21 @@ std::vector<Block> blocks_of(const Evaluator& evaluator) {
   return {parameters.begin(), parameters.end()};
 }
 
+std::vector<std::size_t> order_of_birth(std::span<const Block> blocks, const GrowingAxes& growing) {
+  std::vector<std::size_t> births(blocks.empty() ? 0 : blocks.back().offset + blocks.back().size);
+  for (std::size_t parameter = 0; const Block& block : blocks) {
+    for (const std::size_t axis : growing[parameter++]) {
+      const Lines lines(block.axes, axis);
+      for (std::size_t i = 0; i < block.size; ++i)
+        births[block.offset + i] = std::max(births[block.offset + i], 1 + i / lines.inner % lines.length);
+    }
+  }
+  std::vector<std::size_t> order(births.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(births[i], i); });
+  return order;
+}
+
 void exchange_entries(std::span<const Block> blocks, const GrowingAxes& growing, std::size_t first,
                       std::size_t second, std::span<double> point) {
   std::vector<double> coordinates;

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -68,6 +67,10 @@ std::vector<Block> blocks_of(const Evaluator& evaluator);
 
 /// For each parameter, the axes that change with the size.
 using GrowingAxes = std::vector<std::vector<std::size_t>>;
+
+/// A member's coordinates: first those that all sizes share, and then the entries in the order of their
+/// birth.
+std::vector<std::size_t> order_of_birth(std::span<const Block> blocks, const GrowingAxes& growing);
 
 /// Exchanges two entries along every growing axis. Each such axis has both, and is not ascending or opaque.
 void exchange_entries(std::span<const Block> blocks, const GrowingAxes& growing, std::size_t first,

@@ -26,7 +26,7 @@ double positive_log(const JsonNode& node, std::string_view advice = "") {
   return std::log(node.number());
 }
 
-std::vector<double> read_log_priors(const JsonNode& prior, std::size_t least, std::size_t most) {
+std::vector<ModelPrior> read_priors(const JsonNode& prior, std::size_t least, std::size_t most) {
   std::vector<double> logs(most + 1 - least);
   const JsonNode& type = prior.at("type");
   if (type.string() == "uniform") {
@@ -48,8 +48,9 @@ std::vector<double> read_log_priors(const JsonNode& prior, std::size_t least, st
     type.refuse(R"(expected "uniform", "poisson" or "table")");
   }
   const double log_total = log_sum_exp(logs);
-  for (double& log : logs) log -= log_total;
-  return logs;
+  std::vector<ModelPrior> priors;
+  for (const double log : logs) priors.push_back({log - log_total});
+  return priors;
 }
 
 GrowingAxes find_growing_axes(std::span<const Block> smaller, std::span<const Block> larger) {
@@ -128,18 +129,17 @@ void describe_space(const CountFamily& family, Space& space) {
   record.kind = SpaceKind::Count;
   record.size_prior.resize(family.least);
   for (std::size_t size = family.least; size <= family.most; ++size) {
-    record.models.push_back({static_cast<std::int64_t>(size - family.least), family.name(size),
-                             record.size_prior.emplace_back(std::exp(family.log_prior(size)))});
+    record.models.push_back(
+        {static_cast<std::int64_t>(size - family.least), family.name(size),
+         record.size_prior.emplace_back(std::exp(family.priors[size - family.least].log_probability))});
   }
   space.validation.headline = fmt::format("Validated count family: {} from {} to {}",
                                           family.member_variables[0], family.least, family.most);
   if (!family.labels_switch) return;
   record.warnings.push_back(
       {"Labels switch: the model is the same when its components are put in another order. The probabilities "
-       "of "
-       "the sizes allow for that. Summaries of single components mix them all, and no evidence is given for "
-       "more "
-       "than one component."});
+       "of the sizes allow for that. Summaries of single components mix them all, and no evidence is given "
+       "for more than one component."});
 }
 
 }  // namespace
@@ -170,15 +170,25 @@ Sizes::Entry& Sizes::operator[](std::size_t size) {
   return entries_[size] = std::move(entry);
 }
 
+bool can_be_fitted(const CountFamily& family, const Sizes::Entry& member) {
+  std::size_t stepped = 0;
+  for (std::size_t parameter = 0; const Block& block : member.blocks) {
+    if (!family.growing[parameter++].empty() && block.size > 0 &&
+        member.evaluator->may_have_steps(block.offset))
+      stepped += block.size;
+  }
+  return stepped <= 1 && !(family.labels_switch && member.entries > 1);
+}
+
 Space load_count_family(const Request& request) {
   const JsonNode& manifest = request.manifest;
   manifest.allow_only({"type", "script", "size", "min", "max", "prior", "transitions", "automatic_jumps"});
   const std::size_t least = read_size(manifest.at("min"), 0);
   const std::size_t most = read_size(manifest.at("max"), manifest.at("min").integer() + 1);
-  std::vector<double> log_priors = read_log_priors(manifest.at("prior"), least, most);
+  std::vector<ModelPrior> priors = read_priors(manifest.at("prior"), least, most);
   Space space;
   const auto family = std::make_shared<CountFamily>(
-      CountFamily{compile_family(request, false, space), least, most, std::move(log_priors)});
+      CountFamily{compile_family(request, false, space), least, most, std::move(priors)});
 
   Sizes sizes(*family);
   std::vector<Member> members;
@@ -200,6 +210,14 @@ Space load_count_family(const Request& request) {
   read_transitions(request, *family, space);
   describe_space(*family, space);
   space.make_sampler = [family](int chain) { return make_count_sampler(family, chain); };
+  space.integrand = [family](std::size_t model) {
+    const std::size_t size = family->least + model;
+    return Integrand{family->priors[model], family->bound.kernel,
+                     [family, size] { return std::move(Sizes(*family)[size].evaluator); }, family->is_rough,
+                     can_be_fitted(*family, Sizes(*family)[size]) ? ""
+                     : family->labels_switch                      ? "its labels switch"
+                                                                  : "it has several change points"};
+  };
   return space;
 }
 

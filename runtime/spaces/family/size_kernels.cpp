@@ -1,6 +1,16 @@
 #include "runtime/spaces/family/size_kernels.h"
 
+#include <algorithm>
+
 namespace jrjc::family {
+
+std::vector<Stage> adaptation_windows(std::int64_t warmup) {
+  // The jumps cannot be planned from fewer iterations.
+  const std::int64_t total = std::max<std::int64_t>(warmup, 200);
+  std::vector<Stage> windows;
+  for (const std::int64_t percent : {2, 3, 5, 8, 12, 20, 20, 30}) windows.push_back({total * percent / 100});
+  return windows;
+}
 
 SizeKernels::Entry& SizeKernels::at(std::size_t size) {
   Entry& entry = entries_[size];

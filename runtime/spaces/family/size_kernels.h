@@ -5,9 +5,15 @@
 #include <map>
 #include <memory>
 
+#include "runtime/jumps/space_chain.h"
 #include "runtime/kernels/kernel.h"
 
 namespace jrjc::family {
+
+/// The steps that a family's chain takes within its first member, before it jumps.
+inline constexpr std::int64_t settling_steps = 80;
+/// Those of a family's warm-up. The first are short, since they follow a chain that is far from the mass.
+std::vector<Stage> adaptation_windows(std::int64_t warmup);
 
 /// A kernel for each size that a chain reaches, which adapts whenever warm-up finds the chain there.
 class SizeKernels {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -116,35 +117,21 @@ TransitionMaker load_transition(const Edge& edge, const TargetSpec& target, cons
   return make;
 }
 
-std::function<std::unique_ptr<MoveSet>()> load_moves(std::span<const Edge> edges, const TargetSpec& target,
-                                                     const ListedModels& listed, Space& space) {
-  std::vector<std::string> names;
-  names.reserve(listed.models.size());
-  for (const BoundModel& model : listed.models) names.push_back(model.name);
-  if (edges.empty()) return [names] { return automatic_moves(names); };
-
-  std::vector<std::function<DeclaredPair()>> makers;
+void load_pairs(std::span<const Edge> edges, const TargetSpec& target, ListedModels& listed, Space& space) {
   std::string description;
   for (const Edge& edge : edges) {
+    const std::string& from = listed.models[edge.from].name;
+    const std::string& to = listed.models[edge.to].name;
     const bool adds = edge.label == "add_drop";
-    const std::string forward =
-        fmt::format("{}->{}/{}", names[edge.from], names[edge.to], adds ? "add" : edge.label);
-    const std::string reverse = adds ? fmt::format("{}->{}/drop", names[edge.from], names[edge.to])
-                                     : fmt::format("{}->{}/{}", names[edge.to], names[edge.from], edge.label);
-    makers.emplace_back([from = edge.from, to = edge.to, forward, reverse,
-                         make = load_transition(edge, target, listed, space)] {
-      return DeclaredPair{from, to, forward, reverse, make()};
-    });
+    const std::string forward = fmt::format("{}->{}/{}", from, to, adds ? "add" : edge.label);
+    const std::string reverse =
+        adds ? fmt::format("{}->{}/drop", from, to) : fmt::format("{}->{}/{}", to, from, edge.label);
+    listed.pairs.push_back(
+        {edge.from, edge.to, forward, reverse, load_transition(edge, target, listed, space)});
     const auto* node = std::get_if<const JsonNode*>(&edge.definition);
     description += node != nullptr ? (*node)->compact() : forward;
   }
-  space.fingerprints.push_back({"a transition", sha256(description)});
-  return [count = names.size(), makers] {
-    std::vector<DeclaredPair> pairs;
-    pairs.reserve(makers.size());
-    for (const auto& make : makers) pairs.push_back(make());
-    return declared_moves(count, std::move(pairs));
-  };
+  if (!edges.empty()) space.fingerprints.push_back({"a transition", sha256(description)});
 }
 
 using Holders = std::vector<std::size_t>;
@@ -220,21 +207,21 @@ void audit_priors(const TargetSpec& target, const ListedModels& listed, Space& s
 
 Space load_listed_models(const TargetSpec& target, const DataSet& data, const SpaceOptions& options) {
   Space space{.record = {.kind = SpaceKind::Listed}};
-  const auto listed =
-      std::make_shared<ListedModels>(ListedModels{.priors = model_priors(target), .options = options});
+  const auto listed = std::make_shared<ListedModels>(ListedModels{.options = options});
+  const std::vector<double> priors = model_priors(target);
+  for (const double prior : priors) listed->priors.push_back({std::log(prior)});
   const std::vector<Edge> edges = read_edges(target);
   listed->models = bind_models(target, data, options, true, space);
   listed->orders = coordinate_orders(listed->models);
-  listed->make_moves = load_moves(edges, target, *listed, space);
+  load_pairs(edges, target, *listed, space);
   audit_priors(target, *listed, space);
 
   const std::size_t count = listed->models.size();
   for (std::size_t i = 0; i < count; ++i) {
-    space.record.models.push_back({static_cast<std::int64_t>(i), listed->models[i].name, listed->priors[i]});
+    space.record.models.push_back({static_cast<std::int64_t>(i), listed->models[i].name, priors[i]});
   }
   list_candidates(listed->models, space.record);
-  space.fingerprints.push_back(
-      {"a prior probability", sha256(fmt::format("{}", fmt::join(listed->priors, " ")))});
+  space.fingerprints.push_back({"a prior probability", sha256(fmt::format("{}", fmt::join(priors, " ")))});
   space.fingerprints.push_back(
       {"the adaptation of moves", fmt::format("--target-jump-accept {} --adapt-move-weights {}",
                                               options.target_jump_accept, options.adapt_move_weights)});
@@ -242,6 +229,11 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
                                           edges.empty() ? count * (count - 1) : 2 * edges.size(),
                                           edges.empty() ? " (automatic)" : "");
   space.make_sampler = [listed](int chain) { return make_listed_sampler(listed, chain); };
+  space.integrand = [listed](std::size_t i) {
+    const BoundModel& model = listed->models[i];
+    return Integrand{listed->priors[i], model.kernel,
+                     [model = model.model] { return model->make_evaluator(); }};
+  };
   return space;
 }
 

@@ -3,25 +3,34 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
-#include "runtime/jumps/move_set.h"
+#include "runtime/jumps/transition.h"
 #include "runtime/spaces/bound_model.h"
 
 namespace jrjc {
 
 /// What the chains over listed models share.
 struct ListedModels {
+  /// Two declared moves, each the reverse of the other.
+  struct Pair {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    std::string forward_name, reverse_name;
+    std::function<std::unique_ptr<Transition>()> make_transition;
+  };
+
   std::vector<BoundModel> models;
-  std::vector<double> priors;
+  std::vector<ModelPrior> priors;
   /// For each model, its coordinates in the order of its Mixture.
   std::vector<std::vector<std::size_t>> orders;
-  std::function<std::unique_ptr<MoveSet>()> make_moves;
+  /// They connect all models. With none, the jumps are automatic.
+  std::vector<Pair> pairs;
   SpaceOptions options;
 };
 
-/// Warm-up runs a Pilot in each model, for longer where the mass is, and then rehearses the jumps to weight
-/// them and to fix how many an iteration holds.
+/// `chain` counts from 1.
 std::unique_ptr<Sampler> make_listed_sampler(std::shared_ptr<const ListedModels> listed, int chain);
 
 }  // namespace jrjc

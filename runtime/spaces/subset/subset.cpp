@@ -53,6 +53,17 @@ bool Subset::select() {
   return true;
 }
 
+void Subset::copy_point(const Subset& other) {
+  std::ranges::fill(state.point, 0);
+  for (std::size_t i = 0; i < family_->shared.size(); ++i)
+    state.point[shared_at(i)] = other.state.point[other.shared_at(i)];
+  for (const Candidate candidate : other.chosen) {
+    if (!std::ranges::binary_search(chosen, candidate)) continue;
+    for (std::size_t slot = 0; slot < family_->slots.size(); ++slot)
+      state.point[slot_at(candidate, slot)] = other.state.point[other.slot_at(candidate, slot)];
+  }
+}
+
 std::size_t Subset::slot_at(Candidate candidate, std::size_t slot) const {
   const auto rank = static_cast<std::size_t>(std::ranges::lower_bound(chosen, candidate) - chosen.begin());
   return family_->slots[slot].at(chosen.size(), rank);

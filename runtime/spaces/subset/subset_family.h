@@ -54,6 +54,8 @@ class Subset {
   /// Goes to the member that `chosen` has become, and sizes the point. Returns false if the program rejects
   /// it.
   bool select();
+  /// Takes the coordinates that `other` has too, and sets the rest to zero.
+  void copy_point(const Subset& other);
   [[nodiscard]] const Member& member() const { return member_; }
 
   [[nodiscard]] std::size_t shared_at(std::size_t index) const {

@@ -19,8 +19,8 @@ struct Spread {
 constexpr std::array<Spread, 4> spreads{
     {{0.8, true, 1}, {0.1, true, 2.5}, {0.06, false, 1.5}, {0.04, false, 8}}};
 
-/// One step of a walk in this many is for twins, if there are any.
-constexpr std::size_t steps_per_twin_flip = 8;
+/// One step of a walk in this many is for a collinear pair, if there are any.
+constexpr std::size_t steps_per_pair_flip = 8;
 
 /// In the expansion's standard deviations.
 constexpr double longest_newton_step = 30;
@@ -38,7 +38,7 @@ double log_density_of(std::span<const double> values, std::span<const double> me
 void SubsetJumps::learn(const Expansion& expansion, std::span<const double> inclusion) {
   expansion_ = &expansion;
   flips_.learn(inclusion);
-  twins_ = find_twins(expansion, family_->prior);
+  collinear_ = find_collinear_pairs(expansion, family_->prior);
 }
 
 void SubsetJumps::stand_at(const Subset& current) { marginal_.reset(*expansion_, current.chosen); }
@@ -93,8 +93,8 @@ JumpDecision SubsetJumps::conclude(Subset& current, double log_selection, double
   return decision;
 }
 
-void SubsetJumps::flip_twins(Random& random) {
-  const auto [first, second] = twins_[random.index(twins_.size())];
+void SubsetJumps::flip_pair(Random& random) {
+  const auto [first, second] = collinear_[random.index(collinear_.size())];
   const bool drops = flips_.has(first);
   if (flips_.has(second) != drops) return;
   const SubsetPrior& prior = family_->prior;
@@ -102,10 +102,10 @@ void SubsetJumps::flip_twins(Random& random) {
   flips_.write_chosen(chosen);
   const double before = walker_.log_mass() + prior.log_probability(chosen);
   spare_ = walker_;
-  for (const Candidate twin : {first, second}) {
-    const auto place = std::ranges::lower_bound(chosen, twin);
-    drops ? chosen.erase(place) : chosen.insert(place, twin);
-    drops ? spare_.drop(twin) : spare_.add(twin);
+  for (const Candidate candidate : {first, second}) {
+    const auto place = std::ranges::lower_bound(chosen, candidate);
+    drops ? chosen.erase(place) : chosen.insert(place, candidate);
+    drops ? spare_.drop(candidate) : spare_.add(candidate);
   }
   if (!prior.allows(chosen) ||
       !(spare_.log_mass() + prior.log_probability(chosen) - before > -random.exponential()))
@@ -118,8 +118,8 @@ std::optional<JumpDecision> SubsetJumps::walk(std::int64_t steps, Subset& curren
   flips_.stand_at(current.chosen);
   walker_ = marginal_;
   for (Flip flip; steps > 0; --steps) {
-    if (!twins_.empty() && random.index(steps_per_twin_flip) == 0) {
-      flip_twins(random);
+    if (!collinear_.empty() && random.index(steps_per_pair_flip) == 0) {
+      flip_pair(random);
       continue;
     }
     if (!flips_.draw(random, flip)) continue;
@@ -180,14 +180,14 @@ void SubsetJumps::measure_conditional(Side& side, const Subset& subset) {
   }
 }
 
-std::optional<JumpDecision> SubsetJumps::flip(Subset& current, Random& random, Flip::Kind& kind) {
+std::optional<Attempt> SubsetJumps::flip(Subset& current, Random& random) {
   Flip flip;
   flips_.stand_at(current.chosen);
   if (!flips_.draw(random, flip)) return std::nullopt;
-  kind = flip.kind;
+  const auto move = static_cast<std::size_t>(flip.kind);
   flips_.apply(flip);
   flips_.write_chosen(proposed_.chosen);
-  if (!prepare(current)) return JumpDecision();
+  if (!prepare(current)) return Attempt{move};
   measure_conditional(leaving_, current);
   measure_conditional(arriving_, proposed_);
 
@@ -212,8 +212,10 @@ std::optional<JumpDecision> SubsetJumps::flip(Subset& current, Random& random, F
     arriving_.values[i] =
         centre(arriving_, *spread)[i] + spread->widening * scale(arriving_, *spread)[i] * random.normal();
   }
-  return conclude(current, flip.log_selection, flip.log_reverse_selection,
-                  {.log_forward = log_proposal(arriving_), .log_reverse = log_proposal(leaving_)}, random);
+  return Attempt{
+      move,
+      conclude(current, flip.log_selection, flip.log_reverse_selection,
+               {.log_forward = log_proposal(arriving_), .log_reverse = log_proposal(leaving_)}, random)};
 }
 
 }  // namespace jrjc::family

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "runtime/jumps/acceptance.h"
+#include "runtime/jumps/jump_plan.h"
+#include "runtime/spaces/subset/collinear_pairs.h"
 #include "runtime/spaces/subset/flips.h"
-#include "runtime/spaces/subset/twins.h"
 
 namespace jrjc::family {
 
@@ -31,8 +31,8 @@ class SubsetJumps {
   std::optional<JumpDecision> walk(std::int64_t steps, Subset& current, Random& random);
 
   /// One flip that trusts the expansion for directions alone: new slots are drawn from the conditional that
-  /// the compiled gradient shows, with heavy tails. Nothing if no flip was drawn.
-  std::optional<JumpDecision> flip(Subset& current, Random& random, Flip::Kind& kind);
+  /// the compiled gradient shows, with heavy tails. Its move is its Flip::Kind. Nothing if no flip was drawn.
+  std::optional<Attempt> flip(Subset& current, Random& random);
 
  private:
   /// One end of a jump, as an extension of the terms that both ends have.
@@ -43,8 +43,8 @@ class SubsetJumps {
     std::vector<double> values, means, sds;
   };
 
-  /// A step of the walk that adds or drops both of two twins.
-  void flip_twins(Random& random);
+  /// A step of the walk that adds or drops both of a collinear pair.
+  void flip_pair(Random& random);
   /// Prepares both sides of a jump to `proposed_.chosen`. Returns false if the program rejects that member.
   bool prepare(const Subset& current);
   void place(const Side& side, std::span<const double> values, const Subset& subset, std::span<double> point);
@@ -55,7 +55,7 @@ class SubsetJumps {
   const SubsetFamily* family_;
   const Expansion* expansion_ = nullptr;
   Flips flips_;
-  std::vector<Twins> twins_;
+  std::vector<CandidatePair> collinear_;
   Marginal marginal_, walker_, spare_;
   Subset proposed_;
   Side leaving_, arriving_;

@@ -9,7 +9,7 @@ namespace jrjc::family {
 namespace {
 
 /// The density of whichever member of one size the chain is at.
-class DensityOfSize final : public Density {
+class DensityOfSize final : public DerivedDensity {
  public:
   DensityOfSize(const SubsetFamily& family, const Subset& current, std::size_t size)
       : current_(current), stepped_(family.dimension(size)) {
@@ -25,9 +25,6 @@ class DensityOfSize final : public Density {
   }
   double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
     return current_.evaluator->log_density_gradient(point, gradient);
-  }
-  std::string explain_rejection(std::span<const double> point) override {
-    return current_.evaluator->explain_rejection(point);
   }
   void bounds(std::span<const double> point, std::span<double> lower, std::span<double> upper) override {
     current_.evaluator->bounds(point, lower, upper);
@@ -106,23 +103,6 @@ SubsetKernel::SubsetKernel(const SubsetFamily& family, Subset& current)
                }),
       tuner_(family.bound.kernel.step_size, family.bound.kernel.target_accept) {}
 
-void SubsetKernel::retune(bool settled) {
-  if (settled) {
-    tuner_.loosen();
-  } else {
-    tuner_.restart(tuner_.settled());
-    settled_steps_ = divergences_ = 0;
-  }
-}
-
-void SubsetKernel::end_warm_up() {
-  by_size_.end_warm_up();
-  // Divergences show a region that needs smaller steps than the average rate of acceptance suggests.
-  const double rate =
-      static_cast<double>(divergences_) / std::max(500.0, static_cast<double>(settled_steps_));
-  step_size_ = tuner_.settled() * std::max(0.35, 1 / std::sqrt(1 + 1000 * rate));
-}
-
 StepInfo SubsetKernel::step(const Expansion& expansion, const Marginal& marginal,
                             std::span<const double> scales, Random& random, double progress) {
   Subset& current = *current_;
@@ -162,21 +142,13 @@ StepInfo SubsetKernel::step(const Expansion& expansion, const Marginal& marginal
   whitened_.point.assign(dimension, 0);
   whitened_.log_density = state.log_density;
   whitened_.has_gradient = false;
-  const double step_size = (learning ? tuner_.current() : step_size_) / std::sqrt(std::sqrt(dimension));
+  const double step_size = (learning ? tuner_.current() : tuner_.kept()) / std::sqrt(std::sqrt(dimension));
   const StepInfo info = nuts_.transition(density, unit_, step_size, settings.max_depth, whitened_, random);
   density.place(whitened_.point);
   state.log_density = whitened_.log_density;
   state.has_gradient = false;
-  if (learning) {
-    tuner_.observe(info.acceptance);
-    constexpr std::int64_t unsettled_steps = 50;
-    if (++settled_steps_ > unsettled_steps && info.divergent) ++divergences_;
-  }
+  if (learning) tuner_.observe(info);
   return info;
-}
-
-void SubsetKernel::transfer(Archive& archive) {
-  archive(by_size_, tuner_, step_size_, settled_steps_, divergences_);
 }
 
 }  // namespace jrjc::family

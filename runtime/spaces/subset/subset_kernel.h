@@ -24,14 +24,13 @@ class SubsetKernel {
   [[nodiscard]] SizeKernels& by_size() { return by_size_; }
 
   /// Called when the expansion or the scales have changed. `settled` says that they changed little.
-  void retune(bool settled);
+  void retune(bool settled) { settled ? tuner_.loosen() : tuner_.restart(tuner_.settled()); }
   /// `marginal` is that of the current member, and `scales` are those of the shared coordinates. It learns
   /// from the step unless `progress` is 1.
   StepInfo step(const Expansion& expansion, const Marginal& marginal, std::span<const double> scales,
                 Random& random, double progress);
-  void end_warm_up();
 
-  void transfer(Archive& archive);
+  void transfer(Archive& archive) { archive(by_size_, tuner_); }
 
  private:
   const SubsetFamily* family_;
@@ -41,10 +40,7 @@ class SubsetKernel {
   SizeKernels by_size_;
 
   /// Step sizes are those for one dimension.
-  ScaleTuner tuner_;
-  double step_size_ = 1;
-  std::int64_t settled_steps_ = 0;
-  std::int64_t divergences_ = 0;
+  StepSizeTuner tuner_;
 
   Nuts nuts_;
   Metric unit_;

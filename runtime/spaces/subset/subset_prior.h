@@ -23,7 +23,8 @@ struct SubsetPrior {
   std::vector<std::vector<Candidate>> parents, children;
   std::size_t max_size = 0;
 
-  /// The log prior of an allowed subset is `by_size` of its size plus the `log_odds` of its candidates.
+  /// The log prior of an allowed subset is `by_size` of its size plus the `log_odds` of its candidates. Any
+  /// mass of the program's prior is divided out by subtracting its log here, after `normalise`.
   std::vector<double> by_size, log_odds;
   /// As in SpaceRecord. Without the first, `by_size` lacks a constant.
   std::vector<double> size_probabilities, inclusion_probabilities;

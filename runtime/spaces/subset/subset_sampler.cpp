@@ -1,99 +1,120 @@
-// Warm-up first settles in a small random subset. Then it runs as sampling will, and from time to time
-// surveys all candidates from where it stands. Its end fixes how many jumps an iteration holds.
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <unordered_map>
 
 #include "jrjc/error.h"
+#include "runtime/spaces/subset/expansion_fit.h"
 #include "runtime/spaces/subset/subset_jumps.h"
 #include "runtime/spaces/subset/subset_kernel.h"
-#include "runtime/spaces/subset/survey.h"
 #include "support/running_moments.h"
 #include "support/whole_within.h"
 
 namespace jrjc::family {
 namespace {
 
-constexpr std::int64_t least_warm_up = 200;
-constexpr std::int64_t settling_steps = 60;
-constexpr std::size_t largest_start = 4;
-/// When the surveys are made, as shares of warm-up. The first few follow a chain that is still travelling.
-constexpr std::array survey_times{0.0, 0.02, 0.05, 0.1, 0.18, 0.3, 0.5, 0.7};
-constexpr std::size_t travelling_surveys = 4;
-/// How much of one survey's guess at inclusion the next keeps.
-constexpr double memory = 0.3;
+constexpr struct SubsetSettings {
+  /// The mean number of flips that make a chain's first subset.
+  std::size_t starting_flips = 8;
+  /// The first few fits follow a chain that is still in its transient.
+  std::size_t transient_fits = 4;
+  /// How much of one fit's guess at inclusion the next keeps.
+  double memory = 0.3;
+  /// The length of a walk is tuned to this rate of acceptance.
+  double target_walk_accept = 0.6;
+  double shortest_walk = 4;
+  /// In an iteration. The first of each is for the first window.
+  double first_walks = 3, most_walks = 24;
+  double first_flips = 8, most_flips = 300;
+} settings;
 
-constexpr double target_walk_accept = 0.6;
-constexpr double shortest_walk = 4;
-constexpr double most_walks = 24;
-constexpr double most_flips = 300;
 constexpr std::size_t most_kept_layouts = 4096;
 
-/// What an iteration holds besides its step within the model. A fraction is a probability.
-struct Schedule {
-  double walk_steps = shortest_walk;
-  double walks = 3;
-  double flips = 8;
+enum Kind : std::uint8_t { Walk, SingleFlip };
 
-  void transfer(Archive& archive) { archive(walk_steps, walks, flips); }
+/// What the chain has done in one adaptation window.
+struct Window {
+  /// Of each candidate, of the number of free ones, and of the shared coordinates and their gradients.
+  std::vector<double> visits;
+  RunningMoments sizes;
+  std::vector<RunningMoments> values, slopes;
+
+  explicit Window(const SubsetFamily& family)
+      : visits(family.prior.candidates()), values(family.shared.size()), slopes(family.shared.size()) {}
+
+  void observe(const SubsetFamily& family, Subset& current) {
+    State& state = current.state;
+    ensure_gradient(*current.evaluator, state);
+    for (const Candidate candidate : current.chosen) ++visits[candidate];
+    sizes.add(static_cast<double>(current.chosen.size() - family.prior.always.size()));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i].add(state.point[current.shared_at(i)]);
+      slopes[i].add(state.gradient[current.shared_at(i)]);
+    }
+  }
 };
 
-std::int64_t round_at_random(double count, Random& random) {
-  constexpr std::int64_t most = 100'000;
-  return whole_within(count + random.uniform(), 0, most);
-}
-
-class SubsetSampler final : public Sampler {
+class SubsetChain final : public SpaceChain {
  public:
-  explicit SubsetSampler(std::shared_ptr<const SubsetFamily> family)
+  explicit SubsetChain(std::shared_ptr<const SubsetFamily> family)
       : family_(std::move(family)),
-        warmup_(std::max(family_->options.warmup, least_warm_up)),
         current_(*family_),
         kernel_(*family_, current_),
         jumps_(*family_),
-        walk_tuner_(shortest_walk, target_walk_accept) {
-    viewpoint_.inclusion.resize(family_->prior.candidates());
-    forget_window();
+        walk_tuner_(settings.shortest_walk, settings.target_walk_accept),
+        window_(*family_) {
+    origin_.inclusion.resize(family_->prior.candidates());
   }
 
-  [[nodiscard]] double warm_up_progress() const override {
-    return static_cast<double>(settled_ + iterations_) / static_cast<double>(settling_steps + warmup_);
+  std::vector<Stage> warm_up_stages() override {
+    std::vector<Stage> stages{
+        Stage::once([this](Random& random) { start(random); }).ensuring([this] { return started_; }),
+        // The kernel of this size may go on adapting, so it is told that most of warm-up is still to come.
+        Stage::steps(settling_steps, [this](std::int64_t, Random& random) {
+          kernel_.by_size().warm_up(current_.chosen.size(), current_.state, random, 0);
+        })};
+    const Stage choose = Stage::once([this](Random&) { begin_fit(); }).ensuring([this] { return fits_ > 0; });
+    const Stage fit{1, [this](std::int64_t, Random&) { return advance_fit() ? 1.0 : 0.0; }};
+    for (const Stage& window : adaptation_windows(family_->options.warmup))
+      stages.insert(stages.end(), {choose, fit, window});
+    stages.push_back(Stage::once([this](Random&) {
+      kernel_.by_size().end_warm_up();
+      adapting_ = false;
+    }));
+    return stages;
   }
 
-  void warm_up(Random& random) override {
-    if (settled_ < settling_steps) {
-      settle(random);
-    } else if (survey_ && !survey_->done()) {
-      advance_survey();
-    } else if (surveys_ < survey_times.size() && progress() >= survey_times.at(surveys_)) {
-      begin_survey();
-    } else {
-      iterate(random);
-      observe();
-      if (++iterations_ == warmup_) end_warm_up();
-    }
+  [[nodiscard]] std::vector<MoveKind> move_kinds() const override {
+    return {{{"walk"}, settings.first_walks}, {{"add", "drop", "swap"}, settings.first_flips}};
   }
 
-  StepInfo iterate(Random& random) override {
-    const bool learning = iterations_ < warmup_;
+  std::optional<Attempt> attempt(std::size_t kind, Random& random) override {
+    if (kind == SingleFlip) return jumps_.flip(current_, random);
+    const auto decision = jumps_.walk(round_at_random(walk_steps_, random), current_, random);
+    if (!decision) return std::nullopt;
+    if (adapting_) tune_walk(decision->probability);
+    return Attempt{0, *decision};
+  }
+
+  StepInfo step(Random& random, double progress) override {
+    const StepInfo info =
+        kernel_.step(fit_->expansion(), jumps_.marginal(), origin_.scales, random, progress);
+    if (adapting_) window_.observe(*family_, current_);
     jumps_.stand_at(current_);
-    for (std::int64_t walks = round_at_random(schedule_.walks, random); walks > 0; --walks) {
-      const auto decision = jumps_.walk(round_at_random(schedule_.walk_steps, random), current_, random);
-      if (!decision) continue;
-      walk_tally_.add(*decision);
-      if (learning) tune_walk(decision->probability);
-    }
-    for (std::int64_t flips = round_at_random(schedule_.flips, random); flips > 0; --flips) {
-      Flip::Kind kind{};
-      if (const auto decision = jumps_.flip(current_, random, kind))
-        flip_tallies_.at(static_cast<std::size_t>(kind)).add(*decision);
-    }
-    const StepInfo step =
-        kernel_.step(survey_->expansion(), jumps_.marginal(), viewpoint_.scales, random, progress());
-    health_.add(step);
-    return step;
+    return info;
+  }
+
+  /// Walks make as many of the needed flips as they can, and single flips the rest. The less the walks are
+  /// accepted, the likelier it is that the expansion misjudges some members badly, and the more single flips
+  /// there are to reach them.
+  std::vector<JumpDemand> demands(std::span<const double> rates) override {
+    const double wanted = mixing_flips();
+    walk_steps_ = std::clamp(walk_tuner_.settled(), settings.shortest_walk, wanted);
+    const double by_one_walk = walk_steps_ * rates[Walk] * rates[Walk];
+    const double left = std::max(0.0, wanted - settings.most_walks * by_one_walk);
+    const double distrust = std::min(1.0, 1.02 - by_one_walk / wanted);
+    const double flips = distrust * std::min(wanted / 2, 5 * distrust * (window_.sizes.mean + 1) + 4);
+    return {{wanted / (walk_steps_ * rates[Walk]), 0, settings.most_walks},
+            {0, flips + left, settings.most_flips}};
   }
 
   Position position() override {
@@ -103,66 +124,56 @@ class SubsetSampler final : public Sampler {
       std::shared_ptr<const DrawLayout>& kept = layouts_[subset_id(prior, current_.chosen)];
       if (!kept) kept = subset_layout(*family_, current_);
       layout_ = kept;
-    } else if (!layout_ || laid_out_ != current_.chosen) {
+    } else if (!layout_ || layout_->key != current_.chosen) {
       layout_ = subset_layout(*family_, current_);
-      laid_out_ = current_.chosen;
     }
     return {current_.evaluator.get(), current_.state.point,
             current_.state.log_density + prior.log_probability(current_.chosen), layout_};
   }
 
-  void report(ChainRecord& record) const override {
-    record.health = health_;
-    record.moves = {walk_tally_.counts("walk"), flip_tallies_[0].counts("add"),
-                    flip_tallies_[1].counts("drop"), flip_tallies_[2].counts("swap")};
-  }
-
   void transfer(Archive& archive) override {
-    archive(settled_, iterations_, surveys_, current_.chosen, current_.state, viewpoint_, schedule_,
-            walk_tuner_, kernel_, visits_, sizes_, values_, slopes_, walk_tally_, flip_tallies_, health_);
+    archive(started_, adapting_, fits_, current_.chosen, current_.state, origin_, walk_steps_, walk_tuner_,
+            kernel_, window_.visits, window_.sizes, window_.values, window_.slopes);
     if (archive.loading()) restore(archive);
   }
 
  private:
-  [[nodiscard]] double progress() const {
-    return static_cast<double>(iterations_) / static_cast<double>(warmup_);
-  }
-
   void restore(const Archive& archive) {
     const SubsetFamily& family = *family_;
+    const std::size_t candidates = family.prior.candidates();
     const auto fits = [&](const std::vector<Candidate>& chosen, const std::vector<double>& point) {
       return std::ranges::adjacent_find(chosen, std::greater_equal()) == chosen.end() &&
-             (chosen.empty() || chosen.back() < family.prior.candidates()) &&
+             (chosen.empty() || chosen.back() < candidates) &&
              point.size() == family.dimension(chosen.size());
     };
-    archive.require(settled_ >= 0 && settled_ <= settling_steps && iterations_ >= 0 &&
-                    iterations_ <= warmup_ && surveys_ <= survey_times.size() &&
-                    (surveys_ > 0 || iterations_ == 0) && visits_.size() == family.prior.candidates() &&
-                    viewpoint_.inclusion.size() == visits_.size() && values_.size() == family.shared.size() &&
-                    slopes_.size() == values_.size());
-    archive.require(schedule_.walks <= most_walks && schedule_.flips <= most_flips && sizes_.mean >= 0 &&
-                    sizes_.mean <= static_cast<double>(family.prior.max_size));
-    if (settled_ == 0) return;
+    archive.require(
+        window_.visits.size() == candidates && origin_.inclusion.size() == candidates &&
+        window_.values.size() == family.shared.size() && window_.slopes.size() == family.shared.size() &&
+        origin_.scales.size() == (fits_ > 0 ? family.shared.size() : 0) && (started_ || fits_ == 0) &&
+        window_.sizes.mean >= 0 && window_.sizes.mean <= static_cast<double>(family.prior.max_size));
+    if (!started_) return;
     const State saved = current_.state;
     archive.require(fits(current_.chosen, saved.point) && family.prior.allows(current_.chosen) &&
                     current_.select());
     current_.state = saved;
-    if (surveys_ == 0) return;
-    archive.require(fits(viewpoint_.chosen, viewpoint_.point) && viewpoint_.scales.size() == values_.size());
-    survey_.emplace(family, viewpoint_);
-    while (!survey_->done()) advance_survey();
+    if (fits_ == 0) return;
+    archive.require(fits(origin_.chosen, origin_.point));
+    fit_.emplace(family, origin_);
+    while (!advance_fit()) continue;
   }
 
+  /// In a small random subset.
   void start(Random& random) {
     const SubsetFamily& family = *family_;
     Flips flips(family.prior);
     flips.learn(std::vector<double>(family.prior.candidates(), 0.5));
-    for (Flip flip; std::size_t{0} != random.index(2 * largest_start + 1);) {
+    for (Flip flip; random.index(settings.starting_flips + 1) != 0;) {
       if (flips.draw(random, flip) && flip.kind == Flip::Kind::Add) flips.apply(flip);
     }
     flips.write_chosen(current_.chosen);
     const auto find_state = [&] {
       current_.state = start_of(*current_.evaluator, family.bound.kernel, family.options.init, random);
+      started_ = true;
     };
     try {
       if (current_.select()) return find_state();
@@ -174,176 +185,113 @@ class SubsetSampler final : public Sampler {
     find_state();
   }
 
-  void settle(Random& random) {
-    if (settled_ == 0) start(random);
-    // The kernel of this size may go on adapting, so it is told that most of warm-up is still to come.
-    kernel_.by_size().warm_up(current_.chosen.size(), current_.state, random, 0);
-    ++settled_;
-  }
-
-  void forget_window() {
-    visits_.assign(family_->prior.candidates(), 0);
-    sizes_ = {};
-    values_.assign(family_->shared.size(), {});
-    slopes_.assign(family_->shared.size(), {});
-    walk_tally_ = {};
-    flip_tallies_ = {};
-    health_ = {};
-  }
-
-  void observe() {
-    State& state = current_.state;
-    ensure_gradient(*current_.evaluator, state);
-    for (const Candidate candidate : current_.chosen) ++visits_[candidate];
-    sizes_.add(static_cast<double>(current_.chosen.size() - family_->prior.always.size()));
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      values_[i].add(state.point[current_.shared_at(i)]);
-      slopes_[i].add(state.gradient[current_.shared_at(i)]);
-    }
-  }
-
   void learn_scales() {
-    std::vector<double>& scales = viewpoint_.scales;
-    if (surveys_ == 0) {
+    std::vector<double>& scales = origin_.scales;
+    if (fits_ == 0) {
       const std::vector<double> variances = kernel_.by_size().tuning(current_.chosen.size()).variances;
-      for (std::size_t i = 0; i < values_.size(); ++i)
+      for (std::size_t i = 0; i < family_->shared.size(); ++i)
         scales.push_back(variances.empty() ? 1 : std::sqrt(variances[current_.shared_at(i)]));
     }
     for (std::size_t i = 0; i < scales.size(); ++i) {
-      // For a normal this is exact however few the draws.
-      const double scale = std::sqrt(values_[i].sd() / slopes_[i].sd());
-      if (scale > 0 && std::isfinite(scale)) scales[i] = scale;
+      const double scale = fisher_scale(window_.values[i].sd(), window_.slopes[i].sd());
+      if (std::isnormal(scale)) scales[i] = scale;
     }
   }
 
   /// The current state, with room for two more candidates, and with typical values of the held coordinates.
-  void choose_reference() {
+  void choose_origin() {
     const SubsetFamily& family = *family_;
     Subset reference(family);
     reference.chosen = current_.chosen;
     const std::size_t room = family.largest_runnable == family.prior.candidates() ? 0 : 2;
     while (reference.chosen.size() + room > family.largest_runnable && !reference.chosen.empty())
-      reference.chosen.erase(
-          std::ranges::min_element(reference.chosen, {}, [&](Candidate each) { return visits_[each]; }));
-    viewpoint_.chosen = current_.chosen;
-    viewpoint_.point = current_.state.point;
+      reference.chosen.erase(std::ranges::min_element(reference.chosen, {},
+                                                      [&](Candidate each) { return window_.visits[each]; }));
+    origin_.chosen = current_.chosen;
+    origin_.point = current_.state.point;
     if (!reference.select()) return;
 
     std::vector<double>& point = reference.state.point;
-    for (const Candidate candidate : reference.chosen) {
-      for (std::size_t slot = 0; slot < family.slots.size(); ++slot)
-        point[reference.slot_at(candidate, slot)] = current_.state.point[current_.slot_at(candidate, slot)];
-    }
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      const bool is_typical =
-          surveys_ >= travelling_surveys && std::ranges::count(survey_->expansion().linear, i) == 0;
-      point[reference.shared_at(i)] =
-          is_typical ? values_[i].mean : current_.state.point[current_.shared_at(i)];
+    reference.copy_point(current_);
+    for (std::size_t i = 0; fits_ >= settings.transient_fits && i < family.shared.size(); ++i) {
+      if (std::ranges::count(fit_->expansion().linear, i) == 0)
+        point[reference.shared_at(i)] = window_.values[i].mean;
     }
     if (!std::isfinite(reference.evaluator->log_density(point))) return;
-    viewpoint_.chosen = reference.chosen;
-    viewpoint_.point = point;
+    origin_.chosen = reference.chosen;
+    origin_.point = point;
   }
 
-  void begin_survey() {
+  void begin_fit() {
     learn_scales();
-    choose_reference();
-    for (Candidate candidate = 0; survey_ && candidate < visits_.size(); ++candidate) {
-      viewpoint_.inclusion[candidate] = std::max(memory * survey_->inclusion()[candidate],
-                                                 visits_[candidate] / std::max(sizes_.count, 1.0));
+    choose_origin();
+    for (Candidate candidate = 0; fit_ && candidate < window_.visits.size(); ++candidate) {
+      origin_.inclusion[candidate] = std::max(settings.memory * fit_->inclusion()[candidate],
+                                              window_.visits[candidate] / std::max(window_.sizes.count, 1.0));
     }
-    if (surveys_ > 0) plan_iterations();
-    const bool settled = surveys_ > travelling_surveys;
-    kernel_.retune(settled);
-    if (settled) {
-      walk_tuner_.loosen();
-    } else {
-      walk_tuner_.restart(schedule_.walk_steps);
-    }
-    forget_window();
-    survey_.emplace(*family_, viewpoint_);
-    ++surveys_;
+    const bool is_settled = fits_++ > settings.transient_fits;
+    kernel_.retune(is_settled);
+    is_settled ? walk_tuner_.loosen() : walk_tuner_.restart(walk_steps_);
+    window_ = Window(*family_);
+    fit_.emplace(*family_, origin_);
   }
 
-  void advance_survey() {
-    survey_->advance();
-    if (!survey_->done()) return;
-    const bool adapts = family_->options.adapt_move_weights;
-    jumps_.learn(survey_->expansion(),
-                 adapts ? survey_->inclusion() : std::vector<double>(visits_.size(), 0.5));
+  /// Returns whether the fit is done and in use.
+  bool advance_fit() {
+    if (!fit_->done()) fit_->advance();
+    if (!fit_->done()) return false;
+    jumps_.learn(fit_->expansion(), family_->options.adapt_move_weights
+                                        ? fit_->inclusion()
+                                        : std::vector<double>(family_->prior.candidates(), 0.5));
+    jumps_.stand_at(current_);
+    return true;
   }
 
-  /// The flips after which a walk has nearly forgotten its start. Two rivals meet in a swap only once in a
-  /// number of flips that grows with the square of the size, or of the number of candidates if that is small.
-  [[nodiscard]] double flips_to_forget() const {
-    const double size = sizes_.count > 0 ? sizes_.mean : static_cast<double>(current_.chosen.size());
+  /// The flips after which a subset is nearly independent of its start. Two rivals meet in a swap only once
+  /// in a number of flips that grows with the square of the size, or of the number of candidates if that is
+  /// small.
+  [[nodiscard]] double mixing_flips() const {
+    const double size =
+        window_.sizes.count > 0 ? window_.sizes.mean : static_cast<double>(current_.chosen.size());
     const auto free = static_cast<double>(family_->prior.candidates() - family_->prior.always.size());
-    return std::min(5 * (size + 1) * std::clamp(size / 3, 1.0, 8.0), std::max(free * free, shortest_walk));
+    return std::min(5 * (size + 1) * std::clamp(size / 3, 1.0, 8.0),
+                    std::max(free * free, settings.shortest_walk));
   }
 
   void tune_walk(double acceptance) {
-    const double longest = flips_to_forget();
+    const double longest = mixing_flips();
     // At either limit the tuner is told of nothing that would take it further.
     const double length = walk_tuner_.current();
-    const bool is_pinned = acceptance > target_walk_accept ? length > 2 * longest : length < shortest_walk;
-    if (!is_pinned) walk_tuner_.observe(acceptance);
-    schedule_.walk_steps = std::clamp(walk_tuner_.current(), shortest_walk, longest);
-  }
-
-  /// Walks do what they can of the forgetting, and single flips the rest. The less the walks are accepted,
-  /// the likelier it is that the expansion misjudges some members badly, and the more flips there are to
-  /// reach them.
-  void plan_iterations() {
-    const double wanted = flips_to_forget();
-    const double accepted = (walk_tally_.probability_sum + 1) / static_cast<double>(walk_tally_.attempts + 1);
-    schedule_.walk_steps = std::clamp(walk_tuner_.settled(), shortest_walk, wanted);
-    const double done_by_one = schedule_.walk_steps * accepted * accepted;
-    schedule_.walks = std::fmin(wanted / done_by_one, most_walks);
-    const double distrust = std::min(1.0, 1.02 - done_by_one / wanted);
-    const double left = wanted - schedule_.walks * done_by_one;
-    schedule_.flips =
-        std::fmin(distrust * std::min(wanted / 2, 5 * distrust * (sizes_.mean + 1) + 4) + left, most_flips);
-  }
-
-  void end_warm_up() {
-    plan_iterations();
-    kernel_.end_warm_up();
-    forget_window();
+    if (acceptance > settings.target_walk_accept ? length <= 2 * longest : length >= settings.shortest_walk)
+      walk_tuner_.observe(acceptance);
+    walk_steps_ = std::clamp(walk_tuner_.current(), settings.shortest_walk, longest);
   }
 
   std::shared_ptr<const SubsetFamily> family_;
-  std::int64_t warmup_;
-  /// Of warm-up.
-  std::int64_t settled_ = 0;
-  std::int64_t iterations_ = 0;
-  std::size_t surveys_ = 0;
-
+  bool started_ = false;
+  bool adapting_ = true;
   Subset current_;
   SubsetKernel kernel_;
-  Viewpoint viewpoint_;
-  std::optional<Survey> survey_;
+
+  /// The expansion is fitted again before each adaptation window.
+  std::size_t fits_ = 0;
+  ExpansionOrigin origin_;
+  std::optional<ExpansionFit> fit_;
+
   SubsetJumps jumps_;
-  Schedule schedule_;
+  /// A fraction is a probability.
+  double walk_steps_ = settings.shortest_walk;
   ScaleTuner walk_tuner_;
-
-  /// Since the last survey: of each candidate, of the number of free ones, and of the shared coordinates.
-  std::vector<double> visits_;
-  RunningMoments sizes_;
-  std::vector<RunningMoments> values_, slopes_;
-
-  MoveTally walk_tally_;
-  std::array<MoveTally, 3> flip_tallies_;
-  SamplerHealth health_;
+  Window window_;
 
   std::unordered_map<std::int64_t, std::shared_ptr<const DrawLayout>> layouts_;
   std::shared_ptr<const DrawLayout> layout_;
-  std::vector<Candidate> laid_out_;
 };
 
 }  // namespace
 
 std::unique_ptr<Sampler> make_subset_sampler(std::shared_ptr<const SubsetFamily> family) {
-  return std::make_unique<SubsetSampler>(std::move(family));
+  return std::make_unique<Sampler>(std::make_unique<SubsetChain>(std::move(family)));
 }
 
 }  // namespace jrjc::family

@@ -9,8 +9,8 @@
 
 namespace jrjc::family {
 
-/// Where a survey looks from. The survey is a function of this alone, so a checkpoint need hold nothing else.
-struct Viewpoint {
+/// Where an expansion is fitted. The fit is a function of this alone, so a checkpoint need hold nothing else.
+struct ExpansionOrigin {
   /// The reference member, and a point where its density is finite.
   std::vector<Candidate> chosen;
   std::vector<double> point;
@@ -24,16 +24,16 @@ struct Viewpoint {
 
 /// Measures an Expansion from differences of the compiled gradient, so it finds a linear predictor however
 /// that is spelled. It takes two gradients for each slot of each candidate, and for each pair in the core.
-class Survey {
+class ExpansionFit {
  public:
   /// Both must outlive it.
-  Survey(const SubsetFamily& family, const Viewpoint& viewpoint);
+  ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& origin);
 
   /// Does a little more of the work.
   void advance();
   [[nodiscard]] bool done() const { return stage_ == Stage::Done; }
 
-  // The rest is for a survey that is done.
+  // The rest is for a fit that is done.
 
   [[nodiscard]] const Expansion& expansion() const { return expansion_; }
   /// A generous guess at each candidate's probability of inclusion.
@@ -62,11 +62,11 @@ class Survey {
   void assume_neutral(Candidate candidate);
   void score(Candidate candidate);
   void choose_core();
-  void measure_pairs(std::size_t hub);
+  void measure_pairs(std::size_t place);
   void complete_core();
 
   const SubsetFamily& family_;
-  const Viewpoint& viewpoint_;
+  const ExpansionOrigin& origin_;
   Stage stage_ = Stage::Base;
   std::size_t next_ = 0;
   Expansion expansion_;
@@ -78,7 +78,7 @@ class Survey {
   std::vector<double> base_values_, base_factor_;
   Marginal marginal_, extended_, spare_;
   /// The candidates of the core that are not in the base, and their part of H given the base.
-  std::vector<Candidate> hubs_;
+  std::vector<Candidate> promising_;
   std::vector<double> partial_;
   /// For each term.
   std::vector<double> steps_;

@@ -1,10 +1,10 @@
-#include "runtime/spaces/subset/twins.h"
+#include "runtime/spaces/subset/collinear_pairs.h"
 
 #include <algorithm>
 
 namespace jrjc::family {
 
-std::vector<Twins> find_twins(const Expansion& expansion, const SubsetPrior& prior) {
+std::vector<CandidatePair> find_collinear_pairs(const Expansion& expansion, const SubsetPrior& prior) {
   constexpr double least_squared_correlation = 0.7;
   std::vector<Candidate> core;
   for (Candidate candidate = 0; expansion.width > 0 && candidate < prior.candidates(); ++candidate) {
@@ -20,7 +20,7 @@ std::vector<Twins> find_twins(const Expansion& expansion, const SubsetPrior& pri
   const auto variance = [&](const Marginal& marginal) {
     return marginal.covariance()[first * (marginal.terms().size() + 1)];
   };
-  std::vector<Twins> twins;
+  std::vector<CandidatePair> pairs;
   for (const Candidate candidate : core) {
     alone = forced;
     alone.add(candidate);
@@ -35,10 +35,10 @@ std::vector<Twins> find_twins(const Expansion& expansion, const SubsetPrior& pri
       greatest = variance(both);
       nearest = other;
     }
-    const Twins pair = std::minmax(candidate, nearest);
-    if (nearest != Marginal::nobody && std::ranges::count(twins, pair) == 0) twins.push_back(pair);
+    const CandidatePair pair = std::minmax(candidate, nearest);
+    if (nearest != Marginal::nobody && std::ranges::count(pairs, pair) == 0) pairs.push_back(pair);
   }
-  return twins;
+  return pairs;
 }
 
 }  // namespace jrjc::family

@@ -7,10 +7,10 @@
 
 namespace jrjc::family {
 
-using Twins = std::pair<Candidate, Candidate>;
+using CandidatePair = std::pair<Candidate, Candidate>;
 
 /// Pairs of free candidates in the expansion's core that are nearly collinear. Their difference may matter
 /// although neither does alone, and then no single flip leads to them.
-std::vector<Twins> find_twins(const Expansion& expansion, const SubsetPrior& prior);
+std::vector<CandidatePair> find_collinear_pairs(const Expansion& expansion, const SubsetPrior& prior);
 
 }  // namespace jrjc::family

@@ -1,4 +1,4 @@
-#include "runtime/spaces/subset/survey.h"
+#include "runtime/spaces/subset/expansion_fit.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,13 +10,19 @@ namespace jrjc::family {
 namespace {
 
 constexpr Candidate nobody = Marginal::nobody;
-constexpr std::size_t most_linear_terms = 32;
+/// Keeps each call short.
 constexpr std::size_t candidates_per_call = 32;
-/// The core takes the most promising candidates: at least the first number, and up to the second of those
-/// whose inclusion is guessed above the third.
-constexpr std::size_t least_hubs = 32;
-constexpr std::size_t most_hubs = 128;
-constexpr double promising = 0.02;
+
+constexpr struct ExpansionSettings {
+  /// Each shared coordinate that moves with the candidates makes every flip dearer.
+  std::size_t most_linear_terms = 32;
+  /// The core takes the most promising candidates: at least the first number, and up to the second of those
+  /// whose inclusion is guessed above the third. Each pair of them costs two gradients.
+  std::size_t least_promising = 32, most_promising = 128;
+  double promising_inclusion = 0.02;
+  /// Of a secant, before anything is known of its coordinate's scale.
+  double first_step = 0.1;
+} settings;
 
 /// Adds as small a multiple of `diagonal` as makes the matrix safely positive definite.
 void make_positive(std::vector<double>& matrix, std::span<const double> diagonal) {
@@ -49,19 +55,15 @@ bool has(std::span<const Candidate> chosen, Candidate candidate) {
 
 }  // namespace
 
-Survey::Survey(const SubsetFamily& family, const Viewpoint& viewpoint)
-    : family_(family),
-      viewpoint_(viewpoint),
-      inclusion_(viewpoint.inclusion),
-      reference_(family),
-      probe_(family) {
-  reference_.chosen = viewpoint.chosen;
-  reference_.state.point = viewpoint.point;
+ExpansionFit::ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& origin)
+    : family_(family), origin_(origin), inclusion_(origin.inclusion), reference_(family), probe_(family) {
+  reference_.chosen = origin.chosen;
+  reference_.state.point = origin.point;
   expansion_.width = family.slots.size();
 }
 
 /// Takes the probe to the reference member with `first` and `second` at zero, and `without` gone.
-bool Survey::enter(Candidate first, Candidate second, Candidate without) {
+bool ExpansionFit::enter(Candidate first, Candidate second, Candidate without) {
   std::vector<Candidate>& chosen = probe_.chosen = reference_.chosen;
   std::erase(chosen, without);
   for (const Candidate candidate : {first, second}) {
@@ -69,21 +71,13 @@ bool Survey::enter(Candidate first, Candidate second, Candidate without) {
       chosen.insert(std::ranges::lower_bound(chosen, candidate), candidate);
   }
   if (chosen.size() > family_.largest_runnable || !probe_.select()) return false;
-  std::vector<double>& point = probe_.state.point;
-  const std::vector<double>& known = reference_.state.point;
-  std::ranges::fill(point, 0);
-  for (std::size_t i = 0; i < family_.shared.size(); ++i)
-    point[probe_.shared_at(i)] = known[reference_.shared_at(i)];
-  for (const Candidate candidate : reference_.chosen) {
-    for (std::size_t slot = 0; candidate != without && slot < expansion_.width; ++slot)
-      point[probe_.slot_at(candidate, slot)] = known[reference_.slot_at(candidate, slot)];
-  }
-  gradient_.resize(point.size());
-  column_.resize(point.size());
+  probe_.copy_point(reference_);
+  gradient_.resize(probe_.state.point.size());
+  column_.resize(probe_.state.point.size());
   return true;
 }
 
-std::optional<Survey::Secant> Survey::secant(std::size_t position, double step) {
+std::optional<ExpansionFit::Secant> ExpansionFit::secant(std::size_t position, double step) {
   std::vector<double>& point = probe_.state.point;
   const double centre = point[position];
   point[position] = centre + step;
@@ -101,7 +95,7 @@ std::optional<Survey::Secant> Survey::secant(std::size_t position, double step) 
   return Secant{(sum + column_[position] * step * step) / 2, gradient_[position], column_[position]};
 }
 
-std::optional<Survey::Secant> Survey::tuned_secant(std::size_t position, double& step) {
+std::optional<ExpansionFit::Secant> ExpansionFit::tuned_secant(std::size_t position, double& step) {
   constexpr int most_trials = 12;
   for (int trial = 1; trial <= most_trials; ++trial) {
     const std::optional<Secant> found = secant(position, step);
@@ -118,22 +112,23 @@ std::optional<Survey::Secant> Survey::tuned_secant(std::size_t position, double&
 }
 
 /// A coordinate that is a scale in disguise notices a candidate even at zero.
-void Survey::choose_linear_terms() {
+void ExpansionFit::choose_linear_terms() {
   if (!family_.vanishes_at_zero) return;
   Candidate absent = 0;
   while (has(reference_.chosen, absent)) ++absent;
   const bool compared = absent < family_.prior.candidates() && enter(absent) &&
                         std::isfinite(probe_.evaluator->log_density_gradient(probe_.state.point, gradient_));
-  for (std::size_t i = 0; i < family_.shared.size() && expansion_.linear.size() < most_linear_terms; ++i) {
+  for (std::size_t i = 0; i < family_.shared.size() && expansion_.linear.size() < settings.most_linear_terms;
+       ++i) {
     const std::size_t position = reference_.shared_at(i);
     const double change = compared ? gradient_[probe_.shared_at(i)] - reference_.state.gradient[position] : 0;
-    if (family_.shared[i].is_constrained || !(std::abs(change) * viewpoint_.scales[i] < 1e-3)) continue;
+    if (family_.shared[i].is_constrained || !(std::abs(change) * origin_.scales[i] < 1e-3)) continue;
     expansion_.linear.push_back(i);
     expansion_.origins.push_back(reference_.state.point[position]);
   }
 }
 
-void Survey::measure_base() {
+void ExpansionFit::measure_base() {
   Expansion& expansion = expansion_;
   State& state = reference_.state;
   state.gradient.resize(state.point.size());
@@ -154,7 +149,7 @@ void Survey::measure_base() {
   expansion.with_base.resize(terms * base);
   expansion.whitened.resize(terms * base);
   expansion.with_own.resize(terms * expansion.width);
-  steps_.assign(terms, 0.1);
+  steps_.assign(terms, settings.first_step);
 
   enter();
   std::vector<double> diagonal(base, 1);
@@ -163,7 +158,7 @@ void Survey::measure_base() {
     const std::size_t position = expansion.position(reference_, term);
     expansion.core_positions[term] = i;
     base_values_.push_back(state.point[position] - expansion.origin(term));
-    if (term < expansion.linear.size()) steps_[term] = viewpoint_.scales[expansion.linear[term]];
+    if (term < expansion.linear.size()) steps_[term] = origin_.scales[expansion.linear[term]];
     if (entered && tuned_secant(position, steps_[term])) {
       for (std::size_t k = 0; k < base; ++k)
         expansion.core[i * base + k] = column_[expansion.position(reference_, base_terms_[k])];
@@ -184,8 +179,8 @@ void Survey::measure_base() {
 
 /// Sets the constants of the reference's candidates so that the expansion is right about the modes of the
 /// reference and of each member that lacks one of them.
-void Survey::calibrate_base() {
-  const auto misfit = [&](Candidate without) -> double {
+void ExpansionFit::calibrate_base() {
+  const auto residual = [&](Candidate without) -> double {
     extended_ = marginal_;
     if (without != nobody) extended_.drop(without);
     if (!enter(nobody, nobody, without)) return not_defined;
@@ -198,9 +193,9 @@ void Survey::calibrate_base() {
     return probe_.evaluator->log_density(probe_.state.point) - expected;
   };
   marginal_.reset(expansion_, reference_.chosen);
-  const double with_all = misfit(nobody);
+  const double with_all = residual(nobody);
   for (const Candidate candidate : reference_.chosen) {
-    const double constant = family_.prior.is_forced[candidate] != 0 ? 0 : with_all - misfit(candidate);
+    const double constant = family_.prior.is_forced[candidate] != 0 ? 0 : with_all - residual(candidate);
     // Where the density cannot say, the candidate is taken to make no difference.
     expansion_.constants[candidate] =
         std::isfinite(constant) ? constant : marginal_.gain(candidate, nobody, spare_);
@@ -208,7 +203,7 @@ void Survey::calibrate_base() {
   marginal_.reset(expansion_, reference_.chosen);
 }
 
-bool Survey::measure_at_zero(Candidate candidate) {
+bool ExpansionFit::measure_at_zero(Candidate candidate) {
   Expansion& expansion = expansion_;
   const std::size_t width = expansion.width;
   const std::size_t base = expansion.base;
@@ -249,7 +244,7 @@ bool Survey::measure_at_zero(Candidate candidate) {
 }
 
 /// Laplace's method with everything else held, for a candidate that no value makes vanish.
-bool Survey::measure_at_mode(Candidate candidate) {
+bool ExpansionFit::measure_at_mode(Candidate candidate) {
   constexpr int most_newton_steps = 40;
   Expansion& expansion = expansion_;
   const std::size_t width = expansion.width;
@@ -280,12 +275,12 @@ bool Survey::measure_at_mode(Candidate candidate) {
 }
 
 /// Standard normal slots, and a Bayes factor of 1.
-void Survey::assume_neutral(Candidate candidate) {
+void ExpansionFit::assume_neutral(Candidate candidate) {
   Expansion& expansion = expansion_;
   for (std::size_t slot = 0; slot < expansion.width; ++slot) {
     const Term term = expansion.term(candidate, slot);
     expansion.slopes[term] = 0;
-    steps_[term] = 0.1;
+    steps_[term] = settings.first_step;
     std::fill_n(expansion.with_base.data() + term * expansion.base, expansion.base, 0);
     std::fill_n(expansion.whitened.data() + term * expansion.base, expansion.base, 0);
     for (std::size_t k = 0; k < expansion.width; ++k)
@@ -295,7 +290,7 @@ void Survey::assume_neutral(Candidate candidate) {
 }
 
 /// By the best odds of entering the reference, on its own or in the place of another.
-void Survey::score(Candidate candidate) {
+void ExpansionFit::score(Candidate candidate) {
   const SubsetPrior& prior = family_.prior;
   const std::size_t size = std::min(reference_.chosen.size(), prior.max_size - 1);
   const double size_odds = prior.by_size[size + 1] - prior.by_size[size];
@@ -320,45 +315,47 @@ void Survey::score(Candidate candidate) {
       std::fmax(inclusion_[candidate], 1 / (1 + std::exp(-log_odds - prior.log_odds[candidate])));
 }
 
-void Survey::choose_core() {
+void ExpansionFit::choose_core() {
   if (!family_.vanishes_at_zero) return;
   for (Candidate candidate = 0; candidate < inclusion_.size(); ++candidate) {
-    if (!has(reference_.chosen, candidate)) hubs_.push_back(candidate);
+    if (!has(reference_.chosen, candidate)) promising_.push_back(candidate);
   }
-  std::ranges::sort(hubs_, {}, [&](Candidate hub) { return std::pair(-inclusion_[hub], hub); });
-  const auto worthy =
-      std::ranges::count_if(hubs_, [&](Candidate hub) { return inclusion_[hub] > promising; });
-  hubs_.resize(std::min(hubs_.size(), std::clamp(static_cast<std::size_t>(worthy), least_hubs, most_hubs)));
-  partial_.resize(hubs_.size() * expansion_.width * hubs_.size() * expansion_.width);
+  std::ranges::sort(promising_, {}, [&](Candidate each) { return std::pair(-inclusion_[each], each); });
+  const auto worthy = std::ranges::count_if(
+      promising_, [&](Candidate each) { return inclusion_[each] > settings.promising_inclusion; });
+  promising_.resize(std::min(
+      promising_.size(),
+      std::clamp(static_cast<std::size_t>(worthy), settings.least_promising, settings.most_promising)));
+  partial_.resize(promising_.size() * expansion_.width * promising_.size() * expansion_.width);
 }
 
-void Survey::measure_pairs(std::size_t hub) {
+void ExpansionFit::measure_pairs(std::size_t place) {
   const std::size_t width = expansion_.width;
-  const std::size_t size = hubs_.size() * width;
-  for (std::size_t other = 0; other <= hub; ++other) {
-    if (other != hub && !enter(hubs_[hub], hubs_[other])) continue;
+  const std::size_t size = promising_.size() * width;
+  for (std::size_t other = 0; other <= place; ++other) {
+    if (other != place && !enter(promising_[place], promising_[other])) continue;
     for (std::size_t slot = 0; slot < width; ++slot) {
-      const Term term = expansion_.term(hubs_[hub], slot);
-      if (other != hub && !secant(probe_.slot_at(hubs_[hub], slot), steps_[term])) continue;
+      const Term term = expansion_.term(promising_[place], slot);
+      if (other != place && !secant(probe_.slot_at(promising_[place], slot), steps_[term])) continue;
       for (std::size_t k = 0; k < width; ++k) {
-        const double entry =
-            other == hub ? expansion_.with_own[term * width + k] : column_[probe_.slot_at(hubs_[other], k)];
-        const std::size_t row = hub * width + slot;
+        const double entry = other == place ? expansion_.with_own[term * width + k]
+                                            : column_[probe_.slot_at(promising_[other], k)];
+        const std::size_t row = place * width + slot;
         const std::size_t column = other * width + k;
         partial_[row * size + column] = partial_[column * size + row] =
-            entry - expansion_.through_base(term, expansion_.term(hubs_[other], k));
+            entry - expansion_.through_base(term, expansion_.term(promising_[other], k));
       }
     }
   }
 }
 
-void Survey::complete_core() {
+void ExpansionFit::complete_core() {
   Expansion& expansion = expansion_;
   std::vector<Term> terms = base_terms_;
   std::vector<double> diagonal;
-  for (const Candidate hub : hubs_) {
+  for (const Candidate candidate : promising_) {
     for (std::size_t slot = 0; slot < expansion.width; ++slot) {
-      const Term term = terms.emplace_back(expansion.term(hub, slot));
+      const Term term = terms.emplace_back(expansion.term(candidate, slot));
       diagonal.push_back(expansion.entry(term, term));
     }
   }
@@ -377,7 +374,7 @@ void Survey::complete_core() {
   for (std::size_t i = 0; i < terms.size(); ++i) expansion.core_positions[terms[i]] = i;
 }
 
-void Survey::advance() {
+void ExpansionFit::advance() {
   const std::size_t candidates = family_.prior.candidates();
   if (stage_ == Stage::Base) {
     measure_base();
@@ -394,7 +391,7 @@ void Survey::advance() {
     choose_core();
     next_ = 0;
     stage_ = Stage::Pairs;
-  } else if (next_ < hubs_.size()) {
+  } else if (next_ < promising_.size()) {
     measure_pairs(next_++);
   } else {
     complete_core();
