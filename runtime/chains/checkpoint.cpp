@@ -66,7 +66,7 @@ std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes) {
 std::string encode_checkpoint(Checkpoint checkpoint) {
   Archive content;
   std::uint32_t version = checkpoint_format_version;
-  content(version, checkpoint.segment, checkpoint.chain, checkpoint.segment.published_draws);
+  content(version, checkpoint.segment, checkpoint.chain, checkpoint.segment.published_draws, checkpoint.segment.predates_divisors);
   Archive trailer;
   std::uint32_t checksum = extend_checksum(extend_checksum(0, magic), content.bytes());
   trailer(checksum);
@@ -96,7 +96,8 @@ Checkpoint decode_checkpoint(std::string_view bytes, const std::string& origin) 
     }
     Checkpoint checkpoint;
     content(checkpoint.segment, checkpoint.chain);
-    if (version >= 2) content(checkpoint.segment.published_draws);
+    checkpoint.segment.predates_divisors = version == 1;
+    if (version >= 2) content(checkpoint.segment.published_draws, checkpoint.segment.predates_divisors);
     content.require(content.exhausted() && checkpoint.segment.published_draws >= 0);
     return checkpoint;
   } catch (const InputError& error) {

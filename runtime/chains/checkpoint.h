@@ -59,6 +59,9 @@ struct SegmentState {
   /// Unless it is 0, they hold only this many draws of each chain. The spools keep the rest for the next
   /// segment. Since format 2, where it follows the chain's state.
   std::int64_t published_draws = 0;
+  /// Whether the run began in format 1, when nothing was divided out of a density. It then stays as written.
+  /// Since format 2, after `published_draws`.
+  bool predates_divisors = false;
 
   void transfer(Archive& archive);
 };

@@ -136,6 +136,10 @@ constexpr Entry table[] = {
     entry<&S::likelihood>(
         {"likelihood", Group::Target, OnByDefault, "",
          "Sample the priors alone; validate confirms that the jumps recover the model prior"}),
+    entry<&S::as_written>({"as-written", Group::Target, OffByDefault, "",
+                           "Take each density as it stands: divide nothing out, and refuse nothing"}),
+    entry<&S::observed>({"observed", Group::Target, Repeatable, "NAME",
+                         "A data variable that is an observation, where the programs do not show it"}),
 
     entry<&S::sampler>(
         {"sampler", Group::Kernel, Value, "NAME", "auto (the default), nuts, rw, window or gibbs"}),

@@ -1,8 +1,10 @@
 #include "runtime/chains/plan.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <random>
+#include <set>
 
 #include "jrjc/error.h"
 #include "runtime/chains/destinations.h"
@@ -43,6 +45,23 @@ KernelSettings kernel_settings(const SampleOptions& options) {
   return kernel;
 }
 
+/// Each is there only if it applies, so that a run without any keeps the id that format 1 gave it. A measured
+/// divisor counts only as such, since another processor would not reproduce its value.
+void add_target_fingerprints(const SpaceRecord& record, const SpaceOptions& options, SegmentState& segment) {
+  std::vector<Fingerprint>& fingerprints = segment.fingerprints;
+  if (options.as_written && !segment.predates_divisors) fingerprints.push_back({"--as-written", "given"});
+  if (!options.observed.empty())
+    fingerprints.push_back({"--observed", fmt::format("--observed {}", fmt::join(options.observed, " --observed "))});
+  std::string divisors;
+  const auto add = [&](std::string_view model, std::span<const Divisor> own) {
+    for (const auto& [log, reason] : own)
+      divisors += log.mcse > 0 ? fmt::format("{} measured\n", model) : fmt::format("{} {:.6f}\n", model, log.value);
+  };
+  add("", record.divisors);
+  for (const ModelRecord& model : record.models) add(model.name, model.divisors);
+  if (!divisors.empty()) fingerprints.push_back({"what is divided out of the densities", sha256(divisors)});
+}
+
 void require_same_run(const SegmentState& saved, const SegmentState& now, const std::string& path) {
   for (const Fingerprint& current : now.fingerprints) {
     const auto is_same = [&](const Fingerprint& old) {
@@ -57,10 +76,13 @@ void require_same_run(const SegmentState& saved, const SegmentState& now, const 
         "{}: cannot resume, since the fingerprint differs: {} has changed{}", path, current.subject,
         is_readable ? fmt::format("\n  was: {}\n  now: {}", old->value, current.value) : ""));
   }
-  if (saved.run_id != now.run_id) {
-    throw InputError(
-        path + ": cannot resume, since the fingerprint differs: the models or transitions have changed");
+  if (saved.run_id == now.run_id) return;
+  std::string change = "the models or transitions have changed";
+  for (const Fingerprint& old : saved.fingerprints) {
+    if (old.subject.starts_with("--") && std::ranges::count(now.fingerprints, old.subject, &Fingerprint::subject) == 0)
+      change = "the run had " + old.subject;
   }
+  throw InputError(fmt::format("{}: cannot resume, since the fingerprint differs: {}", path, change));
 }
 
 ChainState resumed_chain(const Checkpoint& saved, const Plan& plan) {
@@ -120,6 +142,7 @@ void note_discontinuity(const Plan& plan) {
 
 Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
   check_ranges(options);
+  const std::set<std::string> observed(options.observed.begin(), options.observed.end());
   Plan plan{
       .options = options,
       .space = {.kernel = kernel_settings(options),
@@ -127,6 +150,8 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
                 .target_jump_accept = options.target_jump_accept,
                 .adapt_move_weights = options.adapt_move_weights,
                 .init = options.init.values(),
+.as_written = options.as_written,
+.observed = {observed.begin(), observed.end()},
                 .threads = options.threads ? static_cast<std::size_t>(*options.threads) : available_cores(),
                 .compilation = {.seed = options.seed.value_or(default_seed),
                                 .optimize = options.optimize,
@@ -149,6 +174,7 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
   }
   plan.space.warmup = saved.warmup;
   plan.space.compilation.seed = saved.seed;
+  plan.space.as_written = options.as_written || saved.predates_divisors;
   return plan;
 }
 
@@ -172,6 +198,8 @@ void complete_plan(const Space& space, std::span<const fs::path> data_files, Pla
   }
   segment.fingerprints.push_back({"a kernel setting", describe(plan.space.kernel)});
   segment.fingerprints.push_back({"the thinning", fmt::format("--thin {}", options.thin)});
+  segment.predates_divisors = !plan.saved.empty() && plan.saved.front().segment.predates_divisors;
+  add_target_fingerprints(space.record, plan.space, segment);
   std::string identity = fmt::format("{} {}", segment.seed, segment.warmup);
   for (const Fingerprint& part : segment.fingerprints)
     identity += fmt::format("\n{} {}", part.subject, part.value);

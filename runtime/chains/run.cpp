@@ -160,6 +160,7 @@ class Segment {
 
   [[nodiscard]] RunRecord run_record() const {
     RunRecord record{state_.run_id, state_.seed, state_.warmup, options_->thin, space_->record};
+    record.space.as_written = plan_->space.as_written;
     for (const Chain& chain : chains_) record.chains.push_back(chain.record());
     return record;
   }

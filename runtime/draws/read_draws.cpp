@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 
@@ -130,6 +131,17 @@ Source read_preamble(const std::filesystem::path& path) {
   return source;
 }
 
+/// A run's id covers its exact divisors. Measured ones may differ by their errors between processors.
+bool have_same_divisors(const SpaceRecord& first, const SpaceRecord& second) {
+  const auto agree = [](std::span<const Divisor> ours, std::span<const Divisor> theirs) {
+    const Estimate a = log_product(ours);
+    const Estimate b = log_product(theirs);
+    return std::abs(a.value - b.value) <= 6 * std::hypot(a.mcse, b.mcse) + 1e-6 * (1 + std::abs(a.value));
+  };
+  return agree(first.divisors, second.divisors) &&
+         std::ranges::equal(first.models, second.models, agree, &ModelRecord::divisors, &ModelRecord::divisors);
+}
+
 void require_one_run(const Source& first, const Source& other) {
   const auto model_of = [](const Source& source) {
     const auto found = source.settings.find("model");
@@ -144,6 +156,10 @@ void require_one_run(const Source& first, const Source& other) {
   }
   if (first.record.id != other.record.id || (!first.is_ours() && !alike)) {
     throw InputError(fmt::format("{}: not from the same run as {}: the models, data or settings differ",
+                                 other.path.string(), first.path.string()));
+  }
+  if (!have_same_divisors(first.record.space, other.record.space)) {
+    throw InputError(fmt::format("{}: not from the same run as {}: other constants were divided out of the densities",
                                  other.path.string(), first.path.string()));
   }
 }

@@ -1,18 +1,13 @@
 #include "runtime/draws/record.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+#include <cmath>
 
 #include "jrjc/error.h"
+#include "runtime/draws/json_fields.h"
 #include "support/names.h"
 
 namespace jrjc {
-namespace {
-
-using Json = nlohmann::ordered_json;
-
-// A record's fields are listed once, for a Writer and for a Reader. An optional one keeps its default in the
-// files of versions that did not write it.
 
 template <class Visitor>
 void fields(Visitor& field, MoveCounts& move) {
@@ -20,13 +15,6 @@ void fields(Visitor& field, MoveCounts& move) {
   field("attempts", move.attempts);
   field("accepts", move.accepts);
   field("invalid", move.invalid);
-}
-
-template <class Visitor>
-void fields(Visitor& field, Warning& warning) {
-  field("text", warning.text);
-  field("serious", warning.serious);
-  field("topic", warning.topic);
 }
 
 template <class Visitor>
@@ -42,6 +30,7 @@ void fields(Visitor& field, ModelRecord& model) {
   field("name", model.name);
   field("prior", model.prior);
   field("candidates", model.candidates);
+  field.optional("dividedOut", model.divisors);
 }
 
 template <class Visitor>
@@ -81,102 +70,37 @@ void fields(Visitor& field, RunRecord& run) {
   field.optional("likelihood", run.space.likelihood);
   field.optional("firstSibling", run.first_sibling);
   field.optional("siblings", run.siblings);
+  field.optional("asWritten", run.space.as_written);
+  field.optional("dividedOut", run.space.divisors);
+  field.optional("sizeDivisorErrors", run.space.size_divisor_errors);
+  field.optional("candidateDivisorErrors", run.space.candidate_divisor_errors);
 }
 
-template <class Value>
-constexpr bool is_plain = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string>;
-
-struct Writer {
-  Json object = Json::object();
-
-  template <class Value>
-  void operator()(const char* key, Value& value) {
-    object[key] = write(value);
+Estimate log_product(std::span<const Divisor> divisors) {
+  Estimate sum{0, 0};
+  for (const Divisor& divisor : divisors) {
+    sum.value += divisor.log_value.value;
+    sum.mcse += divisor.log_value.mcse * divisor.log_value.mcse;
   }
-
-  template <class Value>
-  void optional(const char* key, Value& value) {
-    (*this)(key, value);
-  }
-
-  template <class Value>
-  static Json write(Value& value) {
-    if constexpr (is_plain<Value>) {
-      return value;
-    } else if constexpr (std::is_same_v<Value, SpaceKind>) {
-      return space_kinds.at(static_cast<std::size_t>(value));
-    } else if constexpr (std::ranges::range<Value>) {
-      Json items = Json::array();
-      for (auto& item : value) items.push_back(write(item));
-      return items;
-    } else {
-      Writer writer;
-      fields(writer, value);
-      return writer.object;
-    }
-  }
-};
-
-struct Reader {
-  const Json* object;
-
-  template <class Value>
-  void operator()(const char* key, Value& value) const {
-    read(object->at(key), value);
-  }
-
-  template <class Value>
-  void optional(const char* key, Value& value) const {
-    if (object->contains(key)) (*this)(key, value);
-  }
-
-  template <class Value>
-  static void read(const Json& json, Value& value) {
-    if constexpr (std::is_same_v<Value, double>) {
-      value = json.is_null() ? not_defined : json.get<double>();
-    } else if constexpr (std::is_integral_v<Value> && !std::is_same_v<Value, bool>) {
-      // Counts stay far enough from the limit to be added up.
-      const std::uint64_t most =
-          std::is_same_v<Value, std::int64_t> ? 1ULL << 48 : std::numeric_limits<Value>::max();
-      if (!json.is_number_unsigned() || json.get<std::uint64_t>() > most) throw InputError("a bad count");
-      value = json.get<Value>();
-    } else if constexpr (is_plain<Value>) {
-      value = json.get<Value>();
-    } else if constexpr (std::is_same_v<Value, SpaceKind>) {
-      const auto* const kind = std::ranges::find(space_kinds, json.get<std::string>());
-      if (kind == space_kinds.end()) throw InputError("an unknown kind of space");
-      value = static_cast<SpaceKind>(kind - space_kinds.begin());
-    } else if constexpr (std::ranges::range<Value>) {
-      for (const Json& item : json.get_ref<const Json::array_t&>()) read(item, value.emplace_back());
-    } else {
-      Reader reader{&json};
-      fields(reader, value);
-    }
-  }
-};
-
-}  // namespace
+  return {sum.value, std::sqrt(sum.mcse)};
+}
 
 std::string to_json(const RunRecord& record) {
   RunRecord copy = record;
-  Writer writer{{{"version", draws_format_version}}};
+  FieldWriter writer{{{"version", draws_format_version}}};
   fields(writer, copy);
   return defuse_json(writer.object.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 RunRecord parse_run_record(std::string_view json, const std::string& origin) {
-  const auto refuse_depth = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > 16) throw InputError("it is nested too deeply");
-    return true;
-  };
   try {
-    const Json parsed = Json::parse(json, refuse_depth);
+    const Json parsed = parse_shallow(json);
     if (parsed.at("version") != draws_format_version) {
       throw InputError(fmt::format("it is of format {}, and this jrjc reads format {}",
                                    parsed.at("version").dump(), draws_format_version));
     }
     RunRecord record;
-    Reader::read(parsed, record);
+    FieldReader::read(parsed, record);
     for (const ModelRecord& model : record.space.models) {
       const auto is_known = [&](std::size_t candidate) { return candidate < record.space.candidates.size(); };
       if (!std::ranges::all_of(model.candidates, is_known)) throw InputError("an unknown candidate");

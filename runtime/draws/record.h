@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,7 +33,11 @@ struct ModelRecord {
   double prior = 1;
   /// Those of the space's candidates that it has.
   std::vector<std::size_t> candidates;
+  std::vector<Divisor> divisors;
 };
+
+/// Their errors are taken to be independent.
+Estimate log_product(std::span<const Divisor> divisors);
 
 struct SpaceRecord {
   SpaceKind kind = SpaceKind::Single;
@@ -51,6 +56,11 @@ struct SpaceRecord {
   std::vector<Warning> warnings;
   /// False if the draws are from the prior.
   bool likelihood = true;
+  bool as_written = false;
+  /// Of a subset family: what is divided out, for display, and the standard errors of the logs that are
+  /// subtracted for each size from 0 and for each candidate. Those beyond the end are 0.
+  std::vector<Divisor> divisors;
+  std::vector<double> size_divisor_errors, candidate_divisor_errors;
 
   /// The key of `models[position]`.
   [[nodiscard]] ModelKey key_of(std::size_t position) const {

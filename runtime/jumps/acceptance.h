@@ -5,6 +5,7 @@
 
 #include "jrjc/move.h"
 #include "jrjc/summary.h"
+#include "runtime/draws/record.h"
 #include "runtime/kernels/state.h"
 #include "runtime/model/density.h"
 #include "support/random.h"
@@ -15,15 +16,15 @@ namespace jrjc {
 struct ModelPrior {
   /// Of the model.
   double log_probability = 0;
-  /// The log integral of the program's prior over its parameters, which is divided out.
-  Estimate log_prior_mass{0, 0};
+  /// Of its density.
+  std::vector<Divisor> divisors;
 
   [[nodiscard]] double log_joint(double log_density) const {
-    return log_density - log_prior_mass.value + log_probability;
+    return log_density - log_product(divisors).value + log_probability;
   }
-  /// From an estimate of the density's log integral. The mass's error is left out, since all chains share it.
+  /// From an estimate of the density's log integral. The divisors' error is left out, since all chains share it.
   [[nodiscard]] Estimate log_evidence(const Estimate& log_integral) const {
-    return {log_integral.value - log_prior_mass.value, log_integral.mcse};
+    return {log_integral.value - log_product(divisors).value, log_integral.mcse};
   }
 };
 

@@ -3,19 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "jrjc/summary.h"
+#include "jrjc/summary.h"  // for Divisor
 
 namespace jrjc {
 
 /// One fact that models must share to be compared: their observations, or a flat prior.
 struct Basis {
   std::string subject, description, digest;
-};
-
-/// One constant that is divided out of a model's density.
-struct Divisor {
-  Estimate log_value;
-  std::string reason;
 };
 
 /// Throws InputError, with the subject and both descriptions, if only one model has a subject or their

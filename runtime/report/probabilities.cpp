@@ -67,6 +67,9 @@ Section model_section(const Subject& subject) {
                         caption("These do not depend on the jumps, so they check the probabilities above."),
                         to_html(evidence));
   }
+  std::string divisors;
+  for (const std::string& sentence : describe_divisors(subject.summary)) divisors += "<li>" + escape(sentence) + "</li>";
+  if (!divisors.empty()) body += "<h3>Divided out of the densities</h3><ul>" + divisors + "</ul>";
   return {"Model probabilities", body};
 }
 

@@ -19,6 +19,7 @@
 #include "runtime/jumps/sampler.h"
 #include "runtime/kernels/kernel.h"
 #include "runtime/model/compile_model.h"
+#include "runtime/priors/basis.h"
 
 namespace jrjc {
 
@@ -36,6 +37,8 @@ struct Integrand {
   ModelPrior prior;
   KernelSettings kernel;
   std::function<std::unique_ptr<Evaluator>()> make_evaluator;
+  /// Differs between any two programs, data or members.
+  std::string identity;
   /// Whether a second mode is a sign of many more, which cannot all be found.
   bool needs_one_mode = false;
   /// Why no estimate could be trusted, if that is known beforehand.
@@ -55,6 +58,8 @@ struct Space {
   std::function<std::unique_ptr<Sampler>(int chain)> make_sampler;
   /// For each of `record.models`, of listed models or a count family. Empty otherwise.
   std::function<Integrand(std::size_t model)> integrand;
+  /// For each of those: what another model must share with it to be compared.
+  std::function<std::vector<Basis>(std::size_t model)> basis = [](std::size_t) { return std::vector<Basis>(); };
 };
 
 struct SpaceOptions {
@@ -63,6 +68,9 @@ struct SpaceOptions {
   double target_jump_accept = 0.25;
   bool adapt_move_weights = true;
   DataSet init;
+  /// As in SampleOptions. The names are sorted, and each is there once.
+  bool as_written = false;
+  std::vector<std::string> observed;
 
   std::size_t threads = 1;
   /// Has the seed, the cache, `optimize`, `print` and `interrupt`. A space asks for the functions it needs.

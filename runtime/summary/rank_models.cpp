@@ -80,7 +80,8 @@ std::vector<ModelSummary> rank_models(const SpaceRecord& space, Tallies tallies,
                       .name = counter.model.name,
                       .prior = counter.model.prior,
                       .posterior = {counter.visits},
-                      .key = key});
+                      .key = key,
+.divisors = counter.model.divisors});
     if (counter.visits > 0) ++summary.models_visited;
   }
   if (summary.more_models_visited) summary.models_visited = most_counters;

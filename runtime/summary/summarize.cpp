@@ -46,6 +46,7 @@ RunSummary summarize_run(const RunRecord& record, Tallies tallies, std::size_t t
   summarize_quantities(tallies, threads, summary);
   if (summary.chains == 1 && summary.kind != SpaceKind::Single) withhold_rhat(summary);
   add_warnings(record, summarize_evidence(record, summary), summary);
+  add_divisors(record.space, summary);
   std::ranges::stable_partition(summary.warnings, &Warning::serious);
   return summary;
 }

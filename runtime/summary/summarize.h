@@ -29,5 +29,8 @@ void summarize_quantities(Tallies tallies, std::size_t threads, RunSummary& summ
 bool summarize_evidence(const RunRecord& record, RunSummary& summary);
 /// The other warnings. Where the visits are `confirmed`, rare ones are no cause for doubt.
 void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary);
+/// What was divided out, and its share of each MCSE. It comes last, since all chains and both estimates of a
+/// probability have that error in common.
+void add_divisors(const SpaceRecord& space, RunSummary& summary);
 
 }  // namespace jrjc

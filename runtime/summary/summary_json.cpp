@@ -22,6 +22,12 @@ Json write_estimate(const Estimate& estimate) {
   return {{"estimate", estimate.value}, {"mcse", estimate.mcse}};
 }
 
+Json write_divisor(const Divisor& divisor) {
+  Json object = write_estimate(divisor.log_value);
+  object["reason"] = divisor.reason;
+  return object;
+}
+
 Json with_frequency(Json object, const Frequency& frequency, double prior) {
   object["visits"] = frequency.visits;
   object["probability"] = frequency.probability;
@@ -51,10 +57,11 @@ Json write_quantity(const QuantitySummary& quantity) {
 
 void write_models(const RunSummary& summary, Json& json) {
   for (const char* key : {"models", "unvisitedModels"}) json[key] = Json::array();
-  for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability"}) json[key] = Json::object();
+  for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability", "dividedOut"}) json[key] = Json::object();
   for (const ModelSummary& model : summary.models) {
     const Json entry = with_frequency({{"id", model.id}, {"name", model.name}}, model.posterior, model.prior);
     json[model.posterior.visits > 0 ? "models" : "unvisitedModels"].push_back(entry);
+    if (!model.divisors.empty()) json["dividedOut"][model.name] = list(model.divisors, write_divisor);
     // Every listed model has an entry, if only a null one. A family has one where it can be trusted.
     if (summary.reference_model.empty()) continue;
     if (summary.kind != SpaceKind::Listed && std::isnan(model.log_evidence.value)) continue;
@@ -62,6 +69,8 @@ void write_models(const RunSummary& summary, Json& json) {
     json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
     json["evidenceProbability"][model.name] = write_estimate(model.evidence_probability);
   }
+  if (!summary.divisors.empty()) json["dividedOut"]["*"] = list(summary.divisors, write_divisor);
+  json["asWritten"] = summary.as_written;
   json["referenceModel"] = summary.reference_model.empty() ? Json() : Json(summary.reference_model);
   json["evidenceUpToConstant"] = summary.evidence_up_to_constant;
   json["modelsVisited"] = summary.models_visited;

@@ -91,6 +91,14 @@ class TextWriter {
     more(shown.size() - count);
   }
 
+  void list(std::string_view title, std::span<const std::string> items) {
+    if (items.empty()) return;
+    heading(title);
+    const std::size_t count = std::min(items.size(), style_.rows);
+    for (const std::string& item : items.first(count)) paragraph("  - ", item, 4);
+    more(items.size() - count);
+  }
+
   void blank_line() { text_ += '\n'; }
 
  private:
@@ -118,6 +126,7 @@ std::string to_text(const RunSummary& summary, const TextStyle& style) {
   writer.table(size_table(summary, style.rows));
   writer.table(model_table(summary, subsets ? style.rows - style.rows / 2 : style.rows));
   writer.table(evidence_table(summary, style.rows));
+  writer.list("Divided out of the densities", describe_divisors(summary));
   if (!subsets) writer.table(inclusion_table(summary, style.rows));
   for (SummaryTable& table : quantity_tables(summary, style.rows)) writer.table(std::move(table));
   if (summary.kind != SpaceKind::Single) {

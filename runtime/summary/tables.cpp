@@ -209,6 +209,24 @@ std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t
   return tables;
 }
 
+std::vector<std::string> describe_divisors(const RunSummary& summary) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> holders;
+  const auto add = [&](const std::string& model, std::span<const Divisor> divisors) {
+    for (const auto& [log, reason] : divisors) {
+      const std::string text = fmt::format("{} (log {}{})", reason, with_decimals(log.value, 3),
+                                           log.mcse > 0 ? ", MCSE " + with_digits(log.mcse, 2) : "");
+      auto found = std::ranges::find(holders, text, &decltype(holders)::value_type::first);
+      if (found == holders.end()) found = holders.insert(found, {text, {}});
+      found->second.push_back(model);
+    }
+  };
+  add("The family", summary.divisors);
+  for (const ModelSummary& model : summary.models) add(model.name, model.divisors);
+  std::vector<std::string> sentences;
+  for (const auto& [text, models] : holders) sentences.push_back(fmt::format("{}: {}", enumeration(models), text));
+  return sentences;
+}
+
 std::string value_text(double value, const QuantitySummary& quantity) {
   const double low = quantity.quantiles.front();
   const double high = quantity.quantiles.back();

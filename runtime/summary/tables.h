@@ -41,6 +41,9 @@ SummaryTable size_table(const RunSummary& summary, std::size_t most);
 SummaryTable move_table(const RunSummary& summary, std::size_t most);
 std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t most);
 
+/// A sentence for each constant that was divided out, with the models that have it.
+std::vector<std::string> describe_divisors(const RunSummary& summary);
+
 /// A mean, a standard deviation or a quantile of `quantity`, with as many digits as its spread calls for.
 std::string value_text(double value, const QuantitySummary& quantity);
 

@@ -72,6 +72,11 @@ struct SampleOptions {
   /// Also replace files that jrjc did not write, another run's checkpoints, and an unfinished run. Inputs and
   /// the files of a run that is under way are never replaced.
   bool force = false;
+
+  /// Take each density as it stands: nothing is divided out or refused.
+  bool as_written = false;
+  /// The data variables that are observations, where the programs do not show it.
+  std::vector<std::string> observed;
 };
 
 struct ChainProgress {

@@ -25,6 +25,12 @@ struct Estimate {
   double mcse = not_defined;
 };
 
+/// One constant that is divided out of a model's density. Its MCSE is 0 where it is exact.
+struct Divisor {
+  Estimate log_value;
+  std::string reason;
+};
+
 /// The share of the draws at which something holds.
 struct Frequency {
   std::int64_t visits = 0;
@@ -48,6 +54,8 @@ struct ModelSummary {
   Estimate evidence_probability;
   /// As in DrawLayout.
   std::vector<std::size_t> key;
+  /// Their errors are part of those above.
+  std::vector<Divisor> divisors;
 };
 
 struct InclusionSummary {
@@ -113,7 +121,7 @@ struct Warning {
 struct RunSummary {
   SpaceKind kind = SpaceKind::Single;
   std::size_t chains = 0;
-  /// In all chains together.
+  /// In all chains together. It is 0 in what `evidence` and `compare` return.
   std::int64_t draws = 0;
 
   /// Most visited first. Every listed model is here; of a family, the most visited members are.
@@ -149,6 +157,10 @@ struct RunSummary {
   std::vector<Warning> warnings;
   /// False if it was switched off, so that the draws are from the prior.
   bool likelihood = true;
+  /// Whether each density was taken as it stands, on the user's word.
+  bool as_written = false;
+  /// Of a subset family: what is divided out of its members.
+  std::vector<Divisor> divisors;
 
   /// Whether no warning is serious.
   [[nodiscard]] JRJC_API bool reliable() const;

@@ -129,9 +129,10 @@ void describe_space(const CountFamily& family, Space& space) {
   record.kind = SpaceKind::Count;
   record.size_prior.resize(family.least);
   for (std::size_t size = family.least; size <= family.most; ++size) {
+    const ModelPrior& prior = family.priors[size - family.least];
     record.models.push_back(
         {static_cast<std::int64_t>(size - family.least), family.name(size),
-         record.size_prior.emplace_back(std::exp(family.priors[size - family.least].log_probability))});
+         record.size_prior.emplace_back(std::exp(prior.log_probability)), {}, prior.divisors});
   }
   space.validation.headline = fmt::format("Validated count family: {} from {} to {}",
                                           family.member_variables[0], family.least, family.most);
@@ -212,8 +213,10 @@ Space load_count_family(const Request& request) {
   space.make_sampler = [family](int chain) { return make_count_sampler(family, chain); };
   space.integrand = [family](std::size_t model) {
     const std::size_t size = family->least + model;
+    const Model& compiled = *family->bound.model;
     return Integrand{family->priors[model], family->bound.kernel,
-                     [family, size] { return std::move(Sizes(*family)[size].evaluator); }, family->is_rough,
+                     [family, size] { return std::move(Sizes(*family)[size].evaluator); },
+ compiled.program_fingerprint() + compiled.data_fingerprint() + family->name(size), family->is_rough,
                      can_be_fitted(*family, Sizes(*family)[size]) ? ""
                      : family->labels_switch                      ? "its labels switch"
                                                                   : "it has several change points"};

@@ -158,6 +158,20 @@ void describe_space(const SubsetPrior& prior, Space& space) {
   }
 }
 
+/// It follows `describe_space`, which records the model prior itself.
+void divide_out(SubsetPrior& prior, SpaceRecord& record) {
+  const auto subtract = [](std::span<const Estimate> logs, std::span<double> from, std::vector<double>& errors) {
+    for (std::size_t i = 0; i < std::min(logs.size(), from.size()); ++i) {
+      from[i] -= logs[i].value;
+      errors.push_back(logs[i].mcse);
+    }
+    while (!errors.empty() && errors.back() == 0) errors.pop_back();
+  };
+  subtract(prior.log_divisor_by_size, prior.by_size, record.size_divisor_errors);
+  subtract(prior.log_divisor, prior.log_odds, record.candidate_divisor_errors);
+  record.divisors = prior.divisors;
+}
+
 }  // namespace
 
 Space load_subset_family(const Request& request) {
@@ -210,6 +224,7 @@ Space load_subset_family(const Request& request) {
   audit_members(*family, members, space);
 
   describe_space(prior, space);
+  divide_out(family->prior, space.record);
   space.make_sampler = [family](int /*chain*/) { return make_subset_sampler(family); };
   return space;
 }

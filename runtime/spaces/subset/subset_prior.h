@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "jrjc/summary.h"
 #include "runtime/manifest/json_node.h"
 
 namespace jrjc::family {
@@ -23,9 +24,13 @@ struct SubsetPrior {
   std::vector<std::vector<Candidate>> parents, children;
   std::size_t max_size = 0;
 
-  /// The log prior of an allowed subset is `by_size` of its size plus the `log_odds` of its candidates. Any
-  /// mass of the program's prior is divided out by subtracting its log here, after `normalise`.
+  /// The log prior of an allowed subset is `by_size` of its size plus the `log_odds` of its candidates.
   std::vector<double> by_size, log_odds;
+  /// A member's density is divided by a constant for its size, from 0, and one for each of its candidates.
+  /// Those beyond the end are 1. Once the family is loaded, the two vectors above have them subtracted.
+  std::vector<Estimate> log_divisor_by_size, log_divisor;
+  /// What the summary says of them.
+  std::vector<Divisor> divisors;
   /// As in SpaceRecord. Without the first, `by_size` lacks a constant.
   std::vector<double> size_probabilities, inclusion_probabilities;
 
