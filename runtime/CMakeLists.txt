@@ -16,13 +16,14 @@ jrjc_layer(manifest USES jrjc_data jrjc_check)
 jrjc_layer(priors USES jrjc_audit jrjc_model)
 jrjc_layer(spaces USES jrjc_jumps jrjc_draws jrjc_manifest jrjc_priors)
 jrjc_layer(chains USES jrjc_spaces jrjc_report HIDES ZLIB::ZLIB)
-jrjc_layer(api HIDES jrjc_chains)
+jrjc_layer(compare USES jrjc_spaces jrjc_summary HIDES nlohmann_json::nlohmann_json)
+jrjc_layer(api HIDES jrjc_chains jrjc_compare)
 
 # `#pragma omp simd` lets the sums of a marked loop be reordered. It needs no OpenMP runtime.
 foreach(layer kernels diagnostics spaces)
   target_compile_options(jrjc_${layer} PRIVATE -fopenmp-simd)
 endforeach()
-foreach(layer draws report api)
+foreach(layer draws report compare api)
   target_compile_definitions(jrjc_${layer} PRIVATE JRJC_VERSION="${PROJECT_VERSION}")
 endforeach()
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "jrjc/evidence.h"
 #include "jrjc/report.h"
 #include "runtime/capi/handles.h"
 
@@ -43,7 +44,7 @@ jrjc_quantity view_of(const jrjc::QuantitySummary& quantity) {
   return view;
 }
 
-bool has_draws(const jrjc_result* result) { return jrjc_result_draws(result) > 0; }
+bool has_summary(const jrjc_result* result) { return result != nullptr && !result->json.empty(); }
 
 }  // namespace
 
@@ -94,11 +95,23 @@ jrjc_error* jrjc_write_report(const char* const* paths, size_t count, const char
   });
 }
 
+jrjc_error* jrjc_evidence(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
+                          jrjc_result** result) {
+  return capi::create(result, [&] {
+    const jrjc_options& given = capi::or_default(options);
+    return jrjc::SampleResult{.summary = jrjc::evidence(required(target, "target").target, capi::or_default(data).values, given.controls, given.callbacks)};
+  });
+}
+
+jrjc_error* jrjc_compare(const char* const* paths, size_t count, jrjc_result** result) {
+  return capi::create(result, [&] { return jrjc::SampleResult{.summary = jrjc::compare(capi::paths_of(paths, count))}; });
+}
+
 void jrjc_result_free(jrjc_result* result) { delete result; }
 
 int jrjc_result_interrupted(const jrjc_result* result) { return result != nullptr && result->interrupted; }
 int jrjc_result_reliable(const jrjc_result* result) {
-  return has_draws(result) && result->summary.reliable();
+  return has_summary(result) && result->summary.reliable();
 }
 int64_t jrjc_result_draws(const jrjc_result* result) { return result != nullptr ? result->summary.draws : 0; }
 
@@ -107,7 +120,7 @@ const char* jrjc_result_text(const jrjc_result* result) {
 }
 
 const char* jrjc_result_json(const jrjc_result* result) {
-  return has_draws(result) ? result->json.c_str() : nullptr;
+  return has_summary(result) ? result->json.c_str() : nullptr;
 }
 
 const jrjc_probability* jrjc_result_model(const jrjc_result* result, size_t index) {

@@ -205,6 +205,35 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   report.add_flag("--force", arguments.sampling.force, "Also replace a file that is not a page of jrjc");
 }
 
+void add_evidence_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
+  CLI::App& evidence = add_command(app, arguments, Command::Evidence, "evidence",
+                                   "Estimate each model's log evidence and the Bayes factors, with no jumps",
+                                   "  jrjc evidence poisson.stan geometric.stan --data counts.json\n"
+                                   "  jrjc evidence model.stan --data counts.json --output model.evidence.json");
+  evidence.add_option("TARGET", paths.files, "One Stan file, several to compare, or a manifest")->type_name("");
+  add_compilation(evidence, arguments, paths);
+  const auto add = [&](std::string_view name, const std::string& help = "") {
+    add_option(evidence, *std::ranges::find(list_options(), name, &OptionInfo::name), arguments.sampling);
+    if (!help.empty()) evidence.get_options().back()->description(help);
+  };
+  for (const char* name : {"as-written", "observed", "seed", "init"}) add(name);
+  add("chains", "Independent runs for each model (4)");
+  add("warmup", "Steps in each stage of a run: tuning, fitting and bridge sampling (1000)");
+  add("threads", "Threads (the cores); estimates never depend on it");
+  add_options(evidence, arguments, OptionInfo::Group::Kernel, "Within a model");
+  evidence.option_defaults()->group("Output");
+  add("output", "Also write an evidence file, for 'jrjc compare'");
+  add("force", "Also replace a file that is not an evidence file");
+  add_summary_flags(evidence, arguments);
+  evidence.add_flag("--quiet", arguments.quiet, "Print only errors, warnings and what --json asks for");
+
+  CLI::App& compare = add_command(app, arguments, Command::Compare, "compare",
+                                  "Join evidence files that were written at other times or on other machines",
+                                  "  jrjc compare poisson.evidence.json geometric.evidence.json");
+  compare.add_option("FILE", paths.files, "What 'jrjc evidence --output' wrote")->required()->type_name("");
+  add_summary_flags(compare, arguments);
+}
+
 /// JDistlib's `--run [--validate] ...` is another spelling of `sample` and `validate`.
 void respell_jdistlib(std::vector<std::string>& words) {
   if (words.empty() || !words.front().starts_with("--") || std::erase(words, "--run") == 0) return;
@@ -273,6 +302,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   app.group("Commands");
   app.require_subcommand(1);
   add_sampling_commands(app, arguments, paths);
+  add_evidence_commands(app, arguments, paths);
   add_model_commands(app, arguments, paths);
 
   app.footer(

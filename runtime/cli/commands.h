@@ -13,6 +13,8 @@ ExitStatus run_validate(const Arguments& arguments);
 ExitStatus run_sample(const Arguments& arguments);
 ExitStatus run_summary(const Arguments& arguments);
 ExitStatus run_report(const Arguments& arguments);
+ExitStatus run_evidence(const Arguments& arguments);
+ExitStatus run_compare(const Arguments& arguments);
 
 /// Throws RunError if standard output cannot be written.
 void flush_output();

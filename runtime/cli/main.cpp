@@ -18,6 +18,8 @@ ExitStatus dispatch(const Arguments& arguments) {
     case Command::Sample: return run_sample(arguments);
     case Command::Summary: return run_summary(arguments);
     case Command::Report: return run_report(arguments);
+    case Command::Evidence: return run_evidence(arguments);
+    case Command::Compare: return run_compare(arguments);
     case Command::LogDensity: break;
   }
   return run_log_density(arguments);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "jrjc/evidence.h"
 #include "jrjc/report.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/progress.h"
@@ -93,6 +94,22 @@ ExitStatus run_validate(const Arguments& arguments) {
 
 ExitStatus run_sample(const Arguments& arguments) {
   return conclude(sample_with_progress(arguments), arguments);
+}
+
+ExitStatus run_evidence(const Arguments& arguments) {
+  const Target target = Target::from_files(arguments.files, arguments.include_paths);
+  ProgressDisplay display;
+  const RunSummary summary = evidence(target, read_data(arguments), arguments.sampling, printing_to(display));
+  arguments.quiet && !arguments.json ? show_problems(summary) : print_summary(summary, arguments);
+  flush_output();
+  if (!arguments.quiet && !arguments.sampling.output.empty())
+    show_line("Evidences written to " + arguments.sampling.output.string());
+  return ExitStatus::Done;
+}
+
+ExitStatus run_compare(const Arguments& arguments) {
+  print_summary(compare(arguments.files), arguments);
+  return ExitStatus::Done;
 }
 
 ExitStatus run_summary(const Arguments& arguments) {

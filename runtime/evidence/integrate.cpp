@@ -132,6 +132,9 @@ Integral integrate(const std::function<std::unique_ptr<Density>()>& make_density
     }
     integral = finish();
   }
+  integral.has_several_modes = std::ranges::any_of(replicates, [](const Replicate& replicate) {
+    return replicate.run.pilot.posterior.has_several_modes();
+  });
   return integral;
 }
 

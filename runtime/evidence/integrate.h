@@ -41,6 +41,7 @@ struct Integral {
   /// Empty if it can be trusted. Otherwise why not, to follow "The estimate ": `differs between independent
   /// runs`.
   std::string doubt;
+  bool has_several_modes = false;
 };
 
 /// The log integral of a density over its unconstrained coordinates, by bridge sampling. The support may end

@@ -1,13 +1,14 @@
 #include "runtime/report/page.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 #include <algorithm>
 
 #include "jrjc/error.h"
 #include "runtime/report/html.h"
 #include "runtime/report/sections.h"
 #include "runtime/summary/figures.h"
+#include "support/file.h"
+#include "support/write_whole_file.h"
 
 namespace jrjc::report {
 namespace {
@@ -134,21 +135,7 @@ void check_replaceable(const std::filesystem::path& path) {
 
 void write_page(const RunRecord& record, const RunSummary& summary, Tallies tallies,
                 const std::filesystem::path& destination) {
-  const std::string page = page_html(make_subject(record, summary, tallies));
-  if (is_stream(destination)) {
-    File::create(destination, destination.string()).append(page);
-    return;
-  }
-  const std::filesystem::path staged = fmt::format("{}.{}.partial", destination.string(), getpid());
-  try {
-    File file = File::create(staged, destination.string());
-    file.append(page);
-    file.sync();
-    replace_file(staged, destination);
-  } catch (const RunError&) {
-    discard(staged);
-    throw;
-  }
+  write_whole_file(destination, page_html(make_subject(record, summary, tallies)));
 }
 
 }  // namespace jrjc::report

@@ -27,6 +27,8 @@ void summarize_quantities(Tallies tallies, std::size_t threads, RunSummary& summ
 /// The evidences and Bayes factors of `models`, and warnings where they are in doubt. Returns whether they
 /// confirm the visit counts.
 bool summarize_evidence(const RunRecord& record, RunSummary& summary);
+/// Its first part: from `log_evidence` and `prior`, the reference, the Bayes factors and their probabilities.
+void compare_by_evidence(RunSummary& summary);
 /// The other warnings. Where the visits are `confirmed`, rare ones are no cause for doubt.
 void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary);
 /// What was divided out, and its share of each MCSE. It comes last, since all chains and both estimates of a

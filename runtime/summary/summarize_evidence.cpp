@@ -17,6 +17,7 @@ bool is_compared(const ModelSummary& model, const RunSummary& summary) {
 }
 
 double compared_share(const RunSummary& summary) {
+  if (summary.kind == SpaceKind::Listed) return 1;
   std::int64_t visits = 0;
   for (const ModelSummary& model : summary.models) {
     if (is_compared(model, summary)) visits += model.posterior.visits;
@@ -93,23 +94,29 @@ bool check_against_visits(RunSummary& summary) {
 
 }  // namespace
 
+void compare_by_evidence(RunSummary& summary) {
+  const ModelSummary* reference = nullptr;
+  for (const ModelSummary& model : summary.models) {
+    if (!std::isfinite(model.log_evidence.value)) continue;
+    if (reference == nullptr || model.log_evidence.value > reference->log_evidence.value) reference = &model;
+  }
+  if (reference != nullptr) compare_models(summary, *reference);
+}
+
 bool summarize_evidence(const RunRecord& record, RunSummary& summary) {
   std::unordered_map<std::string_view, std::vector<Estimate>> estimates;
   for (const ChainRecord& chain : record.chains) {
     for (const EvidenceRecord& entry : chain.evidence) estimates[entry.model].push_back(entry.log_evidence);
   }
   std::vector<std::pair<const ModelSummary*, bool>> estimated;
-  const ModelSummary* reference = nullptr;
   for (ModelSummary& model : summary.models) {
     const auto found = estimates.find(model.name);
     if (found == estimates.end()) continue;
     const CombinedEstimate combined = combine(found->second);
     model.log_evidence = combined.estimate;
     estimated.emplace_back(&model, combined.runs_disagree);
-    if (!std::isfinite(model.log_evidence.value)) continue;
-    if (reference == nullptr || model.log_evidence.value > reference->log_evidence.value) reference = &model;
   }
-  if (reference != nullptr) compare_models(summary, *reference);
+  compare_by_evidence(summary);
   summary.evidence_up_to_constant = record.space.evidence_up_to_constant;
 
   bool trusted = estimated.size() > 1 && compared_share(summary) > thresholds.least_confirmed_share;
@@ -125,7 +132,7 @@ bool summarize_evidence(const RunRecord& record, RunSummary& summary) {
          may_matter(*model)});
     trusted = trusted && !may_matter(*model);
   }
-  return reference != nullptr && check_against_visits(summary) && trusted;
+  return !summary.reference_model.empty() && check_against_visits(summary) && trusted;
 }
 
 }  // namespace jrjc

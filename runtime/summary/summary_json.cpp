@@ -55,15 +55,12 @@ Json write_quantity(const QuantitySummary& quantity) {
   return object;
 }
 
-void write_models(const RunSummary& summary, Json& json) {
-  for (const char* key : {"models", "unvisitedModels"}) json[key] = Json::array();
+void write_evidences(const RunSummary& summary, Json& json) {
   for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability", "dividedOut"}) json[key] = Json::object();
   for (const ModelSummary& model : summary.models) {
-    const Json entry = with_frequency({{"id", model.id}, {"name", model.name}}, model.posterior, model.prior);
-    json[model.posterior.visits > 0 ? "models" : "unvisitedModels"].push_back(entry);
     if (!model.divisors.empty()) json["dividedOut"][model.name] = list(model.divisors, write_divisor);
     // Every listed model has an entry, if only a null one. A family has one where it can be trusted.
-    if (summary.reference_model.empty()) continue;
+    if (summary.reference_model.empty() && summary.draws > 0) continue;
     if (summary.kind != SpaceKind::Listed && std::isnan(model.log_evidence.value)) continue;
     json["logEvidence"][model.name] = write_estimate(model.log_evidence);
     json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
@@ -73,21 +70,21 @@ void write_models(const RunSummary& summary, Json& json) {
   json["asWritten"] = summary.as_written;
   json["referenceModel"] = summary.reference_model.empty() ? Json() : Json(summary.reference_model);
   json["evidenceUpToConstant"] = summary.evidence_up_to_constant;
-  json["modelsVisited"] = summary.models_visited;
-  json["moreModelsVisited"] = summary.more_models_visited;
 }
 
-}  // namespace
-
-std::string to_json(const RunSummary& summary) {
-  const ArithmeticScope scope;
-  Json json{{"schema", "jdistlib.rjmcmc-diagnostics/1"},
-            {"verdict", {{"reliable", summary.reliable()}, {"message", verdict(summary)}}},
-            {"space", space_kinds.at(static_cast<std::size_t>(summary.kind))},
-            {"likelihood", summary.likelihood},
-            {"chains", summary.chains},
-            {"draws", summary.draws}};
-  write_models(summary, json);
+void write_draws(const RunSummary& summary, Json& json) {
+  json["space"] = space_kinds.at(static_cast<std::size_t>(summary.kind));
+  json["likelihood"] = summary.likelihood;
+  json["chains"] = summary.chains;
+  json["draws"] = summary.draws;
+  for (const char* key : {"models", "unvisitedModels"}) json[key] = Json::array();
+  for (const ModelSummary& model : summary.models) {
+    const Json entry = with_frequency({{"id", model.id}, {"name", model.name}}, model.posterior, model.prior);
+    json[model.posterior.visits > 0 ? "models" : "unvisitedModels"].push_back(entry);
+  }
+  write_evidences(summary, json);
+  json["modelsVisited"] = summary.models_visited;
+  json["moreModelsVisited"] = summary.more_models_visited;
   json["inclusion"] = list(summary.inclusion, [](const InclusionSummary& entry) {
     return with_frequency({{"candidate", entry.candidate}}, entry.inclusion, entry.prior);
   });
@@ -122,6 +119,20 @@ std::string to_json(const RunSummary& summary) {
                     {"evaluations", summary.evaluations},
                     {"divergences", summary.divergences},
                     {"maxDepthHits", summary.max_depth_hits}};
+}
+
+}  // namespace
+
+std::string to_json(const RunSummary& summary) {
+  const ArithmeticScope scope;
+  Json json{{"schema", summary.draws > 0 ? "jdistlib.rjmcmc-diagnostics/1" : "jrjc.comparison/1"},
+            {"verdict", {{"reliable", summary.reliable()}, {"message", verdict(summary)}}}};
+  if (summary.draws > 0) {
+    write_draws(summary, json);
+  } else {
+    for (const ModelSummary& model : summary.models) json["prior"][model.name] = model.prior;
+    write_evidences(summary, json);
+  }
   json["warnings"] = list(summary.warnings, [](const Warning& warning) { return warning.text; });
   Json& problems = json["verdict"]["problems"] = Json::array();
   for (const Warning& warning : summary.warnings) {

@@ -115,18 +115,18 @@ class TextWriter {
   std::string text_;
 };
 
-}  // namespace
+void write_evidences(const RunSummary& summary, const TextStyle& style, TextWriter& writer) {
+  writer.table(evidence_table(summary, style.rows));
+  writer.list("Divided out of the densities", describe_divisors(summary));
+}
 
-std::string to_text(const RunSummary& summary, const TextStyle& style) {
-  const ArithmeticScope scope;
-  TextWriter writer(style);
+void write_draws(const RunSummary& summary, const TextStyle& style, TextWriter& writer) {
   writer.heading(describe_draws(summary), "");
   const bool subsets = summary.kind == SpaceKind::Subset;
   if (subsets) writer.table(inclusion_table(summary, style.rows));
   writer.table(size_table(summary, style.rows));
   writer.table(model_table(summary, subsets ? style.rows - style.rows / 2 : style.rows));
-  writer.table(evidence_table(summary, style.rows));
-  writer.list("Divided out of the densities", describe_divisors(summary));
+  write_evidences(summary, style, writer);
   if (!subsets) writer.table(inclusion_table(summary, style.rows));
   for (SummaryTable& table : quantity_tables(summary, style.rows)) writer.table(std::move(table));
   if (summary.kind != SpaceKind::Single) {
@@ -134,6 +134,14 @@ std::string to_text(const RunSummary& summary, const TextStyle& style) {
     writer.blank_line();
     writer.paragraph("", describe_jumps(summary), 0);
   }
+}
+
+}  // namespace
+
+std::string to_text(const RunSummary& summary, const TextStyle& style) {
+  const ArithmeticScope scope;
+  TextWriter writer(style);
+  (summary.draws > 0 ? write_draws : write_evidences)(summary, style, writer);
   writer.warnings(summary.warnings, false);
   writer.warnings(summary.warnings, true);
   writer.blank_line();

@@ -142,6 +142,11 @@ SummaryTable evidence_table(const RunSummary& summary, std::size_t most) {
                           is_reference ? "" : with_decimals(100 * model->log_bayes_factor.mcse, 1) + "%",
                           probability_text(model->evidence_probability.value)});
   }
+  if (summary.models.size() == 1) {
+    table.title = "Evidence by bridge sampling";
+    table.heading.resize(3);
+    table.rows[0].resize(3);
+  }
   if (summary.evidence_up_to_constant) {
     table.remark =
         "The log evidences are known up to one shared constant, which the Bayes factors do not need.";

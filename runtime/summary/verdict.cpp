@@ -10,7 +10,7 @@ namespace jrjc {
 namespace {
 
 std::string probability_text(const Frequency& frequency) {
-  if (frequency.probability == 1) return "in every draw";
+  if (frequency.probability == 1) return frequency.visits > 0 ? "in every draw" : "at 1";
   const int decimals = frequency.mcse < 0.001 || frequency.probability > 0.999 ? 4 : 3;
   return fmt::format("at {} (MCSE {})", with_decimals(frequency.probability, decimals),
                      with_decimals(frequency.mcse, decimals));
@@ -48,7 +48,7 @@ std::string verdict(const RunSummary& summary) {
     return prior_only + fmt::format("Do not rely on these results until the {} dealt with.",
                                     problems == 1 ? "warning is" : fmt::format("{} warnings are", problems));
   }
-  std::string clear = prior_only + "No sign of trouble in the chains";
+  std::string clear = prior_only + "No sign of trouble in the " + (summary.draws > 0 ? "chains" : "estimates");
   clear += std::ranges::count(summary.warnings, undecided_prior, &Warning::topic) > 0
                ? ", but the probabilities are right only if the priors in the notes integrate to one."
                : ".";

@@ -360,11 +360,16 @@ jrjc_error* jrjc_sample(const jrjc_target* target, const jrjc_data* data, const 
 jrjc_error* jrjc_summarize_files(const char* const* paths, size_t count, jrjc_result** result);
 /// The same, also writing an HTML page of plots.
 jrjc_error* jrjc_write_report(const char* const* paths, size_t count, const char* page, jrjc_result** result);
+/// Each model's log evidence, with no jumps and so no draws. The option `output` names an evidence file.
+jrjc_error* jrjc_evidence(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
+                          jrjc_result** result);
+/// Joins evidence files. Here and above, a model's `probability` is the one that the evidences imply.
+jrjc_error* jrjc_compare(const char* const* paths, size_t count, jrjc_result** result);
 void jrjc_result_free(jrjc_result* result);
 
 /// Whether the run was cancelled. Its draws so far and its checkpoints have then been written.
 int jrjc_result_interrupted(const jrjc_result* result);
-/// Whether there are draws, and no warning casts doubt on them.
+/// Whether there are draws or evidences, and no warning casts doubt on them.
 int jrjc_result_reliable(const jrjc_result* result);
 /// In all chains together.
 int64_t jrjc_result_draws(const jrjc_result* result);

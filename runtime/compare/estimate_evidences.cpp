@@ -1,0 +1,65 @@
+#include "runtime/compare/estimate_evidences.h"
+
+#include <fmt/format.h>
+
+#include "jrjc/error.h"
+#include "runtime/evidence/integrate.h"
+#include "runtime/spaces/bound_model.h"
+#include "support/digest.h"
+
+namespace jrjc {
+namespace {
+
+constexpr struct EvidenceSettings {
+  /// A Bayes factor is then good to about 3%.
+  double target_mcse = 0.02;
+  /// Enough for one longer pilot run. A posterior that needs more is for `--warmup`.
+  double budget = 5;
+} settings;
+
+Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const SpaceOptions& options, std::size_t runs) {
+  if (!integrand.obstacle.empty()) return {{}, "could not be made, since " + integrand.obstacle};
+  Integral integral = integrate(
+      integrand.make_evaluator,
+      {.kernel = integrand.kernel,
+       .start = [&](Density& density, Random& random) {
+         return start_of(static_cast<Evaluator&>(density), integrand.kernel, options.init, random);
+       },
+       .seed = options.compilation.seed,
+       .stream = stream,
+       .threads = options.threads,
+       .interrupt = options.compilation.interrupt,
+       .runs = runs,
+       .length = options.warmup,
+       .target_mcse = settings.target_mcse,
+       .budget = settings.budget});
+  if (integral.doubt.empty() && integrand.needs_one_mode && integral.has_several_modes)
+    integral.doubt = "may be too low, since there are several modes and others may have been missed";
+  return integral;
+}
+
+}  // namespace
+
+EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options, std::size_t runs) {
+  EvidenceFile file{.seed = options.compilation.seed,
+                    .as_written = options.as_written,
+                    .up_to_constant = space.record.evidence_up_to_constant,
+                    .warnings = space.record.warnings};
+  for (std::size_t i = 0; i < space.record.models.size(); ++i) {
+    const ModelRecord& model = space.record.models[i];
+    const Integrand integrand = space.integrand(i);
+    const std::string identity = sha256(integrand.identity);
+    // Models have streams of their own, so that their errors are independent in whichever files they are.
+    const std::uint64_t stream = std::stoull(sha256(identity + model.name).substr(0, 16), nullptr, 16);
+    try {
+      const Integral integral = integrate_model(integrand, stream, options, runs);
+      file.models.push_back({model.name, identity, model.prior, integral.log_value, integral.doubt, model.divisors, space.basis(i)});
+    } catch (const InputError& error) {
+      if (space.record.models.size() == 1) throw;
+      throw InputError(fmt::format("{}\n  (in model '{}')", error.what(), model.name));
+    }
+  }
+  return file;
+}
+
+}  // namespace jrjc

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/compare/evidence_file.h"
+#include "runtime/spaces/space.h"
+
+namespace jrjc {
+
+/// Integrates each model of a space that has an `integrand`, with `runs` independent runs. A model's estimate
+/// depends on the seed and on the model, but not on which others are there.
+EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options, std::size_t runs);
+
+}  // namespace jrjc
