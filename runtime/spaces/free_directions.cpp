@@ -1,40 +1,14 @@
 #include "runtime/spaces/free_directions.h"
 
-#include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstdint>
 #include <optional>
-#include <string_view>
+
+#include "runtime/spaces/constraints.h"
 
 namespace jrjc {
 namespace {
 
 using enum BaseType;
-
-/// Which entries of one vector or matrix follow from the others.
-enum class Tie : std::uint8_t { None, ColumnSum, RowSum, Symmetric, UnitDiagonal, Triangular, UnitRows };
-
-struct TypeRule {
-  std::string_view type;
-  BaseType plain;
-  Tie tie;
-};
-
-constexpr std::array<TypeRule, 14> type_rules{{{"real", Real, Tie::None},
-                                               {"vector", Vector, Tie::None},
-                                               {"row_vector", RowVector, Tie::None},
-                                               {"matrix", Matrix, Tie::None},
-                                               {"ordered", Vector, Tie::None},
-                                               {"positive_ordered", Vector, Tie::None},
-                                               {"simplex", Vector, Tie::ColumnSum},
-                                               {"sum_to_zero_vector", Vector, Tie::ColumnSum},
-                                               {"column_stochastic_matrix", Matrix, Tie::ColumnSum},
-                                               {"row_stochastic_matrix", Matrix, Tie::RowSum},
-                                               {"cov_matrix", Matrix, Tie::Symmetric},
-                                               {"corr_matrix", Matrix, Tie::UnitDiagonal},
-                                               {"cholesky_factor_cov", Matrix, Tie::Triangular},
-                                               {"cholesky_factor_corr", Matrix, Tie::UnitRows}}};
 
 /// One element of the variable's arrays. Arrays vary fastest in a draw.
 struct Element {
@@ -67,14 +41,14 @@ std::optional<FreeDirection> direction_of(Tie tie, const Element& element, std::
 }  // namespace
 
 BaseType plain_type(const Variable& parameter) {
-  const auto* const rule = std::ranges::find(type_rules, parameter.type, &TypeRule::type);
-  return rule == type_rules.end() || parameter.name.find('.') != std::string::npos ? Invalid : rule->plain;
+  const Constraint* const constraint = constraint_of(parameter);
+  return constraint == nullptr ? Invalid : constraint->plain;
 }
 
 double append_free_directions(const Variable& variable, std::span<const double> values,
                               std::vector<FreeDirection>& directions) {
   if (variable.is_integer || variable.size == 0) return 0;
-  const TypeRule& rule = *std::ranges::find(type_rules, variable.type, &TypeRule::type);
+  const Constraint& rule = *find_constraint(variable.type);
   const auto from_end = [&](std::size_t place) {
     return static_cast<std::size_t>(variable.shape[variable.shape.size() - place]);
   };
@@ -90,7 +64,7 @@ double append_free_directions(const Variable& variable, std::span<const double> 
     }
   }
   // Stan measures these by area on their plane, not by the volume of all entries but the last.
-  if (variable.type != "sum_to_zero_vector") return 0;
+  if (rule.entries != Entries::Centred) return 0;
   return 0.5 * static_cast<double>(elements) * std::log(static_cast<double>(rows));
 }
 

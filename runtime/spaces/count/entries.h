@@ -3,34 +3,14 @@
 // A count family's parameters as lines of entries, read from their declarations.
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "runtime/spaces/constraints.h"
 #include "runtime/spaces/family/compiled_family.h"
 #include "support/running_moments.h"
 
 namespace jrjc::family {
-
-/// What the entries along an axis are, and so how its unconstrained coordinates give them.
-enum class Entries : std::uint8_t {
-  /// The coordinates themselves.
-  Plain,
-  /// The weights of a simplex.
-  Weights,
-  /// Ascending values, or the logs of ascending positive ones.
-  Ascending,
-  AscendingLogs,
-  /// Values that sum to zero.
-  Centred,
-  /// Coordinates that mean something only where they are.
-  Opaque,
-};
-
-/// These two return the log Jacobian of the entries in the coordinates. `encode` returns NaN for entries that
-/// break their constraint.
-double decode(Entries kind, std::span<const double> coordinates, std::vector<double>& entries);
-double encode(Entries kind, std::span<const double> entries, std::vector<double>& coordinates);
 
 /// The parallel lines along one axis of a block of coordinates.
 struct Lines {

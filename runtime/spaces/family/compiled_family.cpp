@@ -7,6 +7,7 @@
 #include "jrjc/error.h"
 #include "runtime/model/differences.h"
 #include "runtime/priors/audit.h"
+#include "runtime/spaces/constraints.h"
 #include "runtime/spaces/family/family.h"
 #include "runtime/spaces/prior_audit.h"
 #include "support/digest.h"
@@ -115,10 +116,10 @@ Arrangement arrangement_of(const Variable& parameter) {
   if (parameter.name.find('.') != std::string::npos) return {{parameter.coordinate_count}, 0};
   std::vector<std::size_t> axes(parameter.shape.begin(), parameter.shape.end());
   if (type == "matrix") std::swap(axes.back(), axes[axes.size() - 2]);
-  if (type == "real" || type == "vector" || type == "row_vector" || type == "matrix")
-    return {axes, axes.size()};
+  const Entries entries = entries_of(parameter);
+  if (entries == Entries::Plain) return {axes, axes.size()};
 
-  if (type == "simplex" || type == "sum_to_zero_vector") {
+  if (entries == Entries::Weights || entries == Entries::Centred) {
     axes.back() -= std::min<std::size_t>(axes.back(), 1);
   } else if (type.ends_with("matrix") || type.starts_with("cholesky")) {
     axes.resize(axes.size() - 2);

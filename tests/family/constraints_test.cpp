@@ -1,15 +1,10 @@
-// Births and slices change a constrained vector too often to go through a compiled model, so they have transforms
-// of their own. These must be the library's.
-
-#include "runtime/spaces/count/entries.h"
+#include "runtime/spaces/constraints.h"
 
 #include "jrjc/compiled_model.h"
 #include "tests/family/support.h"
 
 namespace jrjc::test {
 namespace {
-
-using family::Entries;
 
 TEST_CASE("entries are the values that a compiled model gives, with its Jacobian") {
   for (const auto& [type, kind] : {std::pair("simplex", Entries::Weights), {"ordered", Entries::Ascending},
@@ -25,8 +20,8 @@ TEST_CASE("entries are the values that a compiled model gives, with its Jacobian
     for (double& value : values) {
       if (kind == Entries::AscendingLogs) log_jacobian -= value = std::log(value);
     }
-    CHECK(family::decode(kind, point, entries) == doctest::Approx(log_jacobian));
-    CHECK(family::encode(kind, values, coordinates) == doctest::Approx(log_jacobian));
+    CHECK(decode(kind, point, entries) == doctest::Approx(log_jacobian));
+    CHECK(encode(kind, values, coordinates) == doctest::Approx(log_jacobian));
     for (std::size_t i = 0; i < values.size(); ++i) CHECK(entries.at(i) == doctest::Approx(values[i]));
     for (std::size_t i = 0; i < point.size(); ++i) CHECK(coordinates.at(i) == doctest::Approx(point[i]));
   }
