@@ -15,6 +15,9 @@ using Mode = LearnedPosterior::Mode;
 constexpr struct SearchSettings {
   /// A restart tunes for this many steps, and draws for as many.
   std::int64_t steps = 120;
+  /// The search ends after one restart in vain for so many steps of the pilot, within these limits. The more modes
+  /// there are, the more restarts it takes to be fairly sure that none is left.
+  std::int64_t steps_per_restart = 60, least_patience = 6, most_patience = 24, patience_per_mode = 5;
   /// A search that is within its budget goes on this many times as long.
   std::int64_t funded_patience = 6;
   std::size_t most_modes = 40;
@@ -87,7 +90,7 @@ bool adjoin(const Fit& found, const Fit& known, Density& density) {
 }  // namespace
 
 void ModeSearch::begin(std::int64_t length) {
-  patience_ = std::clamp<std::int64_t>(length / 60, 6, 24);
+  patience_ = std::clamp<std::int64_t>(length / settings.steps_per_restart, settings.least_patience, settings.most_patience);
   budget_ = in_vain_ = relocations_ = 0;
 }
 
@@ -95,8 +98,7 @@ ModeSearch::Outcome ModeSearch::restart(LearnedPosterior& posterior, Random& ran
   constexpr int most_attempts = 8;
   const std::span<Mode> modes = posterior.modes();
   has_uncounted_modes_ = modes.size() >= settings.most_modes;
-  // The more modes there are, the more restarts it takes to be fairly sure that none is left.
-  const std::int64_t patience = patience_ + 5 * (std::ssize(modes) - 1);
+  const std::int64_t patience = patience_ + settings.patience_per_mode * (std::ssize(modes) - 1);
   if (has_uncounted_modes_ || in_vain_++ >= patience * (budget_ > 0 ? settings.funded_patience : 1))
     return Outcome::Finished;
   Mixture& known = modes[random.index(modes.size())].fit.mixture;

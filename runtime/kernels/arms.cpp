@@ -16,9 +16,9 @@ constexpr double resolved_fall = 4;
 
 /// The conditional density of t, where the coordinate is centre + scale sinh(t). Tails that fall like a power
 /// become exponential, as the envelope's are, and evenly spaced abscissae reach any distance in few steps.
-class Warped {
+class SinhConditional {
  public:
-  Warped(Conditional& conditional, double centre, double scale)
+  SinhConditional(Conditional& conditional, double centre, double scale)
       : conditional_(conditional), centre_(centre), scale_(scale) {}
 
   [[nodiscard]] double value(double at) const { return centre_ + scale_ * std::sinh(at); }
@@ -38,7 +38,7 @@ class Warped {
 
 /// Places abscissae until the density falls at both ends and its highest mode is resolved. They depend on the
 /// conditional alone, and on a random shift, so that no mode lies between two of them every time.
-void place_first_knots(Warped& density, Envelope& envelope, Random& random) {
+void place_first_knots(SinhConditional& density, Envelope& envelope, Random& random) {
   envelope.clear();
   const double shift = random.uniform() - 0.5;
   for (int k = -2; k <= 2; ++k) envelope.insert(density.knot((k + shift) * spacing));
@@ -63,7 +63,7 @@ void place_first_knots(Warped& density, Envelope& envelope, Random& random) {
 }
 
 /// A rejected point that is next to a knot teaches little, so the middle of its interval is added instead.
-void learn_from_rejection(Knot rejected, Warped& density, Envelope& envelope) {
+void learn_from_rejection(Knot rejected, SinhConditional& density, Envelope& envelope) {
   const auto& knots = envelope.knots();
   const auto right = std::ranges::lower_bound(knots, rejected.at, {}, &Knot::at);
   if (right != knots.begin() && right != knots.end()) {
@@ -76,13 +76,13 @@ void learn_from_rejection(Knot rejected, Warped& density, Envelope& envelope) {
 }  // namespace
 
 double arms_update(Conditional conditional, double centre, double scale, Envelope& envelope, Random& random) {
-  Warped density(conditional, centre, scale);
+  SinhConditional density(conditional, centre, scale);
   place_first_knots(density, envelope, random);
   for (int rejection = 0; rejection < most_rejections; ++rejection) {
     envelope.build();
     const double at = envelope.draw(random);
     const double log_density = conditional.log_density_at(density.value(at));
-    const Knot candidate{at, log_density + Warped::log_derivative(at)};
+    const Knot candidate{at, log_density + SinhConditional::log_derivative(at)};
     const double excess = candidate.height - envelope.height_at(at);
     if (!(excess > -random.exponential())) {
       learn_from_rejection(candidate, density, envelope);

@@ -7,15 +7,20 @@
 namespace jrjc {
 namespace {
 
-/// There are this many restarts, and up to the second number while they are cheap or find other regions.
-constexpr int fewest_restarts = 2;
-constexpr int most_restarts = 8;
-constexpr std::int64_t cheap_evaluations = 1000;
-constexpr std::int64_t trial_steps = 36;
-/// The log density is averaged over this many last steps.
-constexpr std::int64_t judged_steps = 8;
-/// A trial takes at most this share of warm-up, or there is only one start.
-constexpr double largest_share = 0.2;
+constexpr struct RestartSettings {
+  /// There are this many restarts, and up to the second number while they are cheap or find other regions.
+  int fewest = 2, most = 8;
+  std::int64_t cheap_evaluations = 1000;
+  /// The log density is averaged over the last few steps of a trial.
+  std::int64_t trial_steps = 36, judged_steps = 8;
+  /// A trial takes at most this share of warm-up, or there is only one start.
+  double largest_share = 0.2;
+  /// The mean squared distance, in variances, within which two trials found one region. Two draws of one normal
+  /// have 2.
+  double same_region = 6;
+  /// By how much a rough log mass must be greater, beside half the dimension, with which its error grows.
+  double margin = 10;
+} restarts;
 
 struct Trial {
   StartedChain chain;
@@ -27,8 +32,7 @@ struct Trial {
     double squares = 0;
     for (std::size_t i = 0; i < variances.size(); ++i)
       squares += std::pow(other.point[i] - chain.state.point[i], 2) / variances[i];
-    // Two draws of one normal are on average 2 apart in each coordinate.
-    return squares < 6 * static_cast<double>(variances.size());
+    return squares < restarts.same_region * static_cast<double>(variances.size());
   }
 };
 
@@ -37,17 +41,16 @@ struct Trial {
 StartedChain multi_start(Density& density, const KernelSettings& settings, std::int64_t warmup,
                          const std::function<State()>& start, Random& random) {
   const auto length = static_cast<double>(warmup);
-  if (!needs(settings).gradient || density.dimension() == 0 || trial_steps > largest_share * length)
+  if (!needs(settings).gradient || density.dimension() == 0 || restarts.trial_steps > restarts.largest_share * length)
     return {make_kernel(density, settings), start()};
 
-  // The error of a rough log mass grows with the dimension.
-  const double margin = 10 + static_cast<double>(density.dimension()) / 2;
+  const double margin = restarts.margin + static_cast<double>(density.dimension()) / 2;
   std::int64_t evaluations = 0;
   Trial best;
   bool has_several_modes = false;
-  for (int turn = 0; turn <= most_restarts; ++turn) {
-    if (turn > fewest_restarts && !has_several_modes &&
-        evaluations - best.chain.evaluations > cheap_evaluations)
+  for (int turn = 0; turn <= restarts.most; ++turn) {
+    if (turn > restarts.fewest && !has_several_modes &&
+        evaluations - best.chain.evaluations > restarts.cheap_evaluations)
       break;
     Trial trial{{make_kernel(density, settings), start()}};
     StartedChain& chain = trial.chain;
@@ -55,12 +58,12 @@ StartedChain multi_start(Density& density, const KernelSettings& settings, std::
       return turn > 0 && best.is_near(chain.state) &&
              chain.state.log_density < best.chain.state.log_density + margin;
     };
-    for (; chain.steps < trial_steps && !has_joined_best(); ++chain.steps) {
+    for (; chain.steps < restarts.trial_steps && !has_joined_best(); ++chain.steps) {
       evaluations +=
           chain.kernel->warm_up(chain.state, random, static_cast<double>(chain.steps) / length).evaluations;
-      if (chain.steps >= trial_steps - judged_steps) trial.log_mass += chain.state.log_density / judged_steps;
+      if (chain.steps >= restarts.trial_steps - restarts.judged_steps) trial.log_mass += chain.state.log_density / restarts.judged_steps;
     }
-    if (chain.steps < trial_steps) continue;
+    if (chain.steps < restarts.trial_steps) continue;
     trial.variances = chain.kernel->tuning().variances;
     for (const double variance : trial.variances) trial.log_mass += std::log(variance) / 2;
     has_several_modes = has_several_modes || (turn > 0 && std::abs(trial.log_mass - best.log_mass) > margin);

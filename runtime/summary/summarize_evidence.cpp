@@ -68,7 +68,7 @@ bool contradicts_visits(const ModelSummary& model, std::int64_t draws) {
   const double least = std::sqrt(implied.value * (1 - implied.value) / static_cast<double>(draws));
   const double error = std::hypot(std::fmax(model.posterior.mcse, least), implied.mcse);
   return std::abs(model.posterior.probability - implied.value) >
-         std::max(disagreement * error, thresholds.harmless_probability);
+         std::max(disagreement * error, thresholds.tolerated_difference);
 }
 
 bool check_against_visits(RunSummary& summary) {

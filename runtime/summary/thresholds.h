@@ -7,7 +7,7 @@ namespace jrjc {
 /// Where a summary draws the line between chance and trouble.
 struct Thresholds {
   /// Visits and evidences that differ by less than this change no conclusion, however small their errors.
-  double harmless_probability = 0.005;
+  double tolerated_difference = 0.005;
   /// Evidences confirm the visits only if their models hold this share of the draws.
   double least_confirmed_share = 0.99;
 

@@ -14,13 +14,13 @@ HostModel without_gradient(std::vector<std::string> names,
 
 TEST_CASE("declared moves recover the prior where models have unequal numbers of neighbours") {
   Target target;
-  target.add_model("hub", normals({{"m", 1, 2}}), 0.1);
+  target.add_model("base", normals({{"m", 1, 2}}), 0.1);
   target.add_model("a", normals({{"m", 1, 2}, {"a", 0, 1}}), 0.3);
   target.add_model("b", normals({{"b", 3, 0.5}, {"m", 1, 2}}), 0.2);
   target.add_model("ac", normals({{"level", 1, 2}, {"a", 0, 1}, {"c", -20, 0.01}}), 0.4);
-  target.add_transition(R"({"type": "add_drop", "from": "hub", "to": "a", "copy": {"m": "m"},
+  target.add_transition(R"({"type": "add_drop", "from": "base", "to": "a", "copy": {"m": "m"},
                             "add": {"a": {"proposal": "normal", "mean": 0.5, "sd": 2}}})");
-  target.add_transition(R"({"type": "add_drop", "from": "hub", "to": "b",
+  target.add_transition(R"({"type": "add_drop", "from": "base", "to": "b",
                             "add": {"b": {"proposal": "normal", "mean": 0, "sd": 4}}})");
   target.add_transition(R"({"type": "add_drop", "from": "a", "to": "ac", "copy": {"m": "level", "a": "a"},
                             "add": {"c": {"proposal": "auto"}}})");
@@ -38,7 +38,7 @@ TEST_CASE("declared moves recover the prior where models have unequal numbers of
   check_mean(summary, "b", 3);
   check_mean(summary, "c", -20);
   CHECK(named(summary.moves, "a->ac/add").accepts > 1000);
-  CHECK(named(summary.moves, "hub->b/drop").attempts > 0);
+  CHECK(named(summary.moves, "base->b/drop").attempts > 0);
   CHECK(summary.reliable());
 }
 
@@ -99,7 +99,7 @@ TEST_CASE("automatic jumps join badly scaled, skewed, two-moded and empty models
   CHECK(summary.reliable());
 }
 
-TEST_CASE("scouts in many dimensions find a second mode, and invent none") {
+TEST_CASE("restarts in many dimensions find a second mode, and invent none") {
   const auto program = [](const std::string& rest) {
     return Program::from_source("parameters { real s; vector[60] a; } model { " + rest + " }");
   };

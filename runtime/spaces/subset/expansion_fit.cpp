@@ -22,6 +22,12 @@ constexpr struct ExpansionSettings {
   double promising_inclusion = 0.02;
   /// Of a secant, before anything is known of its coordinate's scale.
   double first_step = 0.1;
+  /// A secant is tried until its step spans between these numbers of conditional standard deviations.
+  double shortest_secant = 0.4, longest_secant = 2.5;
+  int most_secant_trials = 12;
+  /// Newton's method ends once a step's squared length, in those deviations, is below the second.
+  int most_newton_steps = 40;
+  double converged_step = 0.05;
 } settings;
 
 /// Adds as small a multiple of `diagonal` as makes the matrix safely positive definite.
@@ -96,15 +102,14 @@ std::optional<ExpansionFit::Secant> ExpansionFit::secant(std::size_t position, d
 }
 
 std::optional<ExpansionFit::Secant> ExpansionFit::tuned_secant(std::size_t position, double& step) {
-  constexpr int most_trials = 12;
-  for (int trial = 1; trial <= most_trials; ++trial) {
+  for (int trial = 1; trial <= settings.most_secant_trials; ++trial) {
     const std::optional<Secant> found = secant(position, step);
     if (!found || found->curvature <= 0) {
       step *= found ? 4 : 0.1;
       continue;
     }
     const double sds = step * std::sqrt(found->curvature);
-    if ((sds > 0.4 && sds < 2.5) || trial == most_trials) return found;
+    if ((sds > settings.shortest_secant && sds < settings.longest_secant) || trial == settings.most_secant_trials) return found;
     // Far out, the curvature may have grown exponentially.
     step /= trial == 1 ? std::min(sds, 100.0) : std::pow(std::min(sds, 100.0), 0.7);
   }
@@ -245,7 +250,6 @@ bool ExpansionFit::measure_at_zero(Candidate candidate) {
 
 /// Laplace's method with everything else held, for a candidate that no value makes vanish.
 bool ExpansionFit::measure_at_mode(Candidate candidate) {
-  constexpr int most_newton_steps = 40;
   Expansion& expansion = expansion_;
   const std::size_t width = expansion.width;
   double without = reference_.state.log_density;
@@ -258,13 +262,13 @@ bool ExpansionFit::measure_at_mode(Candidate candidate) {
     const std::size_t position = probe_.slot_at(candidate, slot);
     double& mode = probe_.state.point[position];
     double curvature = 0;
-    for (int trial = 0; trial < most_newton_steps; ++trial) {
+    for (int trial = 0; trial < settings.most_newton_steps; ++trial) {
       const std::optional<Secant> found = tuned_secant(position, steps_[term]);
       if (!found) return false;
       curvature = found->curvature;
       const double move = std::clamp(found->slope / curvature, -2.0, 2.0);
       mode += move;
-      if (move * move * curvature < 0.05) break;
+      if (move * move * curvature < settings.converged_step) break;
     }
     expansion.with_own[term * width + slot] = curvature;
     expansion.slopes[term] = curvature * mode;
