@@ -19,7 +19,9 @@ Space load_integrable_space(TargetSpec target, const DataSet& data, const SpaceO
   if (target.schema == TargetSpec::Schema::None) target.schema = TargetSpec::Schema::Jrjc;
   Space space = load_space(target, data, options, true);
   if (space.integrand) return space;
-  target.family.value().refuse("a subset family has too many members for an evidence of each; 'jrjc sample' gives their probabilities");
+  target.family.value().refuse(
+      "a subset family has too many members for an evidence of each; 'jrjc sample' gives their "
+      "probabilities");
 }
 
 }  // namespace
@@ -41,8 +43,8 @@ RunSummary evidence(const Target& target, const Data& data, const SampleOptions&
     make_folders_above(output);
     plan.claims.add(output);
   }
-  const EvidenceFile file =
-      estimate_evidences(space, plan.space, static_cast<std::size_t>(options.chains.value_or(default_chains)));
+  const EvidenceFile file = estimate_evidences(
+      space, plan.space, static_cast<std::size_t>(options.chains.value_or(default_chains)));
   if (!output.empty()) write_whole_file(output, to_json(file));
   return summarize_evidence_file(file);
 }

@@ -15,8 +15,8 @@ using Mode = LearnedPosterior::Mode;
 constexpr struct SearchSettings {
   /// A restart tunes for this many steps, and draws for as many.
   std::int64_t steps = 120;
-  /// The search ends after one restart in vain for so many steps of the pilot, within these limits. The more modes
-  /// there are, the more restarts it takes to be fairly sure that none is left.
+  /// The search ends after one restart in vain for so many steps of the pilot, within these limits. The more
+  /// modes there are, the more restarts it takes to be fairly sure that none is left.
   std::int64_t steps_per_restart = 60, least_patience = 6, most_patience = 24, patience_per_mode = 5;
   /// A search that is within its budget goes on this many times as long.
   std::int64_t funded_patience = 6;
@@ -90,7 +90,8 @@ bool adjoin(const Fit& found, const Fit& known, Density& density) {
 }  // namespace
 
 void ModeSearch::begin(std::int64_t length) {
-  patience_ = std::clamp<std::int64_t>(length / settings.steps_per_restart, settings.least_patience, settings.most_patience);
+  patience_ = std::clamp<std::int64_t>(length / settings.steps_per_restart, settings.least_patience,
+                                       settings.most_patience);
   budget_ = in_vain_ = relocations_ = 0;
 }
 

@@ -99,12 +99,15 @@ jrjc_error* jrjc_evidence(const jrjc_target* target, const jrjc_data* data, cons
                           jrjc_result** result) {
   return capi::create(result, [&] {
     const jrjc_options& given = capi::or_default(options);
-    return jrjc::SampleResult{.summary = jrjc::evidence(required(target, "target").target, capi::or_default(data).values, given.controls, given.callbacks)};
+    return jrjc::SampleResult{.summary = jrjc::evidence(required(target, "target").target,
+                                                        capi::or_default(data).values, given.controls,
+                                                        given.callbacks)};
   });
 }
 
 jrjc_error* jrjc_compare(const char* const* paths, size_t count, jrjc_result** result) {
-  return capi::create(result, [&] { return jrjc::SampleResult{.summary = jrjc::compare(capi::paths_of(paths, count))}; });
+  return capi::create(
+      result, [&] { return jrjc::SampleResult{.summary = jrjc::compare(capi::paths_of(paths, count))}; });
 }
 
 void jrjc_result_free(jrjc_result* result) { delete result; }

@@ -66,7 +66,8 @@ std::uint32_t extend_checksum(std::uint32_t earlier, std::string_view bytes) {
 std::string encode_checkpoint(Checkpoint checkpoint) {
   Archive content;
   std::uint32_t version = checkpoint_format_version;
-  content(version, checkpoint.segment, checkpoint.chain, checkpoint.segment.published_draws, checkpoint.segment.predates_divisors);
+  content(version, checkpoint.segment, checkpoint.chain, checkpoint.segment.published_draws,
+          checkpoint.segment.predates_divisors);
   Archive trailer;
   std::uint32_t checksum = extend_checksum(extend_checksum(0, magic), content.bytes());
   trailer(checksum);

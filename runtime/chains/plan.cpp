@@ -51,11 +51,13 @@ void add_target_fingerprints(const SpaceRecord& record, const SpaceOptions& opti
   std::vector<Fingerprint>& fingerprints = segment.fingerprints;
   if (options.as_written && !segment.predates_divisors) fingerprints.push_back({"--as-written", "given"});
   if (!options.observed.empty())
-    fingerprints.push_back({"--observed", fmt::format("--observed {}", fmt::join(options.observed, " --observed "))});
+    fingerprints.push_back(
+        {"--observed", fmt::format("--observed {}", fmt::join(options.observed, " --observed "))});
   std::string divisors;
   const auto add = [&](std::string_view model, std::span<const Divisor> own) {
     for (const auto& [log, reason] : own)
-      divisors += log.mcse > 0 ? fmt::format("{} measured\n", model) : fmt::format("{} {:.6f}\n", model, log.value);
+      divisors +=
+          log.mcse > 0 ? fmt::format("{} measured\n", model) : fmt::format("{} {:.6f}\n", model, log.value);
   };
   add("", record.divisors);
   for (const ModelRecord& model : record.models) add(model.name, model.divisors);
@@ -79,7 +81,8 @@ void require_same_run(const SegmentState& saved, const SegmentState& now, const 
   if (saved.run_id == now.run_id) return;
   std::string change = "the models or transitions have changed";
   for (const Fingerprint& old : saved.fingerprints) {
-    if (old.subject.starts_with("--") && std::ranges::count(now.fingerprints, old.subject, &Fingerprint::subject) == 0)
+    if (old.subject.starts_with("--") &&
+        std::ranges::count(now.fingerprints, old.subject, &Fingerprint::subject) == 0)
       change = "the run had " + old.subject;
   }
   throw InputError(fmt::format("{}: cannot resume, since the fingerprint differs: {}", path, change));
@@ -150,8 +153,8 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
                 .target_jump_accept = options.target_jump_accept,
                 .adapt_move_weights = options.adapt_move_weights,
                 .init = options.init.values(),
-.as_written = options.as_written,
-.observed = {observed.begin(), observed.end()},
+                .as_written = options.as_written,
+                .observed = {observed.begin(), observed.end()},
                 .threads = options.threads ? static_cast<std::size_t>(*options.threads) : available_cores(),
                 .compilation = {.seed = options.seed.value_or(default_seed),
                                 .optimize = options.optimize,

@@ -206,11 +206,13 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
 }
 
 void add_evidence_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
-  CLI::App& evidence = add_command(app, arguments, Command::Evidence, "evidence",
-                                   "Estimate each model's log evidence and the Bayes factors, with no jumps",
-                                   "  jrjc evidence poisson.stan geometric.stan --data counts.json\n"
-                                   "  jrjc evidence model.stan --data counts.json --output model.evidence.json");
-  evidence.add_option("TARGET", paths.files, "One Stan file, several to compare, or a manifest")->type_name("");
+  CLI::App& evidence =
+      add_command(app, arguments, Command::Evidence, "evidence",
+                  "Estimate each model's log evidence and the Bayes factors, with no jumps",
+                  "  jrjc evidence poisson.stan geometric.stan --data counts.json\n"
+                  "  jrjc evidence model.stan --data counts.json --output model.evidence.json");
+  evidence.add_option("TARGET", paths.files, "One Stan file, several to compare, or a manifest")
+      ->type_name("");
   add_compilation(evidence, arguments, paths);
   const auto add = [&](std::string_view name, const std::string& help = "") {
     add_option(evidence, *std::ranges::find(list_options(), name, &OptionInfo::name), arguments.sampling);

@@ -12,7 +12,17 @@
 
 namespace jrjc::cli {
 
-enum class Command : std::uint8_t { Check, Compile, LogDensity, Validate, Sample, Summary, Report, Evidence, Compare };
+enum class Command : std::uint8_t {
+  Check,
+  Compile,
+  LogDensity,
+  Validate,
+  Sample,
+  Summary,
+  Report,
+  Evidence,
+  Compare
+};
 
 /// A command line, understood but not yet acted on.
 struct Arguments {

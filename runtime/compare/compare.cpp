@@ -16,7 +16,9 @@ namespace fs = std::filesystem;
 
 /// `origins` has the file of each model.
 void require_comparable(std::span<const ModelEvidence> models, std::span<const fs::path* const> origins) {
-  const auto label = [&](std::size_t i) { return fmt::format("'{}' of {}", models[i].name, origins[i]->string()); };
+  const auto label = [&](std::size_t i) {
+    return fmt::format("'{}' of {}", models[i].name, origins[i]->string());
+  };
   std::map<std::pair<std::string, std::string>, std::size_t> seen;
   for (std::size_t i = 0; i < models.size(); ++i) {
     if (const auto [earlier, is_new] = seen.try_emplace({models[i].name, models[i].identity}, i); !is_new) {
@@ -34,7 +36,8 @@ void tell_apart(std::span<ModelEvidence> models, std::span<const fs::path* const
     std::map<std::string, int> uses;
     for (const ModelEvidence& model : models) ++uses[model.name];
     for (std::size_t i = 0; i < models.size(); ++i) {
-      if (uses[models[i].name] > 1) models[i].name = (whole_path ? *origins[i] : origins[i]->stem()).string() + ':' + plain[i];
+      if (uses[models[i].name] > 1)
+        models[i].name = (whole_path ? *origins[i] : origins[i]->stem()).string() + ':' + plain[i];
     }
   }
 }
@@ -51,7 +54,8 @@ EvidenceFile join_evidence_files(std::span<const fs::path> paths) {
     joined.as_written = joined.as_written || file.as_written;
     joined.up_to_constant = joined.up_to_constant || file.up_to_constant;
     for (const Warning& warning : file.warnings) {
-      if (std::ranges::count(joined.warnings, warning.text, &Warning::text) == 0) joined.warnings.push_back(warning);
+      if (std::ranges::count(joined.warnings, warning.text, &Warning::text) == 0)
+        joined.warnings.push_back(warning);
     }
     for (const ModelEvidence& model : file.models) {
       joined.models.emplace_back(model).prior *= static_cast<double>(file.models.size());
@@ -65,22 +69,26 @@ EvidenceFile join_evidence_files(std::span<const fs::path> paths) {
 }
 
 RunSummary summarize_evidence_file(const EvidenceFile& file) {
-  RunSummary summary{.kind = SpaceKind::Listed, .evidence_up_to_constant = file.up_to_constant, .warnings = file.warnings};
+  RunSummary summary{
+      .kind = SpaceKind::Listed, .evidence_up_to_constant = file.up_to_constant, .warnings = file.warnings};
   for (const ModelEvidence& model : file.models) {
     summary.models.push_back({.id = std::ssize(summary.models),
                               .name = model.name,
                               .prior = model.prior,
-                              .log_evidence = {model.log_integral.value - log_product(model.divisors).value, model.log_integral.mcse},
+                              .log_evidence = {model.log_integral.value - log_product(model.divisors).value,
+                                               model.log_integral.mcse},
                               .key = {summary.models.size()},
                               .divisors = model.divisors});
     if (model.doubt.empty()) continue;
     const bool has_estimate = std::isfinite(model.log_integral.value);
-    summary.warnings.push_back({fmt::format("The estimate of the evidence of {} {}.{}", model.name, model.doubt,
-                                            has_estimate ? " Try more --warmup." : ""), true, model.doubt});
+    summary.warnings.push_back({fmt::format("The estimate of the evidence of {} {}.{}", model.name,
+                                            model.doubt, has_estimate ? " Try more --warmup." : ""),
+                                true, model.doubt});
   }
   compare_by_evidence(summary);
   for (ModelSummary& model : summary.models)
-    model.posterior = {.probability = model.evidence_probability.value, .mcse = model.evidence_probability.mcse};
+    model.posterior = {.probability = model.evidence_probability.value,
+                       .mcse = model.evidence_probability.mcse};
   std::ranges::stable_sort(summary.models, std::greater(), [](const ModelSummary& model) {
     return std::fmax(model.log_evidence.value + std::log(model.prior), -HUGE_VAL);
   });

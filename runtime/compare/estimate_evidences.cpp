@@ -17,22 +17,24 @@ constexpr struct EvidenceSettings {
   double budget = 5;
 } settings;
 
-Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const SpaceOptions& options, std::size_t runs) {
+Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const SpaceOptions& options,
+                         std::size_t runs) {
   if (!integrand.obstacle.empty()) return {{}, "could not be made, since " + integrand.obstacle};
-  Integral integral = integrate(
-      integrand.make_evaluator,
-      {.kernel = integrand.kernel,
-       .start = [&](Density& density, Random& random) {
-         return start_of(static_cast<Evaluator&>(density), integrand.kernel, options.init, random);
-       },
-       .seed = options.compilation.seed,
-       .stream = stream,
-       .threads = options.threads,
-       .interrupt = options.compilation.interrupt,
-       .runs = runs,
-       .length = options.warmup,
-       .target_mcse = settings.target_mcse,
-       .budget = settings.budget});
+  Integral integral =
+      integrate(integrand.make_evaluator, {.kernel = integrand.kernel,
+                                           .start =
+                                               [&](Density& density, Random& random) {
+                                                 return start_of(static_cast<Evaluator&>(density),
+                                                                 integrand.kernel, options.init, random);
+                                               },
+                                           .seed = options.compilation.seed,
+                                           .stream = stream,
+                                           .threads = options.threads,
+                                           .interrupt = options.compilation.interrupt,
+                                           .runs = runs,
+                                           .length = options.warmup,
+                                           .target_mcse = settings.target_mcse,
+                                           .budget = settings.budget});
   if (integral.doubt.empty() && integrand.needs_one_mode && integral.has_several_modes)
     integral.doubt = "may be too low, since there are several modes and others may have been missed";
   return integral;
@@ -53,7 +55,8 @@ EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options,
     const std::uint64_t stream = std::stoull(sha256(identity + model.name).substr(0, 16), nullptr, 16);
     try {
       const Integral integral = integrate_model(integrand, stream, options, runs);
-      file.models.push_back({model.name, identity, model.prior, integral.log_value, integral.doubt, model.divisors, space.basis(i)});
+      file.models.push_back({model.name, identity, model.prior, integral.log_value, integral.doubt,
+                             model.divisors, space.basis(i)});
     } catch (const InputError& error) {
       if (space.record.models.size() == 1) throw;
       throw InputError(fmt::format("{}\n  (in model '{}')", error.what(), model.name));

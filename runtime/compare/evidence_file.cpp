@@ -22,7 +22,8 @@ void check(const ModelEvidence& model) {
   const bool is_known = std::isfinite(model.log_integral.value) && model.log_integral.mcse >= 0;
   require(is_known || !model.doubt.empty(), "no estimate with an error, and no reason for that");
   for (const Divisor& divisor : model.divisors)
-    require(std::isfinite(divisor.log_value.value) && divisor.log_value.mcse >= 0, "a divisor that is no number");
+    require(std::isfinite(divisor.log_value.value) && divisor.log_value.mcse >= 0,
+            "a divisor that is no number");
 }
 
 }  // namespace
@@ -86,7 +87,8 @@ void check_evidence_replaceable(const std::filesystem::path& path) {
   File::open(path).read(start.size(), [&](std::string_view piece) { head += piece; });
   if (head == start) return;
   throw InputError(shown(path) +
-                   ": this is not an evidence file that jrjc wrote. Choose another --output, or add --force to replace it");
+                   ": this is not an evidence file that jrjc wrote. Choose another --output, or add --force "
+                   "to replace it");
 }
 
 }  // namespace jrjc

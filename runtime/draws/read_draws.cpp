@@ -139,7 +139,8 @@ bool have_same_divisors(const SpaceRecord& first, const SpaceRecord& second) {
     return std::abs(a.value - b.value) <= 6 * std::hypot(a.mcse, b.mcse) + 1e-6 * (1 + std::abs(a.value));
   };
   return agree(first.divisors, second.divisors) &&
-         std::ranges::equal(first.models, second.models, agree, &ModelRecord::divisors, &ModelRecord::divisors);
+         std::ranges::equal(first.models, second.models, agree, &ModelRecord::divisors,
+                            &ModelRecord::divisors);
 }
 
 void require_one_run(const Source& first, const Source& other) {
@@ -159,8 +160,9 @@ void require_one_run(const Source& first, const Source& other) {
                                  other.path.string(), first.path.string()));
   }
   if (!have_same_divisors(first.record.space, other.record.space)) {
-    throw InputError(fmt::format("{}: not from the same run as {}: other constants were divided out of the densities",
-                                 other.path.string(), first.path.string()));
+    throw InputError(
+        fmt::format("{}: not from the same run as {}: other constants were divided out of the densities",
+                    other.path.string(), first.path.string()));
   }
 }
 

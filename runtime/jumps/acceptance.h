@@ -22,7 +22,8 @@ struct ModelPrior {
   [[nodiscard]] double log_joint(double log_density) const {
     return log_density - log_product(divisors).value + log_probability;
   }
-  /// From an estimate of the density's log integral. The divisors' error is left out, since all chains share it.
+  /// From an estimate of the density's log integral. The divisors' error is left out, since all chains share
+  /// it.
   [[nodiscard]] Estimate log_evidence(const Estimate& log_integral) const {
     return {log_integral.value - log_product(divisors).value, log_integral.mcse};
   }

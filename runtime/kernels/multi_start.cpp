@@ -15,8 +15,8 @@ constexpr struct RestartSettings {
   std::int64_t trial_steps = 36, judged_steps = 8;
   /// A trial takes at most this share of warm-up, or there is only one start.
   double largest_share = 0.2;
-  /// The mean squared distance, in variances, within which two trials found one region. Two draws of one normal
-  /// have 2.
+  /// The mean squared distance, in variances, within which two trials found one region. Two draws of one
+  /// normal have 2.
   double same_region = 6;
   /// By how much a rough log mass must be greater, beside half the dimension, with which its error grows.
   double margin = 10;
@@ -41,7 +41,8 @@ struct Trial {
 StartedChain multi_start(Density& density, const KernelSettings& settings, std::int64_t warmup,
                          const std::function<State()>& start, Random& random) {
   const auto length = static_cast<double>(warmup);
-  if (!needs(settings).gradient || density.dimension() == 0 || restarts.trial_steps > restarts.largest_share * length)
+  if (!needs(settings).gradient || density.dimension() == 0 ||
+      restarts.trial_steps > restarts.largest_share * length)
     return {make_kernel(density, settings), start()};
 
   const double margin = restarts.margin + static_cast<double>(density.dimension()) / 2;
@@ -61,7 +62,8 @@ StartedChain multi_start(Density& density, const KernelSettings& settings, std::
     for (; chain.steps < restarts.trial_steps && !has_joined_best(); ++chain.steps) {
       evaluations +=
           chain.kernel->warm_up(chain.state, random, static_cast<double>(chain.steps) / length).evaluations;
-      if (chain.steps >= restarts.trial_steps - restarts.judged_steps) trial.log_mass += chain.state.log_density / restarts.judged_steps;
+      if (chain.steps >= restarts.trial_steps - restarts.judged_steps)
+        trial.log_mass += chain.state.log_density / restarts.judged_steps;
     }
     if (chain.steps < restarts.trial_steps) continue;
     trial.variances = chain.kernel->tuning().variances;

@@ -68,7 +68,8 @@ Section model_section(const Subject& subject) {
                         to_html(evidence));
   }
   std::string divisors;
-  for (const std::string& sentence : describe_divisors(subject.summary)) divisors += "<li>" + escape(sentence) + "</li>";
+  for (const std::string& sentence : describe_divisors(subject.summary))
+    divisors += "<li>" + escape(sentence) + "</li>";
   if (!divisors.empty()) body += "<h3>Divided out of the densities</h3><ul>" + divisors + "</ul>";
   return {"Model probabilities", body};
 }

@@ -59,7 +59,9 @@ struct Space {
   /// For each of `record.models`, of listed models or a count family. Empty otherwise.
   std::function<Integrand(std::size_t model)> integrand;
   /// For each of those: what another model must share with it to be compared.
-  std::function<std::vector<Basis>(std::size_t model)> basis = [](std::size_t) { return std::vector<Basis>(); };
+  std::function<std::vector<Basis>(std::size_t model)> basis = [](std::size_t) {
+    return std::vector<Basis>();
+  };
 };
 
 struct SpaceOptions {

@@ -28,7 +28,8 @@ double error_of(const ModelSummary& model) { return log_product(model.divisors).
 void widen_models(const SpaceRecord& space, RunSummary& summary) {
   const auto reference = std::ranges::find(summary.models, summary.reference_model, &ModelSummary::name);
   double total = 0;
-  for (const ModelSummary& model : summary.models) total += square(model.posterior.probability * error_of(model));
+  for (const ModelSummary& model : summary.models)
+    total += square(model.posterior.probability * error_of(model));
   for (ModelSummary& model : summary.models) {
     const double error = error_of(model);
     widen(model.log_evidence.mcse, error);
@@ -42,17 +43,20 @@ void widen_models(const SpaceRecord& space, RunSummary& summary) {
     double variance = 0;
     for (const ModelSummary& model : summary.models) {
       if (model.divisors.empty() || space.kind != SpaceKind::Listed) continue;
-      const auto has = static_cast<double>(std::ranges::count(space.models[model.key[0]].candidates, candidate));
+      const auto has =
+          static_cast<double>(std::ranges::count(space.models[model.key[0]].candidates, candidate));
       variance += square(model.posterior.probability * (has - inclusion.probability) * error_of(model));
     }
     widen(inclusion.mcse, std::sqrt(variance));
   }
 }
 
-/// The covariances are not known, so this is their bound: the product of the two standard deviations. It holds
-/// also where the candidates share one measurement.
+/// The covariances are not known, so this is their bound: the product of the two standard deviations. It
+/// holds also where the candidates share one measurement.
 void widen_subsets(const SpaceRecord& space, RunSummary& summary) {
-  const auto sd = [](const Frequency& event) { return std::sqrt(event.probability * (1 - event.probability)); };
+  const auto sd = [](const Frequency& event) {
+    return std::sqrt(event.probability * (1 - event.probability));
+  };
   double of_sizes = 0;
   for (const SizeSummary& size : summary.sizes) {
     if (const auto i = static_cast<std::size_t>(size.size); i < space.size_divisor_errors.size())
@@ -75,7 +79,8 @@ void add_divisors(const SpaceRecord& space, RunSummary& summary) {
   summary.divisors = space.divisors;
   if (space.as_written && space.kind != SpaceKind::Single) {
     summary.warnings.push_back(
-        {"The densities were taken as written: nothing was divided out or refused, so the results are right only "
+        {"The densities were taken as written: nothing was divided out or refused, so the results are right "
+         "only "
          "if every constant is."});
   }
   space.kind == SpaceKind::Subset ? widen_subsets(space, summary) : widen_models(space, summary);

@@ -81,7 +81,7 @@ std::vector<ModelSummary> rank_models(const SpaceRecord& space, Tallies tallies,
                       .prior = counter.model.prior,
                       .posterior = {counter.visits},
                       .key = key,
-.divisors = counter.model.divisors});
+                      .divisors = counter.model.divisors});
     if (counter.visits > 0) ++summary.models_visited;
   }
   if (summary.more_models_visited) summary.models_visited = most_counters;

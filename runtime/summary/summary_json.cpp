@@ -56,7 +56,8 @@ Json write_quantity(const QuantitySummary& quantity) {
 }
 
 void write_evidences(const RunSummary& summary, Json& json) {
-  for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability", "dividedOut"}) json[key] = Json::object();
+  for (const char* key : {"logEvidence", "logBayesFactor", "evidenceProbability", "dividedOut"})
+    json[key] = Json::object();
   for (const ModelSummary& model : summary.models) {
     if (!model.divisors.empty()) json["dividedOut"][model.name] = list(model.divisors, write_divisor);
     // Every listed model has an entry, if only a null one. A family has one where it can be trusted.

@@ -228,7 +228,8 @@ std::vector<std::string> describe_divisors(const RunSummary& summary) {
   add("The family", summary.divisors);
   for (const ModelSummary& model : summary.models) add(model.name, model.divisors);
   std::vector<std::string> sentences;
-  for (const auto& [text, models] : holders) sentences.push_back(fmt::format("{}: {}", enumeration(models), text));
+  for (const auto& [text, models] : holders)
+    sentences.push_back(fmt::format("{}: {}", enumeration(models), text));
   return sentences;
 }
 

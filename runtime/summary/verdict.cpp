@@ -48,7 +48,8 @@ std::string verdict(const RunSummary& summary) {
     return prior_only + fmt::format("Do not rely on these results until the {} dealt with.",
                                     problems == 1 ? "warning is" : fmt::format("{} warnings are", problems));
   }
-  std::string clear = prior_only + "No sign of trouble in the " + (summary.draws > 0 ? "chains" : "estimates");
+  std::string clear =
+      prior_only + "No sign of trouble in the " + (summary.draws > 0 ? "chains" : "estimates");
   clear += std::ranges::count(summary.warnings, undecided_prior, &Warning::topic) > 0
                ? ", but the probabilities are right only if the priors in the notes integrate to one."
                : ".";

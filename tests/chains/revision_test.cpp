@@ -11,8 +11,13 @@ constexpr std::int64_t draws = 500;
 struct Revised : Folder {
   /// Returns the summary of a run's draws together with those of its continuation.
   RunSummary continued(const Target& target) const {
-    run(target, {}, {.chains = 2, .warmup = 300, .samples = draws, .output = path / "first", .format = DrawFormat::Tidy,
-                     .checkpoint = path / "state"});
+    run(target, {},
+        {.chains = 2,
+         .warmup = 300,
+         .samples = draws,
+         .output = path / "first",
+         .format = DrawFormat::Tidy,
+         .checkpoint = path / "state"});
     const std::string first = content_of(path / "first");
     for (const std::string name : {"state.chain-1.rjckpt", "state.chain-2.rjckpt"}) {
       Checkpoint checkpoint = decode_checkpoint(content_of(path / name), name);
@@ -24,7 +29,10 @@ struct Revised : Folder {
     const auto resume = [&](const std::string& output) {
       notes.clear();
       sample(target, {},
-             {.samples = draws, .output = path / output, .format = DrawFormat::Tidy, .checkpoint = path / "state",
+             {.samples = draws,
+              .output = path / output,
+              .format = DrawFormat::Tidy,
+              .checkpoint = path / "state",
               .resume = path / "state"},
              {.on_note = [&](std::string_view note) { notes += note; }});
     };
@@ -41,7 +49,9 @@ struct Revised : Folder {
 };
 
 Target two_models() {
-  const auto program = [](const std::string& parts) { return Program::from_source("parameters { real x; " + parts + " }"); };
+  const auto program = [](const std::string& parts) {
+    return Program::from_source("parameters { real x; " + parts + " }");
+  };
   return Target()
       .add_model("a", program("} model { x ~ normal(1, 2);"), 0.3)
       .add_model("b", program("real y; } model { x ~ normal(1, 2); y ~ normal(3, 1);"), 0.7);
@@ -65,9 +75,9 @@ TEST_CASE_FIXTURE(Revised, "listed models are fitted again") {
 }
 
 TEST_CASE_FIXTURE(Revised, "a count family is learned again") {
-  const RunSummary summary = continued(
-      family_of("data { int K; } parameters { vector[K] x; } model { x ~ normal(1, 2); }",
-                R"("type": "count", "size": "K", "min": 0, "max": 2,
+  const RunSummary summary =
+      continued(family_of("data { int K; } parameters { vector[K] x; } model { x ~ normal(1, 2); }",
+                          R"("type": "count", "size": "K", "min": 0, "max": 2,
                    "prior": {"type": "table", "probabilities": [0.2, 0.5, 0.3]})"));
   check_probability(summary, "K=2", 0.3);
   check_evidence(summary, "K=1", 0);

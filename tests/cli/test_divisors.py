@@ -57,7 +57,9 @@ class Divisors(unittest.TestCase):
 
     def test_of_a_subset_family(self):
         self.sample(["subset.rj.json"], "--output=draws.csv")
-        before, after = self.summaries(lambda record: record.update(dividedOut=[DIVISOR], candidateDivisorErrors=[0.2]))
+        before, after = self.summaries(
+            lambda record: record.update(dividedOut=[DIVISOR], candidateDivisorErrors=[0.2])
+        )
         self.assertEqual(after["dividedOut"], {"*": [DIVISOR]})
         old, new = before["inclusion"][0], after["inclusion"][0]
         slope = old["probability"] * (1 - old["probability"])

@@ -23,7 +23,9 @@ class Evidence(unittest.TestCase):
         shutil.copytree(TESTS.parent / "examples/counts", self.folder, dirs_exist_ok=True)
 
     def jrjc(self, words, status=0):
-        done = subprocess.run([JRJC, *words.split()], cwd=self.folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [JRJC, *words.split()], cwd=self.folder, capture_output=True, text=True, check=False
+        )
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stderr if status else done.stdout
 
@@ -49,7 +51,9 @@ class Evidence(unittest.TestCase):
         self.assertAlmostEqual(found["estimate"], exact, delta=4.5 * found["mcse"] + 1e-4)
 
     def test_files_written_apart_agree_with_one_run_and_the_known_answer(self):
-        together = self.summary("evidence poisson.stan negative_binomial.stan geometric.stan --data data.json")
+        together = self.summary(
+            "evidence poisson.stan negative_binomial.stan geometric.stan --data data.json"
+        )
         self.save(*COUNTS)
         apart = self.summary("compare poisson.json negative_binomial.json geometric.json")
         self.assertTrue(apart["verdict"]["reliable"])
@@ -61,7 +65,10 @@ class Evidence(unittest.TestCase):
                 self.check(summary["logEvidence"][name], exact)
                 self.check(summary["logBayesFactor"][name], exact - COUNTS["negative_binomial"])
                 self.check(summary["evidenceProbability"][name], math.exp(exact) / total)
-        self.assertIn("most probable model is negative_binomial", self.jrjc("compare geometric.json negative_binomial.json"))
+        self.assertIn(
+            "most probable model is negative_binomial",
+            self.jrjc("compare geometric.json negative_binomial.json"),
+        )
 
     def test_the_seed_matters_and_the_threads_do_not(self):
         one, two, other = (
@@ -73,7 +80,9 @@ class Evidence(unittest.TestCase):
         self.check(other, COUNTS["poisson"])
 
     def test_a_count_family_gives_each_size_and_keeps_its_prior_odds(self):
-        self.family(SUM, type="count", min=0, max=2, prior={"type": "table", "probabilities": [0.2, 0.5, 0.3]})
+        self.family(
+            SUM, type="count", min=0, max=2, prior={"type": "table", "probabilities": [0.2, 0.5, 0.3]}
+        )
         summary = self.summary("evidence family.json --output sizes.json")
         exact = [-(2.5**2 / (size + 1) + math.log(2 * math.pi * (size + 1))) / 2 for size in range(3)]
         masses = [prior * math.exp(log) for prior, log in zip([0.2, 0.5, 0.3], exact, strict=True)]
@@ -115,15 +124,24 @@ class Evidence(unittest.TestCase):
         share = after["evidenceProbability"]["poisson"]
         error = after["logBayesFactor"]["geometric"]["mcse"]
         self.assertAlmostEqual(share["mcse"], share["estimate"] * (1 - share["estimate"]) * error)
-        self.assertIn("geometric: the mass of a bounded prior", self.jrjc("compare poisson.json geometric.json"))
+        self.assertIn(
+            "geometric: the mass of a bounded prior", self.jrjc("compare poisson.json geometric.json")
+        )
 
     def test_another_basis_is_refused(self):
         self.save("poisson", "geometric")
         for name, digest in (("poisson", "1"), ("geometric", "2")):
-            self.edit(f"{name}.json", basis=[{"subject": "their counts", "description": f"set {digest}", "digest": digest}])
-        self.assertRegex(self.jrjc("compare poisson.json geometric.json", 2), r"(?s)their counts.*set 1.*set 2")
+            self.edit(
+                f"{name}.json",
+                basis=[{"subject": "their counts", "description": f"set {digest}", "digest": digest}],
+            )
+        self.assertRegex(
+            self.jrjc("compare poisson.json geometric.json", 2), r"(?s)their counts.*set 1.*set 2"
+        )
         self.edit("poisson.json", basis=[])
-        self.assertRegex(self.jrjc("compare poisson.json geometric.json", 2), r"(?s)their counts.*none.*set 2")
+        self.assertRegex(
+            self.jrjc("compare poisson.json geometric.json", 2), r"(?s)their counts.*none.*set 2"
+        )
 
     def test_a_model_counts_once_and_namesakes_are_told_apart(self):
         self.save("poisson", "geometric")

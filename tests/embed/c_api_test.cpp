@@ -249,7 +249,8 @@ TEST_CASE("a C host samples files and a table, and reads its draws back") {
 
 TEST_CASE("a C host saves an evidence, and compares it") {
   const jrjc::test::Folder folder;
-  const std::string model = folder.write("m.stan", "parameters { real x; } model { x ~ normal(0, 1); 2 ~ normal(x, 1); }");
+  const std::string model =
+      folder.write("m.stan", "parameters { real x; } model { x ~ normal(0, 1); 2 ~ normal(x, 1); }");
   const std::string file = folder / "m.json";
   const std::array paths = {model.c_str(), file.c_str()};
   const auto target = made(jrjc_target_free, jrjc_target_from_files, paths.data(), 1, nullptr);
@@ -258,7 +259,8 @@ TEST_CASE("a C host saves an evidence, and compares it") {
   const auto result = made(jrjc_result_free, jrjc_evidence, target.get(), nullptr, options.get());
   CHECK(jrjc_result_reliable(result.get()));
   const jrjc_probability& found = *jrjc_result_model(result.get(), 0);
-  jrjc::test::check_estimate("the log evidence", found.log_evidence, found.log_evidence_mcse, jrjc::test::log_normal(2, 0, std::sqrt(2)), 0.02);
+  jrjc::test::check_estimate("the log evidence", found.log_evidence, found.log_evidence_mcse,
+                             jrjc::test::log_normal(2, 0, std::sqrt(2)), 0.02);
   const auto joined = made(jrjc_result_free, jrjc_compare, &paths[1], 1);
   CHECK(std::string(jrjc_result_json(joined.get())) == jrjc_result_json(result.get()));
 }

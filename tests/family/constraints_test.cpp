@@ -7,8 +7,10 @@ namespace jrjc::test {
 namespace {
 
 TEST_CASE("entries are the values that a compiled model gives, with its Jacobian") {
-  for (const auto& [type, kind] : {std::pair("simplex", Entries::Weights), {"ordered", Entries::Ascending},
-                                   {"positive_ordered", Entries::AscendingLogs}, {"sum_to_zero_vector", Entries::Centred}}) {
+  for (const auto& [type, kind] : {std::pair("simplex", Entries::Weights),
+                                   {"ordered", Entries::Ascending},
+                                   {"positive_ordered", Entries::AscendingLogs},
+                                   {"sum_to_zero_vector", Entries::Centred}}) {
     const std::string source = "parameters { " + std::string(type) + "[4] x; }";
     CAPTURE(source);
     const CompiledModel model(Program::from_source(source), {});

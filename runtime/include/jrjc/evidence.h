@@ -1,7 +1,7 @@
 #pragma once
 
-// Models compared by their evidences alone, with no jumps. The summaries have no draws: `models` is in the order
-// of `evidence_probability`, and `posterior` repeats it.
+// Models compared by their evidences alone, with no jumps. The summaries have no draws: `models` is in the
+// order of `evidence_probability`, and `posterior` repeats it.
 
 #include <filesystem>
 #include <span>
@@ -11,9 +11,10 @@
 
 namespace jrjc {
 
-/// The log evidence of one model, of each listed model, or of each size of a count family. `options.chains` is
-/// the number of independent runs, and `options.output` an evidence file for `compare`. The options about
-/// draws, jumps and checkpoints are not used. Throws InputError, RunError for a failed write, and Interrupted.
+/// The log evidence of one model, of each listed model, or of each size of a count family. `options.chains`
+/// is the number of independent runs, and `options.output` an evidence file for `compare`. The options about
+/// draws, jumps and checkpoints are not used. Throws InputError, RunError for a failed write, and
+/// Interrupted.
 JRJC_API RunSummary evidence(const Target& target, const Data& data, const SampleOptions& options = {},
                              const Callbacks& callbacks = {});
 

@@ -130,9 +130,11 @@ void describe_space(const CountFamily& family, Space& space) {
   record.size_prior.resize(family.least);
   for (std::size_t size = family.least; size <= family.most; ++size) {
     const ModelPrior& prior = family.priors[size - family.least];
-    record.models.push_back(
-        {static_cast<std::int64_t>(size - family.least), family.name(size),
-         record.size_prior.emplace_back(std::exp(prior.log_probability)), {}, prior.divisors});
+    record.models.push_back({static_cast<std::int64_t>(size - family.least),
+                             family.name(size),
+                             record.size_prior.emplace_back(std::exp(prior.log_probability)),
+                             {},
+                             prior.divisors});
   }
   space.validation.headline = fmt::format("Validated count family: {} from {} to {}",
                                           family.member_variables[0], family.least, family.most);
@@ -214,9 +216,11 @@ Space load_count_family(const Request& request) {
   space.integrand = [family](std::size_t model) {
     const std::size_t size = family->least + model;
     const Model& compiled = *family->bound.model;
-    return Integrand{family->priors[model], family->bound.kernel,
+    return Integrand{family->priors[model],
+                     family->bound.kernel,
                      [family, size] { return std::move(Sizes(*family)[size].evaluator); },
- compiled.program_fingerprint() + compiled.data_fingerprint() + family->name(size), family->is_rough,
+                     compiled.program_fingerprint() + compiled.data_fingerprint() + family->name(size),
+                     family->is_rough,
                      can_be_fitted(*family, Sizes(*family)[size]) ? ""
                      : family->labels_switch                      ? "its labels switch"
                                                                   : "it has several change points"};

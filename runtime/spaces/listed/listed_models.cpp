@@ -218,7 +218,8 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
 
   const std::size_t count = listed->models.size();
   for (std::size_t i = 0; i < count; ++i) {
-    space.record.models.push_back({static_cast<std::int64_t>(i), listed->models[i].name, priors[i], {}, listed->priors[i].divisors});
+    space.record.models.push_back(
+        {static_cast<std::int64_t>(i), listed->models[i].name, priors[i], {}, listed->priors[i].divisors});
   }
   list_candidates(listed->models, space.record);
   space.fingerprints.push_back({"a prior probability", sha256(fmt::format("{}", fmt::join(priors, " ")))});
@@ -233,7 +234,7 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
     const BoundModel& model = listed->models[i];
     return Integrand{listed->priors[i], model.kernel,
                      [model = model.model] { return model->make_evaluator(); },
- model.model->program_fingerprint() + model.model->data_fingerprint()};
+                     model.model->program_fingerprint() + model.model->data_fingerprint()};
   };
   return space;
 }

@@ -109,7 +109,9 @@ std::optional<ExpansionFit::Secant> ExpansionFit::tuned_secant(std::size_t posit
       continue;
     }
     const double sds = step * std::sqrt(found->curvature);
-    if ((sds > settings.shortest_secant && sds < settings.longest_secant) || trial == settings.most_secant_trials) return found;
+    if ((sds > settings.shortest_secant && sds < settings.longest_secant) ||
+        trial == settings.most_secant_trials)
+      return found;
     // Far out, the curvature may have grown exponentially.
     step /= trial == 1 ? std::min(sds, 100.0) : std::pow(std::min(sds, 100.0), 0.7);
   }

@@ -160,7 +160,8 @@ void describe_space(const SubsetPrior& prior, Space& space) {
 
 /// It follows `describe_space`, which records the model prior itself.
 void divide_out(SubsetPrior& prior, SpaceRecord& record) {
-  const auto subtract = [](std::span<const Estimate> logs, std::span<double> from, std::vector<double>& errors) {
+  const auto subtract = [](std::span<const Estimate> logs, std::span<double> from,
+                           std::vector<double>& errors) {
     for (std::size_t i = 0; i < std::min(logs.size(), from.size()); ++i) {
       from[i] -= logs[i].value;
       errors.push_back(logs[i].mcse);

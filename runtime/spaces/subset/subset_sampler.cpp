@@ -25,10 +25,11 @@ constexpr struct SubsetSettings {
   /// In an iteration. The first of each is for the first window.
   double first_walks = 3, most_walks = 24;
   double first_flips = 8, most_flips = 300;
-  /// What it takes to forget a small subset, for each candidate in it. From `small_size` on, that grows with the
-  /// size, up to `most_growth` times.
+  /// What it takes to forget a small subset, for each candidate in it. From `small_size` on, that grows with
+  /// the size, up to `most_growth` times.
   double flips_per_candidate = 5, small_size = 3, most_growth = 8;
-  /// Single flips never stop, however well the walks do, and the second number is added to those for the size.
+  /// Single flips never stop, however well the walks do, and the second number is added to those for the
+  /// size.
   double least_distrust = 0.02, spare_flips = 4;
 } settings;
 
@@ -117,7 +118,9 @@ class SubsetChain final : public SpaceChain {
     const double by_one_walk = walk_steps_ * rates[Walk] * rates[Walk];
     const double left = std::max(0.0, wanted - settings.most_walks * by_one_walk);
     const double distrust = std::min(1.0, 1 + settings.least_distrust - by_one_walk / wanted);
-    const double flips = distrust * std::min(wanted / 2, settings.flips_per_candidate * distrust * (window_.sizes.mean + 1) + settings.spare_flips);
+    const double flips =
+        distrust * std::min(wanted / 2, settings.flips_per_candidate * distrust * (window_.sizes.mean + 1) +
+                                            settings.spare_flips);
     return {{wanted / (walk_steps_ * rates[Walk]), 0, settings.most_walks},
             {0, flips + left, settings.most_flips}};
   }
@@ -259,7 +262,8 @@ class SubsetChain final : public SpaceChain {
     const double size =
         window_.sizes.count > 0 ? window_.sizes.mean : static_cast<double>(current_.chosen.size());
     const auto free = static_cast<double>(family_->prior.candidates() - family_->prior.always.size());
-    return std::min(settings.flips_per_candidate * (size + 1) * std::clamp(size / settings.small_size, 1.0, settings.most_growth),
+    return std::min(settings.flips_per_candidate * (size + 1) *
+                        std::clamp(size / settings.small_size, 1.0, settings.most_growth),
                     std::max(free * free, settings.shortest_walk));
   }
 
