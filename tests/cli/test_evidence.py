@@ -1,5 +1,6 @@
 """`jrjc evidence` and `jrjc compare`. JRJC names the program."""
 
+import itertools
 import json
 import math
 import os
@@ -7,13 +8,42 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parents[1]
 JRJC = Path(os.environ["JRJC"]).resolve()
-# Of examples/counts, by quadrature.
-COUNTS = {"poisson": -103.7928, "negative_binomial": -102.8012, "geometric": -110.5159}
 SUM = """data { int K; } parameters { vector[K] x; } model { x ~ normal(0, 1); 2.5 ~ normal(sum(x), 1); }"""
+
+
+def counts_evidence(shapes):
+    """Of examples/counts, by quadrature over the rate and over pairs of a shape and its weight."""
+    counts = Counter(json.loads((TESTS.parent / "examples/counts/data.json").read_text())["y"])
+    total = 0
+    for (shape, weight), rate in itertools.product(shapes, (0.1 * step for step in range(1, 150))):
+        log_likelihood = sum(
+            times
+            * (
+                math.lgamma(y + shape)
+                - math.lgamma(shape)
+                - math.lgamma(y + 1)
+                + y * math.log(rate / (rate + shape))
+                - shape * math.log1p(rate / shape)
+            )
+            for y, times in counts.items()
+        )
+        total += weight * 0.1 * 0.25 * rate * math.exp(log_likelihood - 0.5 * rate)
+    return math.log(total)
+
+
+HALF_NORMAL = [
+    (step / 4, math.exp(-((step / 40) ** 2) / 2) / math.sqrt(800 * math.pi)) for step in range(1, 240)
+]
+COUNTS = {
+    "poisson": counts_evidence([(1e8, 1)]),
+    "negative_binomial": counts_evidence(HALF_NORMAL),
+    "geometric": counts_evidence([(1, 1)]),
+}
 
 
 class Evidence(unittest.TestCase):
@@ -36,7 +66,7 @@ class Evidence(unittest.TestCase):
         for name in names:
             self.jrjc(f"evidence {name}.stan --data data.json --output {name}.json")
 
-    def edit(self, name, **changes):
+    def edit(self, name, /, **changes):
         file = json.loads((self.folder / name).read_text())
         file["models"][0].update(changes)
         (self.folder / name).write_text(json.dumps(file))
@@ -80,11 +110,15 @@ class Evidence(unittest.TestCase):
         self.check(other, COUNTS["poisson"])
 
     def test_a_count_family_gives_each_size_and_keeps_its_prior_odds(self):
+        distinct = SUM.replace("x ~ normal(0, 1);", "for (k in 1:K) x[k] ~ normal(k, 1);")
         self.family(
-            SUM, type="count", min=0, max=2, prior={"type": "table", "probabilities": [0.2, 0.5, 0.3]}
+            distinct, type="count", min=0, max=2, prior={"type": "table", "probabilities": [0.2, 0.5, 0.3]}
         )
         summary = self.summary("evidence family.json --output sizes.json")
-        exact = [-(2.5**2 / (size + 1) + math.log(2 * math.pi * (size + 1))) / 2 for size in range(3)]
+        exact = [
+            -((2.5 - sum(range(size + 1))) ** 2 / (size + 1) + math.log(2 * math.pi * (size + 1))) / 2
+            for size in range(3)
+        ]
         masses = [prior * math.exp(log) for prior, log in zip([0.2, 0.5, 0.3], exact, strict=True)]
         for size in range(3):
             self.check(summary["logEvidence"][f"K={size}"], exact[size])
