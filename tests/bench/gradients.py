@@ -16,6 +16,7 @@ from process import heading, row, run
 # The half-widths of the cubes about the origin in which a point with a density is looked for.
 RADII = (0.5, 0.5, 0.1, 0.1, 0.01, 2, 2, 2)
 TOLERANCE = 1e-8
+FORMS: tuple[list[str], ...] = ([], ["--no-collapse"])
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Evaluation:
 
     def differs_from(self, other: "Evaluation") -> float:
         """The larger relative error, of the log density or of the gradient as a whole."""
-        scale = max([1, *map(abs, other.gradient)])
+        scale = max([1.0, *(abs(partial) for partial in other.gradient)])
         errors = [abs(a - b) / scale for a, b in zip(self.gradient, other.gradient, strict=True)]
         return max([abs(self.log_density - other.log_density) / max(1, abs(other.log_density)), *errors])
 
@@ -88,12 +89,9 @@ def table(jrjc: Path, posteriordb: Path, cmdstan: Path | None, work: Path, patte
         if point is None:
             row(name, "no point with a density was found")
             continue
-        command = [jrjc, "log-density", model, "--data", data, "--at", work / "points.json"]
+        command: list[str | Path] = [jrjc, "log-density", model, "--data", data, "--at", work / "points.json"]
         starts.append(1000 * run(*command, "--no-cache").wall_seconds)
-        ours = [
-            Evaluation(**json.loads(run(*command, "--time", *more).output))
-            for more in ([], ["--no-collapse"])
-        ]
+        ours = [Evaluation(**json.loads(run(*command, "--time", *more).output)) for more in FORMS]
         cells = [name, *(f"{each.gradient_ns:,.0f}" for each in ours), f"{starts[-1]:.0f}"]
         if cmdstan:
             theirs = run_cmdstan(cmdstan, model, data, point)
@@ -108,6 +106,6 @@ def table(jrjc: Path, posteriordb: Path, cmdstan: Path | None, work: Path, patte
     if cmdstan:
         heading("CmdStan's time over jrjc's", "Geometric mean", "Median", "Least")
         for label, found in ratios.items():
-            row(label, *(f"{figure(found):.1f}" for figure in (geometric_mean, median, min)))
+            row(label, *(f"{figure:.1f}" for figure in (geometric_mean(found), median(found), min(found))))
         print(f"\n{agreed} of {len(starts)} models agree with CmdStan to {TOLERANCE:g}.")
     print(f"\nThe median time to the first gradient is {median(starts):.0f} ms.")

@@ -11,7 +11,7 @@ OUTCOMES = ("As the folder says", "Unsupported", "stanc departs too", "Different
 
 
 def judge(jrjc: Path, stanc: Path | None, program: Path, is_valid: bool, work: Path) -> str:
-    """stanc is asked only where jrjc departs from the folder, since some tests need flags or a newer stanc."""
+    """stanc is asked only where jrjc departs from the folder: some tests need flags or a newer stanc."""
     ours = subprocess.run([jrjc, "check", program], capture_output=True, check=False)
     if ours.returncode not in (0, 2):
         return "Different"

@@ -230,7 +230,9 @@ class RandomExpressions(unittest.TestCase):
                 for k, (text, _) in enumerate(cases)
             )
             program = f"""
-                functions {{ int differ(real x, real y) {{ return x == x ? x != y || 1 / x != 1 / y : y == y; }} }}
+                functions {{
+                  int differ(real x, real y) {{ return x == x ? x != y || 1 / x != 1 / y : y == y; }}
+                }}
                 data {{ int N; vector[N] x, y; array[{len(cases)}] vector[N] right; }}
                 parameters {{ real a; vector[N] v; }} model {{ {statements} }}"""
             right = [values for _, values in cases]

@@ -61,7 +61,8 @@ class Files(unittest.TestCase):
     def test_starting_values_may_come_from_an_earlier_fit(self):
         self.write(
             "m.stan",
-            """data { int K; } parameters { real mu; vector[K] b; } transformed parameters { vector[K] c = b + mu; }
+            """data { int K; } parameters { real mu; vector[K] b; }
+            transformed parameters { vector[K] c = b + mu; }
             model { if (mu < 5) reject("low"); mu ~ normal(6, 1); b ~ normal(0, 1); }
             generated quantities { real z = mu; }""",
         )

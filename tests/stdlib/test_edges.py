@@ -229,7 +229,8 @@ class HiddenMarkov(Case):
 
     def test_a_parameter_times_a_structural_zero(self):
         self.check(
-            "hmm_marginal([[-1, -900, -1], [-1, -1, -2000]], [[1, 0], [0, 1]] + a * [[-1, 1], [0, 0]], [1, 0]')",
+            "hmm_marginal([[-1, -900, -1], [-1, -1, -2000]], "
+            "[[1, 0], [0, 1]] + a * [[-1, 1], [0, 0]], [1, 0]')",
             lambda a: 2 * math.log1p(-a) - 902,
         )
 
