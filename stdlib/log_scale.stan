@@ -22,12 +22,20 @@
 
 @elementwise real log1m_inv_logit(real x) { return -log1p_exp(x); }
 
+// weight * x, but zero where a weight of zero meets an infinity. Two vast factors stand in for the infinity,
+// since a test of the weight would keep rows with different weights from being collapsed.
+@internal real weighted_odds(real weight, real x) {
+  int is_limit = is_inf(x);
+  return (weight * (is_limit ? (x < 0 ? -1e300 : 1e300) : x)) * (is_limit ? 1e300 : 1.0);
+}
+
 // a log_inv_logit(x) + b log1m_inv_logit(x), where a weight of zero cancels an infinity.
 @internal real log_odds_kernel(real a, real b, real x) {
   real u = exp(-abs(x));
   real excess = log1p(u);
   real weight = x < 0 ? a : -b;
-  return with_partials((weight == 0 ? 0.0 : weight * x) - (a + b) * excess,
+  real linear = is_constant(a) && is_constant(b) && a != 0 && b != 0 ? weight * x : weighted_odds(weight, x);
+  return with_partials(linear - (a + b) * excess,
                        x, (x < 0 ? a - b * u : a * u - b) / (1 + u),
                        a, (x < 0 ? x : 0.0) - excess, b, (x < 0 ? 0.0 : -x) - excess);
 }

@@ -39,6 +39,7 @@ TEST_CASE("likelihoods with sufficient statistics lose their rows and keep their
            "w ~ gamma(s, exp(u[g]));",
            "z ~ bernoulli_logit(a + u[g]);",
            "c ~ neg_binomial_2_log(a, s);",
+           "for (n in 1:N) c[n] ~ binomial_logit(20 + z[n], u[g[n]]);",
        }) {
     CAPTURE(statements);
     CHECK(runs_of(gradient_code(statements, table), "load") < 300);
