@@ -1,6 +1,7 @@
 jrjc_layer(syntax HIDES jrjc_grammar)
 jrjc_layer(check USES jrjc_syntax)
-jrjc_layer(audit USES jrjc_check)
+jrjc_layer(terms USES jrjc_check)
+jrjc_layer(audit USES jrjc_terms)
 
 file(GLOB library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stdlib/*.stan)
 set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake)

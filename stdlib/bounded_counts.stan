@@ -2,6 +2,7 @@
 
 // Bernoulli
 
+@arguments(probability)
 real bernoulli_lpmf(ints n, reals theta) {
   check_between("the variate", n, 0, 1);
   check_probability("the probability", theta);
@@ -42,6 +43,7 @@ int bernoulli_logit_rng(reals alpha) {
   check_probability("the probability", theta);
 }
 
+@arguments(real, probability)
 real binomial_lpmf(ints n, ints trials, reals theta) {
   check_binomial(trials, theta);
   check_between("the variate", n, 0, trials);
@@ -78,6 +80,7 @@ real binomial_logit_lpmf(ints n, ints trials, reals alpha) {
 }
 
 @unchecked_if_empty
+@arguments(real, positive, positive)
 real beta_binomial_lpmf(ints n, ints trials, reals alpha, reals beta) {
   check_beta_binomial(trials, alpha, beta);
   return n < 0 || n > trials ? negative_infinity()

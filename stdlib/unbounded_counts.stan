@@ -2,6 +2,7 @@
 
 // Poisson
 
+@arguments(positive)
 real poisson_lpmf(ints n, reals lambda) {
   check_nonnegative("the variate", n);
   check_nonnegative("the rate", lambda);
@@ -52,6 +53,7 @@ int poisson_log_rng(reals alpha) { return poisson_rng(exp(alpha)); }
   check_positive("the rate", beta);
 }
 
+@arguments(positive, positive)
 real neg_binomial_lpmf(ints n, reals alpha, reals beta) {
   check_shape_rate(alpha, beta);
   return log_negative_binomial(n, alpha, -log(beta));
@@ -77,6 +79,7 @@ int neg_binomial_rng(reals alpha, reals beta) {
   check_positive_finite("the precision", phi);
 }
 
+@arguments(positive, positive)
 real neg_binomial_2_lpmf(ints n, reals mu, reals phi) {
   check_nonnegative("the variate", n);
   check_mean_precision(mu, phi);
@@ -102,6 +105,7 @@ int neg_binomial_2_rng(reals mu, reals phi) {
   return poisson_rng(mu * (unit_gamma_rng(phi) / phi));
 }
 
+@arguments(real, positive)
 real neg_binomial_2_log_lpmf(ints n, reals eta, reals phi) {
   check_not_nan("the log mean", eta);
   check_positive_finite("the precision", phi);
@@ -118,6 +122,7 @@ int neg_binomial_2_log_rng(reals eta, reals phi) { return neg_binomial_2_rng(exp
 }
 
 @unchecked_if_empty
+@arguments(positive, positive, positive)
 real beta_neg_binomial_lpmf(ints n, reals r, reals alpha, reals beta) {
   check_nonnegative("the variate", n);
   check_beta_neg_binomial(r, alpha, beta);
@@ -168,6 +173,7 @@ int beta_neg_binomial_rng(reals r, reals alpha, reals beta) {
 // Yule-Simon
 
 @unchecked_if_empty
+@arguments(positive)
 real yule_simon_lpmf(ints n, reals alpha) {
   require(n >= 1, "the variate is ", n, ", but must be at least 1");
   check_positive_finite("the shape", alpha);

@@ -7,10 +7,10 @@
 #include <mutex>
 #include <string>
 
-#include "compiler/audit/symbolic.h"
 #include "compiler/check/library_index.h"
 #include "compiler/check/names.h"
 #include "compiler/syntax/type_names.h"
+#include "compiler/terms/symbolic.h"
 #include "jrjc/error.h"
 
 namespace jrjc::audit {
@@ -91,6 +91,18 @@ const Distribution* find_distribution(const ast::Expression& call) {
   if (node == nullptr || !check::is_conditional(node->name)) return nullptr;
   const auto entries = check::LibraryIndex::standard().find(std::string(check::stem(node->name)) + "_lpdf");
   return entries.empty() ? nullptr : stated_by(*entries.front());
+}
+
+std::string argument_ranges(const ast::Expression& call) {
+  if (const Distribution* distribution = find_distribution(call)) return std::string(distribution->arguments);
+  const ast::Call* node = library_call(call);
+  if (node == nullptr || !check::is_conditional(node->name)) return {};
+  const auto entries = check::LibraryIndex::standard().find(std::string(check::stem(node->name)) + "_lpmf");
+  if (entries.empty()) return {};
+  const auto& [density, annotations] = entries.front()->overloads().front();
+  std::string letters;
+  for (const std::string& word : annotations.arguments) letters += argument_letter(density, word);
+  return letters;
 }
 
 std::optional<ast::Expression> table_value(char letter, const ast::Call& call) {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "compiler/syntax/ast.h"
@@ -29,6 +30,10 @@ struct Distribution {
 /// Given a call of any of its functions. Null for one that is the user's, is discrete, or has
 /// `@support(none)`.
 const Distribution* find_distribution(const ast::Expression& call);
+
+/// The letters of `Distribution::arguments` for a call of any density of the library, discrete ones too.
+/// Empty if it states none.
+std::string argument_ranges(const ast::Expression& call);
 
 /// The expression that a letter of a `Distribution` stands for in `call`.
 std::optional<ast::Expression> table_value(char letter, const ast::Call& call);

@@ -1,68 +1,74 @@
 #pragma once
 
+// What the audit finds of one model's prior. docs/priors.md gives the rules.
+
 #include <cstdint>
-#include <map>
+#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "compiler/audit/report.h"
+#include "compiler/audit/plan.h"
 
 namespace jrjc::audit {
 
 /// Two log masses that differ by less are equal.
 inline constexpr double tolerance = 1e-6;
 
+/// Parameters whose prior has no formula for its mass, with all that it is conditional on.
+struct Group {
+  Names parameters;
+  std::vector<const Term*> terms;
+  std::vector<const Restriction*> restrictions;
+  /// Priors that bounds cut and that nothing else in the group depends on. Their probabilities stand in for
+  /// them, and their parameters are not integrated over.
+  std::vector<const Loss*> integrated;
+};
+
+struct Measurement {
+  double log_mass = 0;
+  double error = 0;
+  /// If there is no number: why, to follow "its mass ".
+  std::string failure;
+};
+using Measure = std::function<Measurement(const Group&)>;
+
 /// The mass of one parameter's prior, after the program's own corrections.
 struct Finding {
   enum class Mass : std::uint8_t {
     One,
-    /// `exp(amount)`.
-    Known,
-    /// `exp(amount)` times a number below one that depends on other parameters.
-    Reduced,
-    /// Flat in `amount` unbounded dimensions.
+    Exact,
+    /// One parameter of a group has the mass of all.
+    Measured,
     Infinite,
+    /// It can only cancel.
     Unknown,
   };
 
   std::string parameter;
   Mass mass = Mass::Unknown;
-  double amount = 0;
-  /// For a mass that is not a number: equal in two models only if the mass is.
-  std::string identity;
+  /// What is divided out. It is finite, whatever the rest of the mass is.
+  double log_mass = 0;
+  double error = 0;
+  /// The number of its elements that are unbounded and have no prior.
+  double flat_elements = 0;
   Location location;
-  std::string reason, remedy;
+  std::string reason;
+  /// Of a flat prior: a statement to add.
+  std::string remedy;
+  /// Of the parameter that speaks for a group.
+  std::optional<Group> group;
 };
 
-/// How a model's likelihood takes one variable of its data.
-struct Observation {
-  /// What is done to it that needs a Jacobian, such as `log of `. Absent unless it has a continuous density.
-  std::optional<std::string> transformation;
-  /// The number of its elements that get no distribution. NaN if unknown.
-  double omitted = 0;
-  Location location;
-};
-
-/// Of a listed model, or of one member of a family.
-struct ModelFindings {
-  std::string model;
-  /// Such as `K=3`. Empty for a listed model.
-  std::string member;
+struct PriorFindings {
   std::vector<Finding> parameters;
-  /// The sum of the constant terms that correct no prior and may not belong to the likelihood. NaN if
-  /// unknown.
+  /// The sum of the constant terms that correct no prior, which may be NaN, and the first of them.
   double unexplained = 0;
-  std::map<std::string, Observation> observations;
-  /// Whether those are provably the whole of its likelihood.
-  bool has_all_observations = false;
-
-  /// For a message.
-  [[nodiscard]] std::string label() const { return member.empty() ? "'" + model + "'" : member; }
+  Location unexplained_at;
+  /// A parameter whose mass no term of the program corrects.
+  std::optional<std::size_t> uncorrected;
+  /// The number of censored observations that parameters stand for.
+  double censored = 0;
 };
-
-/// Compares the models of a space. The members of a family give one verdict for each parameter.
-PriorReport compare(std::span<const ModelFindings> models);
 
 }  // namespace jrjc::audit

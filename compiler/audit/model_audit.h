@@ -2,32 +2,34 @@
 
 #include <memory>
 #include <span>
-#include <string>
+#include <vector>
 
 #include "compiler/audit/findings.h"
-#include "compiler/check/check.h"
 
 namespace jrjc::audit {
 
-/// The audit of one program: first as far as it goes without data, then with the probe's answers.
-class ModelAudit {
- public:
-  /// `own_variables` are the data that differ from those of the other models or members. If `is_sampled`, the
-  /// members that will be probed show only some values of the containers among them.
-  ModelAudit(std::shared_ptr<const CheckedProgram> program, std::span<const std::string> own_variables,
-             bool is_sampled);
-  ~ModelAudit();
+/// The audit of one program's prior, as far as it goes without data.
+struct ModelAudit {
+  /// `density` must outlive it, and keep its roles.
+  explicit ModelAudit(const DensityTerms& density);
+  ModelAudit(const ModelAudit&) = delete;
 
   /// A program with no parameters whose draw is the answers. Null if none are needed.
-  [[nodiscard]] std::shared_ptr<const CheckedProgram> probe() const;
+  [[nodiscard]] std::shared_ptr<const CheckedProgram> probe_program() const;
+  /// Whether a mass may depend on the data variable.
+  [[nodiscard]] bool reads(std::string_view variable) const;
 
-  /// `answers` is empty if the probe failed. `model` and `member` together are unique within the space.
-  [[nodiscard]] ModelFindings findings(std::string model, std::string member,
-                                       std::span<const double> answers) const;
+  /// Why the group's terms could as well be likelihood. Empty if they could not.
+  [[nodiscard]] std::string ambiguity(const Group& group) const;
+  /// What the bounds of a parameter cut from its prior, if the observations give them and the likelihood may
+  /// be zero beyond them. That too could be likelihood.
+  [[nodiscard]] const Loss* observed_cut(std::size_t parameter) const;
 
- private:
-  struct Analysis;
-  std::unique_ptr<const Analysis> analysis_;
+  const DensityTerms& density;
+  Ranges ranges{density.dependencies};
+  Probe probe{*density.program};
+  PriorTerms sorted = sort_priors(density, ranges, probe);
+  std::vector<ParameterPlan> plans;
 };
 
 }  // namespace jrjc::audit

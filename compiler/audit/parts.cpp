@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "compiler/audit/distributions.h"
-#include "compiler/audit/symbolic.h"
 #include "compiler/syntax/print.h"
 #include "compiler/syntax/walk.h"
+#include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
 namespace {

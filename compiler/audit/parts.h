@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "compiler/audit/dependencies.h"
 #include "compiler/audit/probe.h"
-#include "compiler/audit/terms.h"
+#include "compiler/terms/dependencies.h"
+#include "compiler/terms/terms.h"
 
 namespace jrjc::audit {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "compiler/audit/distributions.h"
-#include "compiler/audit/symbolic.h"
 #include "compiler/syntax/print.h"
+#include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
 namespace {
@@ -14,20 +14,15 @@ namespace {
 using ast::Expression;
 using enum ast::Constraint;
 
-std::span<const Prior> priors_of(const Roles& roles, std::string_view parameter) {
-  const auto found = roles.priors.find(parameter);
-  return found == roles.priors.end() ? std::span<const Prior>() : found->second;
-}
-
 /// Whether its distribution is conditional on another parameter's that is in turn conditional on it.
-bool is_in_cycle(const Dependencies& dependencies, const Roles& roles, std::string_view start) {
+bool is_in_cycle(const Dependencies& dependencies, const PriorTerms& sorted, std::string_view start) {
   Names seen;
   std::vector<std::string_view> pending{start};
   while (!pending.empty()) {
     const std::string_view name = pending.back();
     pending.pop_back();
     for (const std::string_view next :
-         dependencies.reach(conditions_of(*dependencies.parameter(name), priors_of(roles, name)))
+         dependencies.reach(conditions_of(*dependencies.parameter(name), sorted.priors_of(name)))
              .parameters) {
       if (next != name && seen.insert(next).second) pending.push_back(next);
     }
@@ -81,14 +76,8 @@ std::string find_doubt(const Planner& planner, const Prior& prior) {
   if (repeats_variate(prior, distribution))
     return fmt::format("the prior at {} is taken once for each element of an argument", line);
   if (!suits_type(prior, distribution)) {
-    return fmt::format("the mass of '{}', at {}, on a parameter of type {} is not known", distribution.name,
-                       line, ast::to_source(prior.part.parameter->type));
-  }
-  for (std::size_t i = 0; i < distribution.arguments.size(); ++i) {
-    if (!planner.ranges.is_always_valid(prior.arguments()[i], distribution.arguments[i])) {
-      return without_versions(fmt::format("its prior at {} rejects the point where '{}' is out of range",
-                                          line, ast::to_source(prior.arguments()[i])));
-    }
+    return fmt::format("'{}', at {}, is no density on {}", distribution.name, line,
+                       ast::to_source(prior.part.parameter->type));
   }
   const auto is_empty_at_times = [&](const Expression& lower, const Expression& upper) {
     return !planner.dependencies.reach({&lower, &upper}).parameters.empty() &&
@@ -103,15 +92,15 @@ std::string find_doubt(const Planner& planner, const Prior& prior) {
   return {};
 }
 
-std::string find_doubt(const Planner& planner, const ast::Declaration& parameter, const Roles& roles) {
-  if (const auto found = roles.doubts.find(parameter.name); found != roles.doubts.end())
+std::string find_doubt(const Planner& planner, const ast::Declaration& parameter, const PriorTerms& sorted) {
+  if (const auto found = sorted.doubts.find(parameter.name); found != sorted.doubts.end())
     return found->second.front().reason;
-  if (parameter.type.base == BaseType::Tuple) return "the slots of a tuple are not followed";
-  const std::span<const Prior> priors = priors_of(roles, parameter.name);
+  if (parameter.type.base == BaseType::Tuple) return "it is a tuple";
+  const std::span<const Prior> priors = sorted.priors_of(parameter.name);
   for (const Prior& prior : priors) {
     if (std::string doubt = find_doubt(planner, prior); !doubt.empty()) return doubt;
   }
-  if (is_in_cycle(planner.dependencies, roles, parameter.name))
+  if (is_in_cycle(planner.dependencies, sorted, parameter.name))
     return "its prior and another parameter's depend on each other";
   const bool reads_itself =
       planner.dependencies.reach(conditions_of(parameter, priors)).parameters.contains(parameter.name);
@@ -147,7 +136,7 @@ std::string for_each_vector(const ast::SizedType& type, std::string text) {
 
 void plan_ordering(const Planner& planner, std::span<const Prior> priors, ParameterPlan& plan) {
   if (!is_exchangeable(planner, priors)) {
-    plan.doubt = "the ordering keeps an unknown part of a prior whose elements differ in distribution";
+    plan.doubt = "the ordering keeps a part of a prior whose elements differ in distribution";
     return;
   }
   const ast::SizedType& type = plan.declaration->type;
@@ -155,8 +144,7 @@ void plan_ordering(const Planner& planner, std::span<const Prior> priors, Parame
   const std::string correction = for_each_vector(type, fmt::format("lgamma({} + 1)", size));
   plan.losses.push_back({.amount = planner.probe.sum(correction).times(-1),
                          .location = priors.front().term->location,
-                         .reason = fmt::format("the ordering keeps 1/{}! of its prior", size),
-                         .remedy = fmt::format("Add: target += {};", correction)});
+                         .reason = fmt::format("the ordering keeps 1/{}! of its prior", size)});
 }
 
 /// On the subspace, independent normals have one normalising factor too many.
@@ -170,15 +158,14 @@ void plan_sum_to_zero(const Planner& planner, std::span<const Prior> priors, Par
                                          planner.dependencies.is_evaluable(prior.arguments()[1], {}));
   if (!is_normal || priors.size() > 1 || type.base != BaseType::Vector || prior.term->lower ||
       prior.term->upper) {
-    plan.doubt = "the mass of its prior on the values that sum to zero is not known";
+    plan.doubt = "it sums to zero, so it has one dimension less than its prior";
     return;
   }
   const std::string excess = for_each_vector(
       type, fmt::format("normal_lpdf(0 | 0, {})", is_standard ? "1" : ast::to_source(prior.arguments()[1])));
   plan.losses.push_back({.amount = planner.probe.sum(excess),
                          .location = prior.term->location,
-                         .reason = "it sums to zero, so it has one dimension less than its prior",
-                         .remedy = fmt::format("Add: target += -{};", excess)});
+                         .reason = "it sums to zero, so it has one dimension less than its prior"});
 }
 
 }  // namespace
@@ -193,13 +180,17 @@ Expressions conditions_of(const ast::Declaration& parameter, std::span<const Pri
   return conditions;
 }
 
-ParameterPlan plan_parameter(const Planner& planner, const ast::Statement& declaration, const Roles& roles) {
+ParameterPlan plan_parameter(const Planner& planner, const ast::Statement& declaration,
+                             const PriorTerms& sorted) {
   const auto& parameter = std::get<ast::Declaration>(declaration.node);
-  ParameterPlan plan{&parameter, declaration.location, find_doubt(planner, parameter, roles)};
+  ParameterPlan plan{&parameter, declaration.location, find_doubt(planner, parameter, sorted)};
   if (!plan.doubt.empty()) return plan;
+  if (sorted.missing.contains(parameter.name)) {
+    plan.justification = "it stands for missing observations";
+    return plan;
+  }
 
-  const std::size_t questions = planner.probe.questions();
-  const std::span<const Prior> priors = priors_of(roles, parameter.name);
+  const std::span<const Prior> priors = sorted.priors_of(parameter.name);
   const bool is_covered = priors.size() == 1 && plainly_covers(priors.front());
   if (!is_covered) plan.flat = plan_flat(planner, parameter, !priors.empty());
   const bool is_unit_volume = !plan.flat.log_volume.answer && plan.flat.log_volume.factor == 0;
@@ -217,7 +208,12 @@ ParameterPlan plan_parameter(const Planner& planner, const ast::Statement& decla
     if (plan.doubt.empty() && find_distribution(prior.term->value)->is_univariate)
       plan_cut(planner, prior, plan);
   }
-  plan.is_probed = planner.probe.questions() > questions;
+  if (sorted.censored.contains(parameter.name) && std::ranges::any_of(plan.losses, &Loss::cut)) {
+    plan = {.declaration = &parameter,
+            .location = declaration.location,
+            .justification = "it stands for censored observations, so what its bound cuts off is likelihood",
+            .censored = planner.probe.sum(element_count(parameter.type))};
+  }
   return plan;
 }
 

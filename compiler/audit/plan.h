@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/audit/roles.h"
+#include "compiler/audit/priors.h"
 
 namespace jrjc::audit {
 
@@ -20,28 +20,34 @@ struct Loss {
   /// The canonical distribution that is cut, if one is.
   std::string distribution;
   Location location;
-  std::string reason, remedy;
+  std::string reason;
+  /// Where bounds cut a prior: the prior, which of the declared bounds do, and the prior truncated to them.
+  const Prior* cut = nullptr;
+  bool cuts_below = false;
+  bool cuts_above = false;
+  std::string truncated;
 };
 
 /// Elements with no prior.
 struct Flat {
   /// The logarithm of the volume that falls to each: infinite, or NaN if it is not known.
   Amount log_volume;
+  /// If it is infinite: a statement that gives the parameter a proper prior.
   std::string remedy;
 };
 
 struct ParameterPlan {
   const ast::Declaration* declaration = nullptr;
   Location location;
-  /// Why nothing can be concluded, whatever the data. Empty otherwise.
+  /// Why the mass has no formula, whatever the data. Empty otherwise.
   std::string doubt;
   /// Why the mass is one, if there is no loss.
   std::string justification;
   Coverage coverage;
   Flat flat;
   std::vector<Loss> losses;
-  /// Whether any of this rests on the probe.
-  bool is_probed = false;
+  /// The number of censored observations that it stands for.
+  Amount censored;
 };
 
 struct Planner {
@@ -53,7 +59,8 @@ struct Planner {
 /// The expressions on which a parameter's distribution is conditional: its bounds and its priors' inputs.
 Expressions conditions_of(const ast::Declaration& parameter, std::span<const Prior> priors);
 
-ParameterPlan plan_parameter(const Planner& planner, const ast::Statement& declaration, const Roles& roles);
+ParameterPlan plan_parameter(const Planner& planner, const ast::Statement& declaration,
+                             const PriorTerms& sorted);
 
 /// Adds to `plan` what the parameter's bounds cut from one univariate prior.
 void plan_cut(const Planner& planner, const Prior& prior, ParameterPlan& plan);

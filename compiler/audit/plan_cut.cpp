@@ -7,8 +7,8 @@
 
 #include "compiler/audit/distributions.h"
 #include "compiler/audit/plan.h"
-#include "compiler/audit/symbolic.h"
 #include "compiler/syntax/print.h"
+#include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
 namespace {
@@ -62,7 +62,7 @@ class Cut {
 
   void add_to(ParameterPlan& plan) const {
     if (distribution_.name == "von_mises") {
-      if (!spans_one_turn()) plan.doubt = "a von Mises prior needs bounds that are 2 pi apart";
+      if (!spans_one_turn()) plan.doubt = "the bounds of its von Mises prior are not 2 pi apart";
       return;
     }
     Loss loss{.distribution = canonical_distribution(prior_.call()),
@@ -74,7 +74,10 @@ class Cut {
       return;
     }
     loss.reason = lower_.cuts && upper_.cuts ? "its bounds cut its prior" : "its bound cuts its prior";
-    loss.remedy = remedy();
+    loss.cut = &prior_;
+    loss.cuts_below = lower_.cuts;
+    loss.cuts_above = upper_.cuts;
+    loss.truncated = truncated();
     const Frames& frames = prior_.term->frames;
     const std::string count = element_count(prior_.part);
     if (is_half()) {
@@ -196,17 +199,14 @@ class Cut {
                                           is_truncated() ? add_log_probability(false, "-") : ""));
   }
 
-  [[nodiscard]] std::string remedy() const {
+  [[nodiscard]] std::string truncated() const {
     const auto text = [](const End& end) {
       const Bound& bound = end.cuts ? end.declared : end.truncation;
       return bound ? ast::to_source(*bound) : "";
     };
     const std::string prior = fmt::format("{} ~ {}({})", ast::to_source(prior_.call().arguments.front()),
                                           distribution_.name, ast::to_source(prior_.arguments()));
-    if (!std::ranges::all_of(cutting_bounds(), &Type::is_scalar, &Expression::type)) {
-      return "Write the prior for one element at a time, truncated with T[ , ] at that element's bounds.";
-    }
-    return without_versions(fmt::format("Write instead: {} T[{}, {}];", prior, text(lower_), text(upper_)));
+    return without_versions(fmt::format("{} T[{}, {}];", prior, text(lower_), text(upper_)));
   }
 
   const Planner& planner_;

@@ -6,8 +6,8 @@
 #include <numbers>
 
 #include "compiler/audit/plan.h"
-#include "compiler/audit/symbolic.h"
 #include "compiler/syntax/print.h"
+#include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
 namespace {
@@ -20,18 +20,16 @@ std::string statement_for(const ast::Declaration& parameter, std::string_view di
   const ast::SizedType& type = parameter.type;
   std::string loops;
   std::string variate = parameter.name;
-  const auto loop_over = [&](const ast::Expression& size, std::string_view before) {
+  const auto loop_over = [&](const ast::Expression& size) {
     const std::string index = fmt::format("i{}", std::ranges::count(variate, '[') + 1);
     loops += fmt::format("for ({} in 1:{}) ", index, ast::to_operand(size));
-    variate += fmt::format("[{}{}]", before, index);
+    variate += fmt::format("[{}]", index);
   };
   const bool is_vectorised = type.base == BaseType::Real && type.array_sizes.size() == 1;
   for (const ast::Expression& size :
        std::span(type.array_sizes).first(is_vectorised ? 0 : type.array_sizes.size()))
-    loop_over(size, "");
+    loop_over(size);
   using enum ast::Constraint;
-  if (type.constraint == RowStochastic) loop_over(type.sizes[0], "");
-  if (type.constraint == ColumnStochastic) loop_over(type.sizes[1], ":, ");
   if (type.base == BaseType::Matrix &&
       (type.constraint == None || type.constraint == Bounds || type.constraint == Affine)) {
     variate = fmt::format("to_vector({})", variate);
@@ -41,28 +39,20 @@ std::string statement_for(const ast::Declaration& parameter, std::string_view di
 
 Flat improper(const ast::Declaration& parameter) {
   const ast::SizedType& type = parameter.type;
-  const auto text = [](const ast::Box<ast::Expression>& bound) {
-    return bound ? ast::to_source(*bound) : "";
-  };
   std::string example = "normal(0, 1)";
-  if (type.lower || type.upper) example += fmt::format(" T[{}, {}]", text(type.lower), text(type.upper));
-  if (type.constraint == ast::Constraint::PositiveOrdered) example = "exponential(1)";
   if (type.constraint == ast::Constraint::CovMatrix ||
       type.constraint == ast::Constraint::CholeskyFactorCov) {
     example = fmt::format("inv_wishart{}({} + 1, identity_matrix({}))",
                           type.constraint == ast::Constraint::CovMatrix ? "" : "_cholesky",
                           ast::to_source(type.sizes[0]), ast::to_source(type.sizes[0]));
   }
-  return {infinite,
-          "Give it a proper prior, on a scale that suits it, such as: " + statement_for(parameter, example)};
+  return {infinite, statement_for(parameter, example)};
 }
 
 Flat interval(const Planner& planner, const ast::Declaration& parameter) {
   const ast::Expression& lower = *parameter.type.lower;
   const ast::Expression& upper = *parameter.type.upper;
-  Flat flat{unknown,
-            "Write: " + statement_for(parameter, fmt::format("uniform({}, {})", ast::to_source(lower),
-                                                             ast::to_source(upper)))};
+  Flat flat{unknown};
   const auto from = constant_value(lower);
   const auto to = constant_value(upper);
   const auto is_evaluable = [&](const ast::Expression& bound) {
@@ -89,28 +79,20 @@ Flat plan_flat(const Planner& planner, const ast::Declaration& parameter, bool h
   if (has_priors) return {unknown};
 
   const std::string size = ast::to_operand(type.sizes[type.constraint == RowStochastic ? 1 : 0]);
-  const auto proper = [&](const std::string& log_volume, const std::string& distribution) {
-    return Flat{planner.probe.sum(log_volume), "Write: " + statement_for(parameter, distribution)};
-  };
+  const auto proper = [&](const std::string& log_volume) { return Flat{planner.probe.sum(log_volume)}; };
   switch (type.constraint) {
     case Simplex:
     case RowStochastic:
-    case ColumnStochastic:
-      return proper(fmt::format("-lgamma({0}) / {0}", size),
-                    fmt::format("dirichlet(rep_vector(1, {}))", size));
+    case ColumnStochastic: return proper(fmt::format("-lgamma({0}) / {0}", size));
     case CorrMatrix:
-      return proper(fmt::format("-lkj_corr_lpdf(identity_matrix({0}) | 1) / square({0})", size),
-                    "lkj_corr(1)");
+      return proper(fmt::format("-lkj_corr_lpdf(identity_matrix({0}) | 1) / square({0})", size));
     case CholeskyFactorCorr: {
       // Row k + 1 ranges over the unit ball of k dimensions.
       const std::string halves = fmt::format("cumulative_sum(rep_vector(0.5, max(0, {} - 1)))", size);
-      return proper(fmt::format("sum({0} * log(pi()) - lgamma({0} + 1)) / square({1})", halves, size),
-                    "lkj_corr_cholesky(1)");
+      return proper(fmt::format("sum({0} * log(pi()) - lgamma({0} + 1)) / square({1})", halves, size));
     }
-    case UnitVector:
-      // Stan gives its unconstrained coordinates the kernel of a standard normal, without the constant.
-      return {{std::log(2 * std::numbers::pi) / 2},
-              fmt::format("Add: target += -0.5 * {} * log(2 * pi());", element_count(type))};
+    // Stan gives its unconstrained coordinates the kernel of a standard normal, without the constant.
+    case UnitVector: return {{std::log(2 * std::numbers::pi) / 2}};
     default: return improper(parameter);
   }
 }

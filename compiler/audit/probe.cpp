@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <locale>
 #include <memory>
+#include <utility>
 
 namespace jrjc::audit {
 
@@ -33,6 +35,19 @@ Amount Probe::run(std::string_view statements) {
   statements_ += fmt::format("  real {0}{1};\n  {{ real {2} = 0; {3} {0}{1} = {2}; }}\n", prefix_, questions_,
                              name("sum"), statements);
   return {1, questions_++};
+}
+
+std::set<std::string> Probe::words() const {
+  std::set<std::string> words;
+  std::string word;
+  for (const char character : statements_) {
+    if (std::isalnum(character, std::locale::classic()) || character == '_') {
+      word += character;
+    } else if (!word.empty()) {
+      words.insert(std::exchange(word, {}));
+    }
+  }
+  return words;
 }
 
 std::string Probe::source() const { return "generated quantities {\n" + statements_ + "}\n"; }

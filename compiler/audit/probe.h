@@ -5,12 +5,13 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 
-#include "compiler/audit/control.h"
 #include "compiler/check/check.h"
+#include "compiler/terms/control.h"
 
 namespace jrjc::audit {
 
@@ -37,6 +38,8 @@ class Probe {
   Amount run(std::string_view statements);
 
   [[nodiscard]] std::size_t questions() const { return questions_; }
+  /// The words in the questions, among which are the variables that they read.
+  [[nodiscard]] std::set<std::string> words() const;
   /// A `generated quantities` block with one real for each question.
   [[nodiscard]] std::string source() const;
 

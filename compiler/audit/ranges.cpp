@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "compiler/audit/symbolic.h"
 #include "compiler/syntax/walk.h"
+#include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
 namespace {
@@ -50,12 +50,13 @@ bool is_product(std::string_view name) {
 
 void Ranges::narrow(std::string_view parameter, const Range& range) {
   narrowed_[parameter] = intersect(narrowed_[parameter], range);
+  computed_.clear();
 }
 
 Range Ranges::of_variable(std::string_view name) const {
   const ast::Declaration* declaration = dependencies_.parameter(name);
   if (declaration == nullptr) declaration = dependencies_.data(name);
-  if (declaration == nullptr) return {};
+  if (declaration == nullptr) return of_computed(name);
   using enum ast::Constraint;
   const ast::SizedType& type = declaration->type;
   Range range;
@@ -82,6 +83,19 @@ Range Ranges::of_variable(std::string_view name) const {
   return found == narrowed_.end() ? range : intersect(range, found->second);
 }
 
+Range Ranges::of_computed(std::string_view name) const {
+  // A variable that is computed from itself finds no bounds here.
+  const auto [entry, is_new] = computed_.try_emplace(std::string(name));
+  const auto values = dependencies_.values_of(name);
+  if (!is_new || values.empty()) return entry->second;
+  Range hull = of(*values.front());
+  for (const Expression* value : values.subspan(1)) {
+    const Range range = of(*value);
+    hull = {std::min(hull.lower, range.lower), std::max(hull.upper, range.upper)};
+  }
+  return entry->second = hull;
+}
+
 Range Ranges::of_call(const ast::Call& call) const {
   const auto is_among = [&](std::span<const std::string_view> names) {
     return std::ranges::find(names, call.name) != names.end();
@@ -106,7 +120,7 @@ Range Ranges::of(const Expression& expression) const {
     return constant ? Range{*constant, *constant} : range;
   }
   if (const auto constant = constant_value(expression)) return {*constant, *constant};
-  if (const auto* name = std::get_if<ast::Name>(&expression.node)) return of_variable(name->name);
+  if (const auto* name = std::get_if<ast::Name>(&expression.node)) return of_variable(variable_of(*name));
   if (const auto* indexed = std::get_if<ast::Indexed>(&expression.node)) return of(*indexed->base);
   if (const auto* choice = std::get_if<ast::Conditional>(&expression.node)) {
     const Range first = of(*choice->if_true);

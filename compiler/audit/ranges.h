@@ -4,7 +4,7 @@
 #include <map>
 #include <string_view>
 
-#include "compiler/audit/dependencies.h"
+#include "compiler/terms/dependencies.h"
 
 namespace jrjc::audit {
 
@@ -31,11 +31,14 @@ class Ranges {
 
  private:
   [[nodiscard]] Range of_variable(std::string_view name) const;
+  [[nodiscard]] Range of_computed(std::string_view name) const;
   [[nodiscard]] Range of_call(const ast::Call& call) const;
   [[nodiscard]] bool has_fixed_sign(const ast::Expression& expression) const;
 
   const Dependencies& dependencies_;
   std::map<std::string_view, Range> narrowed_;
+  /// Of the variables that are computed, as far as they have been asked for.
+  mutable std::map<std::string, Range, std::less<>> computed_;
 };
 
 }  // namespace jrjc::audit

@@ -20,9 +20,9 @@ class EntryLowering {
   }
 
   /// Returns whether the program reads `target()`.
-  bool run(Entry entry, std::vector<OutputVariable>& variables) {
+  bool run(Entry entry, bool jacobian, std::vector<OutputVariable>& variables) {
     switch (entry) {
-      case Entry::Density: density(variables); break;
+      case Entry::Density: density(jacobian, variables); break;
       case Entry::Draw: draw(); break;
       case Entry::Unconstrain: unconstrain_given(); break;
       default: bounds();
@@ -70,9 +70,13 @@ class EntryLowering {
     for (const Declared& declared : variables) validate(c_, declared, c_.frame->variables.at(declared.name));
   }
 
-  void density(std::vector<OutputVariable>& variables) {
+  void density(bool jacobian, std::vector<OutputVariable>& variables) {
     const Value point = input();
+    const Value target = c_.target;
+    // A cell that nothing reads.
+    if (!jacobian) c_.target = c_.cell(c_.real(0));
     parameters(point);
+    c_.target = target;
     validate_all(derived(tree_.transformed_parameters));
     lower_statements(c_, tree_.model);
     if (c_.target != ir::none) c_.emit(ir::Op::AddTarget, ir::Kind::Void, {c_.load(c_.target)});
@@ -167,10 +171,10 @@ LoweredProgram lower_program(const CheckedProgram& program, const LoweringReques
     lowered[entry] = lowered.module.add_function(name);
     ir::Function& function = lowered.module.functions.back();
     // Terms go straight to the target, where passes may reorder them, unless it turns out to be read.
-    if (lower::EntryLowering(unit, function, setup, false).run(entry, lowered.variables)) {
+    if (lower::EntryLowering(unit, function, setup, false).run(entry, request.jacobian, lowered.variables)) {
       function = {};
       function.name = name;
-      lower::EntryLowering(unit, function, setup, true).run(entry, lowered.variables);
+      lower::EntryLowering(unit, function, setup, true).run(entry, request.jacobian, lowered.variables);
     }
   }
   return lowered;

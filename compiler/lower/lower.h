@@ -32,6 +32,8 @@ struct LoweringRequest {
   /// Besides `Setup`.
   std::vector<Entry> entries;
   std::vector<std::string> member_variables;
+  /// Whether the density has the Jacobian of the parameters' constraints.
+  bool jacobian = true;
   /// The value of an `int` of the data block, to be compiled in.
   std::function<std::int64_t(const ir::Input&)> integer;
 };

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "jrjc/error.h"
 #include "runtime/api/draw_source.h"
 #include "runtime/data/data_set.h"
 #include "runtime/draws/columns.h"
 #include "runtime/model/compile_model.h"
+#include "runtime/model/parts.h"
 #include "support/threads.h"
 
 namespace jrjc {
@@ -70,6 +73,29 @@ std::string Workspace::explain_rejection(std::span<const double> point) {
   return evaluator_->explain_rejection(point);
 }
 
+double Workspace::log_part(DensityPart part, std::span<const double> point, std::span<double> gradient) {
+  const ArithmeticScope scope;
+  require_point(point.size());
+  if (!gradient.empty()) require_size("the gradient", gradient.size(), point.size());
+  constexpr std::array roles{TermRole::Prior, TermRole::Likelihood, TermRole::Jacobian};
+  Evaluator& evaluator = parts_->of_role(roles.at(static_cast<std::size_t>(part)));
+  return gradient.empty() ? evaluator.log_density(point) : evaluator.log_density_gradient(point, gradient);
+}
+
+std::span<const double> Workspace::pointwise(std::span<const double> point) {
+  const ArithmeticScope scope;
+  require_point(point.size());
+  return parts_->pointwise(point);
+}
+
+double Workspace::weighted_likelihood(std::span<const double> point, std::span<const double> weights,
+                                      std::span<double> gradient) {
+  const ArithmeticScope scope;
+  require_size("the list of weights", weights.size(), pointwise(point).size());
+  require_size("the gradient", gradient.size(), point.size());
+  return parts_->weighted_likelihood(point, weights, gradient);
+}
+
 void Workspace::write_values(std::span<const double> point, Random* random, std::span<double> values) {
   const ArithmeticScope scope;
   require_transforms();
@@ -111,6 +137,8 @@ void Workspace::unconstrain(std::span<const double> values, std::span<double> po
 CompiledModel::CompiledModel(const Program& program, const Data& data, const CompileOptions& options)
     : model_(on_ample_stack(
           [&] { return compile_model(*program.checked(), data.values(), model_options(options)); })),
+      parts_(std::make_shared<ModelParts>(program.checked(), data.values(), model_options(options),
+                                          options.observed)),
       transforms_(options.transforms) {
   const ArithmeticScope scope;
   const auto evaluator = model_->make_evaluator();
@@ -131,7 +159,9 @@ std::vector<Column> CompiledModel::columns() const {
 
 Workspace CompiledModel::make_workspace() const {
   const ArithmeticScope scope;
-  return {model_->make_evaluator(), transforms_};
+  Workspace workspace(model_->make_evaluator(), transforms_);
+  workspace.parts_ = std::make_shared<PartEvaluator>(parts_);
+  return workspace;
 }
 
 std::string list_code(const Program& program, const Data& data, Listing listing,

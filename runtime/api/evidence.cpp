@@ -17,7 +17,7 @@ namespace {
 /// One model is loaded as a manifest of one would be, so that its priors are audited.
 Space load_integrable_space(TargetSpec target, const DataSet& data, const SpaceOptions& options) {
   if (target.schema == TargetSpec::Schema::None) target.schema = TargetSpec::Schema::Jrjc;
-  Space space = load_space(target, data, options, true);
+  Space space = load_space(target, data, options);
   if (space.integrand) return space;
   target.family.value().refuse(
       "a subset family has too many members for an evidence of each; 'jrjc sample' gives their "

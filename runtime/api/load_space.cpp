@@ -11,21 +11,26 @@
 namespace jrjc {
 namespace {
 
-Space load_family(const TargetSpec& target, const DataSet& data, const SpaceOptions& options,
-                  bool likelihood) {
+Space load_family(const TargetSpec& target, const DataSet& data, const SpaceOptions& options) {
   std::shared_ptr<const CheckedProgram> program = target.family_source;
-  const JsonNode* indices = target.family->find("indices");
-  if (!likelihood)
-    program = without_likelihood(program, indices != nullptr ? indices->text : "", options.note);
+  if (!options.likelihood) {
+    std::vector<std::string> member_variables;
+    for (const char* field : {"size", "indices"}) {
+      if (const JsonNode* name = target.family->find(field)) member_variables.push_back(name->text);
+    }
+    program = priors_alone({&program, 1}, std::move(member_variables), options).front();
+  }
   return family::load_family(target, program, data, options);
 }
 
 TargetSpec with_priors_alone(TargetSpec target, const SpaceOptions& options) {
-  for (ModelSpec& model : target.models) {
-    const std::shared_ptr<const CheckedProgram> program = program_of(model, target);
-    if (!program) throw InputError(model.where + ": the likelihood of a host's model cannot be switched off");
-    model.source = without_likelihood(program, "", options.note);
+  std::vector<std::shared_ptr<const CheckedProgram>> programs;
+  for (const ModelSpec& model : target.models) {
+    if (!programs.emplace_back(program_of(model, target)))
+      throw InputError(model.where + ": the likelihood of a host's model cannot be switched off");
   }
+  programs = priors_alone(programs, {}, options);
+  for (std::size_t i = 0; i < programs.size(); ++i) target.models[i].source = programs[i];
   return target;
 }
 
@@ -37,16 +42,15 @@ Space load_models(const TargetSpec& target, const DataSet& data, const SpaceOpti
 
 }  // namespace
 
-Space load_space(const TargetSpec& target, const DataSet& data, const SpaceOptions& options,
-                 bool likelihood) {
+Space load_space(const TargetSpec& target, const DataSet& data, const SpaceOptions& options) {
   // What is done on another thread leaves its notes for this one.
   std::vector<std::string> notes;
   SpaceOptions deferring = options;
   deferring.note = [&](std::string_view note) { notes.emplace_back(note); };
   Space space;
   if (target.family) {
-    space = on_ample_stack([&] { return load_family(target, data, deferring, likelihood); });
-  } else if (likelihood) {
+    space = on_ample_stack([&] { return load_family(target, data, deferring); });
+  } else if (options.likelihood) {
     space = load_models(target, data, options);
   } else {
     space = load_models(on_ample_stack([&] { return with_priors_alone(target, deferring); }), data, options);

@@ -41,7 +41,7 @@ TupleRanks tuple_ranks(const TargetSpec& target, const DrawLayout& layout) {
 
 /// Loads the space that `plan` is to sample, and completes the plan.
 Space prepare(const Target& target, const Data& data, Plan& plan) {
-  Space space = load_space(target.spec(), data.values(), plan.space, plan.options.likelihood);
+  Space space = load_space(target.spec(), data.values(), plan.space);
   space.record.likelihood = plan.options.likelihood;
   complete_plan(space, data.values().files(), plan);
   return space;
@@ -57,7 +57,7 @@ Validation validate(const Target& target, const Data& data, const SampleOptions&
   plan.writes = false;
   if (options.likelihood) return prepare(target, data, plan).validation;
 
-  Validation validation = load_space(target.spec(), data.values(), plan.space, true).validation;
+  Validation validation = load_space(target.spec(), data.values(), plan.space).validation;
   const Space priors = prepare(target, data, plan);
   SampleOptions unsaved = options;
   unsaved.output = unsaved.report = unsaved.checkpoint = unsaved.resume = "";

@@ -1,6 +1,7 @@
 // Compiled models and their workspaces.
 
 #include "jrjc/compiled_model.h"
+#include "jrjc/error.h"
 #include "runtime/capi/handles.h"
 
 namespace capi = jrjc::capi;
@@ -47,7 +48,8 @@ jrjc_error* jrjc_model_compile(const jrjc_program* program, const jrjc_data* dat
                                      .collapse = controls.collapse,
                                      .cache = controls.cache,
                                      .on_print = callbacks.on_print,
-                                     .cancel = cancel.get()};
+                                     .cancel = cancel.get(),
+                                     .observed = controls.observed};
     compilation.seed = controls.seed.value_or(compilation.seed);
     return jrjc_model{cancel,
                       {required(program, "program").program, capi::or_default(data).values, compilation}};
@@ -96,6 +98,35 @@ jrjc_error* jrjc_explain_rejection(jrjc_workspace* workspace, const double* poin
     std::string text = opened(workspace).explain_rejection(span_of(point, dimension, "point"));
     workspace->reason = std::move(text);
     required(reason, "reason") = workspace->reason.c_str();
+  });
+}
+
+jrjc_error* jrjc_log_part(jrjc_workspace* workspace, int part, const double* point, size_t dimension,
+                          double* value, double* gradient) {
+  return guarded([&] {
+    if (part < JRJC_PRIOR || part > JRJC_JACOBIAN)
+      throw jrjc::InputError("part is none of jrjc_density_parts");
+    required(value, "value") =
+        opened(workspace).log_part(static_cast<jrjc::DensityPart>(part), span_of(point, dimension, "point"),
+                                   {gradient, gradient != nullptr ? dimension : 0});
+  });
+}
+
+jrjc_error* jrjc_pointwise(jrjc_workspace* workspace, const double* point, size_t dimension,
+                           const double** terms, size_t* count) {
+  return guarded([&] {
+    const std::span values = opened(workspace).pointwise(span_of(point, dimension, "point"));
+    required(terms, "terms") = values.data();
+    required(count, "count") = values.size();
+  });
+}
+
+jrjc_error* jrjc_weighted_likelihood(jrjc_workspace* workspace, const double* point, size_t dimension,
+                                     const double* weights, size_t count, double* value, double* gradient) {
+  return guarded([&] {
+    required(value, "value") = opened(workspace).weighted_likelihood(
+        span_of(point, dimension, "point"), span_of(weights, count, "weights"),
+        span_of(gradient, dimension, "gradient"));
   });
 }
 

@@ -227,7 +227,8 @@ CompileOptions compile_options(const SampleOptions& options, const Callbacks& ca
           .collapse = options.collapse,
           .cache = options.cache,
           .on_print = callbacks.on_print,
-          .cancel = callbacks.cancel};
+          .cancel = callbacks.cancel,
+          .observed = options.observed};
 }
 
 }  // namespace jrjc

@@ -154,6 +154,7 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
                 .adapt_move_weights = options.adapt_move_weights,
                 .init = options.init.values(),
                 .as_written = options.as_written,
+                .likelihood = options.likelihood,
                 .observed = {observed.begin(), observed.end()},
                 .threads = options.threads ? static_cast<std::size_t>(*options.threads) : available_cores(),
                 .compilation = {.seed = options.seed.value_or(default_seed),

@@ -36,6 +36,8 @@ struct Arguments {
   std::optional<Listing> emit;
   std::filesystem::path points;
   bool time = false;
+  bool parts = false;
+  bool pointwise = false;
 
   /// Every command that compiles has some of them.
   SampleOptions sampling;

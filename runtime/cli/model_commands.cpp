@@ -27,6 +27,16 @@ CompileOptions compilation(const Arguments& arguments, bool transforms) {
 
 std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{}", value) : "null"; }
 
+std::string json_list(std::span<const double> values) {
+  std::vector<std::string> numbers(values.size());
+  std::ranges::transform(values, numbers.begin(), json_number);
+  return fmt::format("[{}]", fmt::join(numbers, ", "));
+}
+
+std::string json_fields(double log_density, std::span<const double> gradient) {
+  return fmt::format(R"("log_density": {}, "gradient": {})", json_number(log_density), json_list(gradient));
+}
+
 std::string json_string(std::string_view text) {
   std::string quoted = "\"";
   for (const char character : text) {
@@ -99,13 +109,17 @@ ExitStatus run_log_density(const Arguments& arguments) {
                  json_string(workspace.explain_rejection(point)));
       continue;
     }
-    std::vector<std::string> partials(gradient.size());
-    std::ranges::transform(gradient, partials.begin(), json_number);
-    const std::string timing = arguments.time ? fmt::format(", \"gradient_ns\": {:.1f}",
-                                                            gradient_nanoseconds(workspace, point, gradient))
-                                              : "";
-    fmt::print("{{\"log_density\": {}, \"gradient\": [{}]{}}}\n", log_density, fmt::join(partials, ", "),
-               timing);
+    std::string line = json_fields(log_density, gradient);
+    if (arguments.time)
+      line += fmt::format(", \"gradient_ns\": {:.1f}", gradient_nanoseconds(workspace, point, gradient));
+    if (arguments.parts) {
+      for (int part = 0; const char* name : {"prior", "likelihood", "jacobian"}) {
+        const double value = workspace.log_part(static_cast<DensityPart>(part++), point, gradient);
+        line += fmt::format(R"(, "{}": {{{}}})", name, json_fields(value, gradient));
+      }
+    }
+    if (arguments.pointwise) line += ", \"pointwise\": " + json_list(workspace.pointwise(point));
+    fmt::print("{{{}}}\n", line);
   }
   return ExitStatus::Done;
 }

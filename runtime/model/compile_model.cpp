@@ -18,7 +18,9 @@ std::shared_ptr<JitModel> translate(const CheckedProgram& program, const DataSou
     if (function.host) text.add(sha256(function.host->revision));
   }
   Digest digest;
-  LoweringRequest request{.entries = {Entry::Density}, .member_variables = options.member_variables};
+  LoweringRequest request{.entries = {Entry::Density},
+                          .member_variables = options.member_variables,
+                          .jacobian = options.jacobian};
   if (options.draws) request.entries.push_back(Entry::Draw);
   if (options.unconstrain) request.entries.push_back(Entry::Unconstrain);
   if (options.bounds) request.entries.push_back(Entry::Bounds);

@@ -24,6 +24,8 @@ struct ModelOptions {
   bool draws = true;
   bool unconstrain = false;
   bool bounds = false;
+  /// Whether the density has the Jacobian of the parameters' constraints.
+  bool jacobian = true;
 
   /// The `int` and `array[] int` data variables that `Evaluator::select` supplies.
   std::vector<std::string> member_variables;

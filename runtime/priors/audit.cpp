@@ -1,80 +1,133 @@
 #include "runtime/priors/audit.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include "compiler/audit/model_audit.h"
-#include "jrjc/error.h"
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "compiler/syntax/diagnostics.h"
+#include "runtime/model/parts.h"
+#include "runtime/priors/agreement.h"
+#include "runtime/priors/likelihood_auditor.h"
+#include "runtime/priors/prior_auditor.h"
 
 namespace jrjc {
 namespace {
 
-/// Null if the audit needs no numbers, or if the probe does not bind, which leaves them unknown.
-std::unique_ptr<Evaluator> compile_probe(const audit::ModelAudit& audit, const DataSource& data,
-                                         std::vector<std::string> member_variables,
-                                         const ModelOptions& options) {
-  const ModelOptions own{.value = true,
-                         .gradient = false,
-                         .member_variables = std::move(member_variables),
-                         .seed = options.seed,
-                         .cache = options.cache,
-                         .print = [](std::string_view /*line*/) {},
-                         .interrupt = options.interrupt};
-  try {
-    const auto probe = audit.probe();
-    return probe ? compile_model(*probe, data, own)->make_evaluator() : nullptr;
-  } catch (const InputError&) {
-    return nullptr;
-  }
+using priors::LikelihoodFindings;
+using priors::ModelFindings;
+using priors::Subject;
+
+/// The members of a family whose likelihood is checked, unless those disagree: if that takes integrals, and
+/// if not.
+constexpr std::size_t integrated_members = 4;
+constexpr std::size_t listed_members = 64;
+
+TermHints hints_for(std::span<const AuditedModel> models, const AuditOptions& options) {
+  std::vector<const CheckedProgram*> programs;
+  programs.reserve(models.size());
+  for (const AuditedModel& model : models) programs.push_back(model.program.get());
+  TermHints hints = hints_of(options.observed, programs);
+  hints.member_variables = models.front().member_variables;
+  if (options.has_priors_alone) hints = {.are_complete = true, .member_variables = hints.member_variables};
+  return hints;
 }
 
-/// Empty if the probe rejects or faults. The model then does too, and says why when it runs.
-std::vector<double> answers_of(Evaluator* probe) {
-  if (probe == nullptr) return {};
-  std::vector<double> answers(probe->draw_size());
-  Random unused(0, 0);
-  try {
-    if (!probe->write_draw({}, &unused, answers)) answers.clear();
-  } catch (const InputError&) {
-    answers.clear();
-  }
-  return answers;
+std::string list(const std::string& title, const ModelFindings& model) {
+  std::size_t width = 0;
+  for (const priors::Row& row : model.rows) width = std::max(width, row.name.size());
+  std::string text = fmt::format("Priors of {}\n", title);
+  for (const priors::Row& row : model.rows)
+    text += fmt::format("  {:<{}}  {:<11}  {}\n", row.name, width, row.verdict, row.reason);
+  return text;
 }
 
-std::string member_name(const Member& member, const CheckedProgram& program) {
-  std::vector<std::string> parts;
-  for (const ast::Statement& statement : program.tree().data) {
-    const auto& declaration = std::get<ast::Declaration>(statement.node);
-    const auto found = member.find(declaration.name);
-    if (found != member.end() && declaration.type.array_sizes.empty())
-      parts.push_back(fmt::format("{}={}", found->first, found->second.front()));
+/// The first few and the last, with the rest spread between.
+std::vector<Member> spread(std::span<const Member> members, std::size_t count) {
+  std::vector<Member> some;
+  for (std::size_t i = 0; i < std::min(count, members.size()); ++i) {
+    const bool is_early = i < count / 2 || members.size() <= count;
+    some.push_back(
+        members[is_early ? i
+                         : count / 2 - 1 +
+                               (i + 1 - count / 2) * (members.size() - count / 2) / (count - count / 2)]);
   }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return some;
+}
+
+bool agree(const LikelihoodFindings& a, const LikelihoodFindings& b) {
+  const auto key = [](const LikelihoodFindings& each) { return each.unknown ? each.unknown->key : ""; };
+  const auto& [first, first_mass] = a.alternatives.front();
+  const auto& [second, second_mass] = b.alternatives.front();
+  return key(a) == key(b) && a.constant == b.constant &&
+         std::abs(first_mass - second_mass) < audit::tolerance * (1 + first->count()) &&
+         (first == second || are_same(priors::tally(first->values), priors::tally(second->values)));
+}
+
+/// One for all the members, or one for each.
+std::vector<LikelihoodFindings> audit_likelihoods(Subject& subject, std::span<const Member> members) {
+  priors::LikelihoodAuditor auditor(subject);
+  const auto audit_each = [&](std::span<const Member> some) {
+    // The largest shows the roles of the terms best.
+    std::vector<LikelihoodFindings> found(some.size());
+    for (std::size_t i = some.size(); i-- > 0;) {
+      subject.member = some[i];
+      found[i] = auditor.audit();
+    }
+    return found;
+  };
+  std::vector found = audit_each(spread(members, auditor.is_costly() ? integrated_members : listed_members));
+  const auto is_as_last = [&](const LikelihoodFindings& each) { return agree(each, found.back()); };
+  if (std::ranges::all_of(found, is_as_last)) return {found.back()};
+  return found.size() == members.size() ? found : audit_each(members);
 }
 
 }  // namespace
 
-PriorReport audit_models(std::span<const AuditedModel> models, const ModelOptions& options) {
-  std::vector<audit::ModelFindings> findings;
-  for (const AuditedModel& model : models) {
-    const audit::ModelAudit audit(model.program, model.own_variables, false);
-    findings.push_back(
-        audit.findings(model.name, "", answers_of(compile_probe(audit, *model.data, {}, options).get())));
+Audit audit_models(std::span<const AuditedModel> models, const AuditOptions& options) {
+  const TermHints hints = hints_for(models, options);
+  std::deque<Subject> subjects;
+  std::vector<DensityTerms*> densities;
+  for (const AuditedModel& model : models)
+    densities.push_back(&subjects.emplace_back(model, options, hints).density);
+  share_observed(densities);
+  std::vector<ModelFindings> findings;
+  for (Subject& subject : subjects) {
+    const LikelihoodFindings likelihood = priors::LikelihoodAuditor(subject).audit();
+    if (likelihood.is_wrong && models.size() == 1) {
+      fail_at(likelihood.location, fmt::format("the likelihood is not normalised: {}\n  {}",
+                                               likelihood.unknown->reason, likelihood.unknown->advice));
+    }
+    priors::PriorAuditor(subject, std::vector<Member>(1))
+        .audit(findings.emplace_back(ModelFindings{subject.name()}));
+    likelihood.add_to(findings.back());
   }
-  return audit::compare(findings);
+  Audit audit = reconcile(findings);
+  for (const ModelFindings& model : findings) audit.listing += list(model.name, model);
+  return audit;
 }
 
-PriorReport audit_family(const AuditedModel& family, std::span<const Member> members,
-                         const ModelOptions& options) {
-  const audit::ModelAudit audit(family.program, family.own_variables, true);
-  const auto probe = compile_probe(audit, *family.data, family.own_variables, options);
-  std::vector<audit::ModelFindings> findings;
-  for (const Member& member : members) {
-    if (probe && !probe->select(member)) continue;
-    findings.push_back(
-        audit.findings(family.name, member_name(member, *family.program), answers_of(probe.get())));
+Audit audit_family(const AuditedModel& family, std::vector<Member> members, const AuditOptions& options,
+                   const std::function<std::vector<Member>()>& more) {
+  Subject subject(family, options, hints_for({&family, 1}, options));
+  const std::size_t shown = std::min<std::size_t>(members.size() - 1, 2);
+  std::vector<LikelihoodFindings> likelihoods = audit_likelihoods(subject, members);
+  priors::PriorAuditor prior(subject, spread(members, integrated_members));
+  const bool reads_indices = more && (prior.reads(family.member_variables.back()) || likelihoods.size() > 1);
+  if (reads_indices) {
+    std::ranges::move(more(), std::back_inserter(members));
+    if (likelihoods.size() > 1) likelihoods = audit_likelihoods(subject, members);
   }
-  return audit::compare(findings);
+  std::vector<ModelFindings> findings;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    subject.member = std::move(members[i]);
+    prior.audit(findings.emplace_back(ModelFindings{subject.name()}));
+    likelihoods[std::min(i, likelihoods.size() - 1)].add_to(findings.back());
+  }
+  Audit audit = reconcile(findings);
+  audit.listing = list(fmt::format("{}, at {}", family.name, findings[shown].name), findings[shown]);
+  return audit;
 }
 
 }  // namespace jrjc

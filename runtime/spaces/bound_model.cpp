@@ -76,8 +76,9 @@ KernelSettings kernel_for(const ModelSpec& spec, KernelSettings settings) {
 void bind(const ModelSpec& spec, std::int64_t id, const ModelOptions& compilation,
           const SpaceOptions& options, BoundModel& bound) {
   bound.kernel = kernel_for(spec, options.kernel);
-  bound.model = bound.program ? compile_model(*bound.program, bound.data, compilation)
-                              : wrap_host_model(std::get<HostModel>(spec.source), spec.where);
+  bound.model = bound.program
+                    ? compile_model(*bound.program, ShapeRecorder(bound.data, bound.shapes), compilation)
+                    : wrap_host_model(std::get<HostModel>(spec.source), spec.where);
   const std::unique_ptr<Evaluator> evaluator = bound.model->make_evaluator();
   bound.dimension = evaluator->dimension();
   for (const Variable& variable : evaluator->variables()) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/data/shape_recorder.h"
 #include "runtime/manifest/target_spec.h"
 #include "runtime/spaces/space.h"
 
@@ -16,6 +17,7 @@ struct BoundModel {
   /// Null for a host's model.
   std::shared_ptr<const CheckedProgram> program;
   DataSet data;
+  DataShapes shapes;
   std::shared_ptr<const Model> model;
   std::vector<Variable> parameters;
   std::size_t dimension = 0;

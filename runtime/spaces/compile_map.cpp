@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "compiler/maps/stored_identity.h"
-#include "runtime/spaces/edited_program.h"
+#include "compiler/terms/trees.h"
 #include "runtime/spaces/map_move.h"
 #include "support/threads.h"
 
@@ -13,11 +13,9 @@ namespace {
 std::shared_ptr<const Model> compile_constraints(const BoundModel& model, ModelOptions options) {
   options.value = options.draws = options.unconstrain = true;
   options.gradient = false;
-  const auto program = edit_program(model.program, "parameters only", [](ast::Program& tree) {
-    tree.transformed_parameters.clear();
-    tree.model.clear();
-    tree.generated_quantities.clear();
-  });
+  ast::Program tree = model.program->tree();
+  tree.transformed_parameters = tree.model = tree.generated_quantities = {};
+  const auto program = trees::with_tree(model.program, std::move(tree), "parameters only");
   return compile_model(*program, model.data, options);
 }
 

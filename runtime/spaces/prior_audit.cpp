@@ -2,13 +2,21 @@
 
 namespace jrjc {
 
-void apply_prior_audit(const PriorReport& report, Space& space) {
-  throw_refusals(report);
-  space.validation.priors = to_string(report);
-  space.record.evidence_up_to_constant = report.evidence == PriorReport::Evidence::UpToSharedConstant;
-  for (std::string& text : prior_warnings(report))
-    space.record.warnings.push_back({std::move(text), false, undecided_prior});
-  for (const std::string& text : report.mismatches) space.record.warnings.push_back({text, true});
+AuditedModel audited(const BoundModel& model) {
+  return {model.name, model.program, model.model, model.kernel, &model.data, &model.shapes};
+}
+
+AuditOptions audit_options(const SpaceOptions& options) {
+  return {options.compilation, options.threads, options.observed, !options.likelihood};
+}
+
+void record_audit(const Audit& audit, Space& space) {
+  space.validation.priors = audit.listing;
+  if (audit.is_up_to_constant)
+    space.validation.priors += "Log evidences are known up to a shared constant.\n";
+  space.record.evidence_up_to_constant = audit.is_up_to_constant;
+  for (const std::string& note : audit.notes) space.record.warnings.push_back({note});
+  space.basis = [basis = audit.basis](std::size_t /*model*/) { return basis(); };
 }
 
 }  // namespace jrjc

@@ -1,11 +1,17 @@
 #pragma once
 
-#include "compiler/audit/report.h"
-#include "runtime/spaces/space.h"
+// Between a space and the audit of its models.
+
+#include "runtime/priors/audit.h"
+#include "runtime/spaces/bound_model.h"
 
 namespace jrjc {
 
-/// Throws InputError if the audit refuses a prior, and otherwise puts what it found into `space`.
-void apply_prior_audit(const PriorReport& report, Space& space);
+/// It points into `model`.
+AuditedModel audited(const BoundModel& model);
+AuditOptions audit_options(const SpaceOptions& options);
+
+/// Puts all but the divisors into `space`.
+void record_audit(const Audit& audit, Space& space);
 
 }  // namespace jrjc

@@ -72,6 +72,7 @@ struct SpaceOptions {
   DataSet init;
   /// As in SampleOptions. The names are sorted, and each is there once.
   bool as_written = false;
+  bool likelihood = true;
   std::vector<std::string> observed;
 
   std::size_t threads = 1;

@@ -147,6 +147,37 @@ TEST_CASE("a C workspace outlives all that it was made from") {
   fails(jrjc_log_density(workspace.get(), point.data(), 3, &value, nullptr), JRJC_ERROR_CALLBACK, "scaled");
 }
 
+TEST_CASE("a C workspace gives the parts of a density, and weighs the likelihood's terms") {
+  const char* source =
+      "data { vector[2] y; } parameters { real<lower=0> m; } model { m ~ std_normal(); y ~ normal(m, 1); }";
+  const auto program = made(jrjc_program_free, jrjc_program_from_source, source, "parts.stan", nullptr);
+  const auto data = made(jrjc_data_free, jrjc_data_create);
+  succeeds(jrjc_data_add_json(data.get(), R"({"y": [3, 0]})"));
+  const auto model = made(jrjc_model_free, jrjc_model_compile, program.get(), data.get(), uncached().get());
+  const auto workspace = made(jrjc_workspace_free, jrjc_workspace_create, model.get());
+  const double point = std::log(2.0);
+  double value = 0;
+  double gradient = 0;
+  succeeds(jrjc_log_part(workspace.get(), JRJC_PRIOR, &point, 1, &value, &gradient));
+  CHECK(value == doctest::Approx(log_standard_normal(2)));
+  CHECK(gradient == doctest::Approx(-4));
+  succeeds(jrjc_log_part(workspace.get(), JRJC_JACOBIAN, &point, 1, &value, nullptr));
+  CHECK(value == doctest::Approx(point));
+  fails(jrjc_log_part(workspace.get(), 3, &point, 1, &value, nullptr), JRJC_ERROR_INPUT, "part");
+
+  const double* terms = nullptr;
+  size_t count = 0;
+  succeeds(jrjc_pointwise(workspace.get(), &point, 1, &terms, &count));
+  REQUIRE(count == 2);
+  CHECK(terms[1] == doctest::Approx(log_standard_normal(2)));
+  const std::array weights{3.0, 0.5};
+  succeeds(jrjc_weighted_likelihood(workspace.get(), &point, 1, weights.data(), 2, &value, &gradient));
+  CHECK(value == doctest::Approx(3 * log_standard_normal(1) + 0.5 * log_standard_normal(2)));
+  CHECK(gradient == doctest::Approx(4));
+  fails(jrjc_weighted_likelihood(workspace.get(), &point, 1, weights.data(), 1, &value, &gradient),
+        JRJC_ERROR_INPUT, "needs 2");
+}
+
 /// A model of no parameters and a standard normal, of equal evidence, joined by a move.
 auto host_space() {
   auto target = made(jrjc_target_free, jrjc_target_create);

@@ -177,12 +177,14 @@ TEST_CASE("Richardson and Green's split and merge give the probabilities that au
   }
 }
 
-TEST_CASE("the verdict says when it rests on a prior that the audit cannot decide") {
-  const std::string by_hand =
-      replaced(polynomial, "beta ~ normal(0, 2);", "target += -0.5 * (beta .* beta + log(2 * pi()));");
-  const Folder folder;
-  run(family_of(by_hand, sizes(0, 2)), data(), {.output = folder / "draws.csv"});
-  CHECK(verdict(summary_of({folder / "draws.csv"})).find("right only if") != std::string::npos);
+TEST_CASE("a prior that is written out is measured at every size") {
+  const std::string by_hand = replaced(polynomial, "beta ~ normal(0, 2);", "target += -dot_self(beta) / 8;");
+  const RunSummary plain = run(family_of(polynomial, sizes(0, 2)), data());
+  for (const ModelSummary& model : run(family_of(by_hand, sizes(0, 2)), data()).models) {
+    const auto same = std::ranges::find(plain.models, model.name, &ModelSummary::name);
+    REQUIRE(same != plain.models.end());
+    CHECK(std::abs(model.log_evidence.value - same->log_evidence.value) < 0.05);
+  }
 }
 
 TEST_CASE("a count family is repeatable") {
@@ -195,7 +197,7 @@ TEST_CASE("a count family that cannot be right is refused") {
                           std::initializer_list<std::string> words) {
     check_refused([&] { validate(family_of(program, fields), data()); }, words);
   };
-  refuses(replaced(mixture, "vector[K] mu", "ordered[K] mu"), sizes(1, 4), {"'mu'", "lgamma(K + 1)"});
+  refuses(replaced(polynomial, "beta ~ normal(0, 2);", ""), sizes(0, 2), {"'beta'", "no prior"});
   refuses(replaced(polynomial, "int K", "int<upper=3> K"), sizes(0, 4), {"K=4"});
   refuses(polynomial, sizes(2, 2), {"max"});
   refuses(polynomial, sizes(0, 2, R"({"type": "table", "probabilities": [0.5, 0.5]})"), {"3 probabilities"});

@@ -215,7 +215,6 @@ TEST_CASE("a subset family that cannot be right is refused") {
   refuses(regression(), fields + R"(, "always": ["z"])", {"no candidate 'z'"});
   refuses(regression(), fields, {"'K'", "sampler supplies"}, data().add_scalar("K", 2));
   refuses(replaced(regression(), "beta ~ std_normal();", ""), fields, {"'beta'", "no prior"});
-  refuses(replaced(regression(), "vector[K]", "vector<lower=0>[K]"), fields, {"'beta'", "T[0, ]"});
   refuses(replaced(regression(), "vector[K]", "ordered[K]"), fields, {"'beta'", "tied"});
 }
 

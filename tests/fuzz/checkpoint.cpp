@@ -50,7 +50,7 @@ std::vector<Moment> make_moments() {
     SpaceOptions options;
     options.kernel.kind = kernel;
     options.warmup = 24;
-    const auto space = std::make_shared<const Space>(load_space(target.spec(), data.values(), options, true));
+    const auto space = std::make_shared<const Space>(load_space(target.spec(), data.values(), options));
     const std::unique_ptr<Sampler> sampler = space->make_sampler(1);
     Random random(1, 1);
     for (const double progress : {0.3, 0.9, 1.0}) {

@@ -73,7 +73,8 @@ TEST_CASE_FIXTURE(Files, "data that is unused is refused by JDistlib's schema an
 
 TEST_CASE_FIXTURE(Files, "a model's own data replaces shared data that another model uses") {
   const std::string one_own = replaced(own_manifest, "0.7}", R"(0.7, "set": {"y": 2}})");
-  const RunSummary summary = run(target(one_own), Data().add_scalar("y", 0));
+  refuses(one_own, {"not describe the same observations"});
+  const RunSummary summary = run(target(one_own), Data().add_scalar("y", 0), {.as_written = true});
   check_evidence(summary, "small", log_normal(2, 0, std::sqrt(2)));
   check_evidence(summary, "big", log_normal(0, 0, std::sqrt(2)));
   check_probability(summary, "big", 0.3 / (0.3 + 0.7 * std::exp(-1)));
@@ -90,10 +91,10 @@ TEST_CASE_FIXTURE(Files, "two files with one stem are refused") {
 }
 
 TEST_CASE_FIXTURE(Files, "the prior audit stops a space, but not a single model") {
-  const auto cut = write("cut.stan", "parameters { real<lower=0> s; } model { s ~ normal(0, 1); }");
+  const auto cut = write("cut.stan", "data { real y; } parameters { real s; } model { y ~ normal(s, 1); }");
   const Data data = Data().add_scalar("y", 1);
-  check_refused([&] { sample(target_in({path / "small.stan", cut}), data); }, {"cut.stan:1:", "T["});
-  CHECK(validate(target_in({cut}), {}).headline == "Validated model cut: 1 unconstrained coordinate");
+  check_refused([&] { sample(target_in({path / "small.stan", cut}), data); }, {"cut.stan:1:", "no prior"});
+  CHECK(validate(target_in({cut}), data).headline == "Validated model cut: 1 unconstrained coordinate");
   CHECK(validate(target(manifest), data).priors.find("normalised") != std::string::npos);
 }
 

@@ -19,6 +19,8 @@ namespace jrjc {
 
 class Evaluator;
 class Model;
+class ModelParts;
+class PartEvaluator;
 class Random;
 
 struct CompileOptions {
@@ -36,7 +38,12 @@ struct CompileOptions {
   std::function<void(std::string_view)> on_print;
   /// Once it is set, a running evaluation throws Interrupted. It must outlive the model.
   const std::atomic<bool>* cancel = nullptr;
+  /// The data that are observations, where the program does not show it. It bears on the parts alone.
+  std::vector<std::string> observed;
 };
+
+/// The three add up to the log density. Constants that involve no observation go with the prior.
+enum class DensityPart : std::uint8_t { Prior, Likelihood, Jacobian };
 
 /// A parameter, transformed parameter or generated quantity.
 struct VariableInfo {
@@ -65,6 +72,18 @@ class JRJC_API Workspace {
   /// Why the log density at `point` is not finite.
   std::string explain_rejection(std::span<const double> point);
 
+  // The code for each of the next three is compiled at its first call. They throw a located InputError if
+  // the program's terms cannot be evaluated apart.
+
+  /// One part of the log density, and its gradient unless `gradient` is empty.
+  double log_part(DensityPart part, std::span<const double> point, std::span<double> gradient = {});
+  /// The terms of the log likelihood: one for each element of a vectorised density, or pass of a loop. They
+  /// last until the next call. Throws InputError if the likelihood rejects the point.
+  std::span<const double> pointwise(std::span<const double> point);
+  /// The sum of those terms times `weights`, and its gradient.
+  double weighted_likelihood(std::span<const double> point, std::span<const double> weights,
+                             std::span<double> gradient);
+
   /// Writes a value for each of the model's columns. Generated quantities are NaN. Throws InputError if the
   /// program rejects the point.
   void constrain(std::span<const double> point, std::span<double> values);
@@ -85,6 +104,7 @@ class JRJC_API Workspace {
   void write_values(std::span<const double> point, Random* random, std::span<double> values);
 
   std::unique_ptr<Evaluator> evaluator_;
+  std::shared_ptr<PartEvaluator> parts_;
   bool transforms_;
 };
 
@@ -105,6 +125,7 @@ class JRJC_API CompiledModel {
 
  private:
   std::shared_ptr<const Model> model_;
+  std::shared_ptr<const ModelParts> parts_;
   bool transforms_;
   std::size_t dimension_ = 0;
   std::vector<VariableInfo> variables_;

@@ -205,8 +205,8 @@ typedef struct jrjc_variable {
   size_t coordinates;
 } jrjc_variable;
 
-/// `data` and `options` may be null. The options used are `seed`, `cache`, `optimize`, `collapse`, print and
-/// cancel.
+/// `data` and `options` may be null. The options used are `seed`, `cache`, `optimize`, `collapse`,
+/// `observed`, print and cancel.
 jrjc_error* jrjc_model_compile(const jrjc_program* program, const jrjc_data* data,
                                const jrjc_options* options, jrjc_model** model);
 /// The code is freed with the model and its last workspace.
@@ -233,6 +233,21 @@ jrjc_error* jrjc_log_density(jrjc_workspace* workspace, const double* point, siz
 /// Why the log density at `point` is not finite. The text lives until the workspace is next asked this.
 jrjc_error* jrjc_explain_rejection(jrjc_workspace* workspace, const double* point, size_t dimension,
                                    const char** reason);
+
+/// The three add up to the log density.
+enum jrjc_density_parts { JRJC_PRIOR = 0, JRJC_LIKELIHOOD = 1, JRJC_JACOBIAN = 2 };
+
+/// As `jrjc_log_density`, for one of `jrjc_density_parts`. Like the next two, it is compiled at its first
+/// call.
+jrjc_error* jrjc_log_part(jrjc_workspace* workspace, int part, const double* point, size_t dimension,
+                          double* value, double* gradient);
+/// The terms of the log likelihood. They live until the workspace next evaluates the terms or their sum.
+jrjc_error* jrjc_pointwise(jrjc_workspace* workspace, const double* point, size_t dimension,
+                           const double** terms, size_t* count);
+/// The sum of those terms times `weights`, and its gradient.
+jrjc_error* jrjc_weighted_likelihood(jrjc_workspace* workspace, const double* point, size_t dimension,
+                                     const double* weights, size_t count, double* value, double* gradient);
+
 /// Writes a value for each column. Generated quantities are NaN.
 jrjc_error* jrjc_constrain(jrjc_workspace* workspace, const double* point, size_t dimension, double* values,
                            size_t size);

@@ -124,6 +124,14 @@ void read_transitions(const Request& request, CountFamily& family, Space& space)
     automatic->refuse(R"(then "transitions" must give a map)");
 }
 
+void find_divisors(CountFamily& family, Space& space) {
+  std::vector<Member> members;
+  for (std::size_t size = family.least; size <= family.most; ++size) members.push_back(family.member(size));
+  Audit audit = audit_members(family, std::move(members), space);
+  for (std::size_t i = 0; i < family.priors.size(); ++i)
+    family.priors[i].divisors = std::move(audit.divisors[i]);
+}
+
 void describe_space(const CountFamily& family, Space& space) {
   SpaceRecord& record = space.record;
   record.kind = SpaceKind::Count;
@@ -194,21 +202,17 @@ Space load_count_family(const Request& request) {
       CountFamily{compile_family(request, false, space), least, most, std::move(priors)});
 
   Sizes sizes(*family);
-  std::vector<Member> members;
-  for (const std::size_t size : checked_sizes(least, most)) {
-    static_cast<void>(Sizes(*family)[size]);
-    members.push_back(family->member(size));
-  }
+  for (const std::size_t size : checked_sizes(least, most)) static_cast<void>(Sizes(*family)[size]);
   Sizes::Entry& smaller = sizes[std::min(least + 1, most - 1)];
   Sizes::Entry& larger = sizes[std::min(least + 3, most)];
   family->bound.parameters = parameters_of(*larger.evaluator);
   family->growing = find_growing_axes(smaller.blocks, larger.blocks);
   check_init(request.options.init, smaller.evaluator->variables(), larger.evaluator->variables());
-  audit_members(*family, members, space);
 
   Random random(0, 0, 1);
   for (std::size_t size = least; size <= std::min(least + 3, most); ++size)
     start_of(*sizes[size].evaluator, family->bound.kernel, request.options.init, random);
+  if (!request.options.as_written) find_divisors(*family, space);
   classify(*family, random);
   read_transitions(request, *family, space);
   describe_space(*family, space);

@@ -63,8 +63,9 @@ CompiledFamily compile_family(const Request& request, bool with_indices, Space& 
   family.bound = {.name = std::filesystem::path(request.program->sources().front()->name).stem().string(),
                   .program = request.program,
                   .data = request.data,
-                  .model = compile_model(*request.program, request.data, compilation),
                   .kernel = options.kernel};
+  family.bound.model =
+      compile_model(*request.program, ShapeRecorder(request.data, family.bound.shapes), compilation);
   record_model("the family", request.program.get(), *family.bound.model, space);
   JsonNode definition = request.manifest;
   std::erase_if(definition.children, [](const JsonNode& field) { return field.key == "script"; });
@@ -96,11 +97,13 @@ void check_init(const DataSet& init, std::span<const Variable> smaller, std::spa
   }
 }
 
-void audit_members(const CompiledFamily& family, std::span<const Member> members, Space& space) {
-  const BoundModel& bound = family.bound;
-  apply_prior_audit(audit_family({bound.name, bound.program, &bound.data, family.member_variables}, members,
-                                 family.options.compilation),
-                    space);
+Audit audit_members(const CompiledFamily& family, std::vector<Member> members, Space& space,
+                    const std::function<std::vector<Member>()>& more) {
+  AuditedModel model = audited(family.bound);
+  model.member_variables = family.member_variables;
+  Audit audit = audit_family(model, std::move(members), audit_options(family.options), more);
+  record_audit(audit, space);
+  return audit;
 }
 
 std::vector<std::size_t> checked_sizes(std::size_t least, std::size_t most) {

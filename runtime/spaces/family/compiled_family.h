@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/priors/audit.h"
 #include "runtime/spaces/bound_model.h"
 
 namespace jrjc::family {
@@ -42,8 +43,9 @@ std::vector<Variable> parameters_of(const Evaluator& evaluator);
 /// Refuses a starting value for anything but a parameter whose shape is the same in both members.
 void check_init(const DataSet& init, std::span<const Variable> smaller, std::span<const Variable> larger);
 
-/// Audits the priors over `members`, which differ in size.
-void audit_members(const CompiledFamily& family, std::span<const Member> members, Space& space);
+/// As `audit_family`. Adds what it finds to `space`, but for the divisors.
+Audit audit_members(const CompiledFamily& family, std::vector<Member> members, Space& space,
+                    const std::function<std::vector<Member>()>& more = {});
 
 /// The sizes from `least` to `most` that are checked before sampling: all of the first few, and ever fewer.
 std::vector<std::size_t> checked_sizes(std::size_t least, std::size_t most);

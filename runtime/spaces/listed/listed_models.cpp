@@ -182,24 +182,22 @@ std::vector<std::vector<std::size_t>> coordinate_orders(std::span<const BoundMod
   return orders;
 }
 
-void audit_priors(const TargetSpec& target, const ListedModels& listed, Space& space) {
-  std::vector<AuditedModel> audited;
-  for (std::size_t i = 0; i < listed.models.size(); ++i) {
-    const BoundModel& model = listed.models[i];
-    if (!model.program) continue;
-    AuditedModel& entry = audited.emplace_back(AuditedModel{model.name, model.program, &model.data});
-    for (const DataSet::Binding& binding : target.models[i].own_data.bindings())
-      entry.own_variables.push_back(binding.name);
+void find_divisors(const TargetSpec& target, ListedModels& listed, Space& space) {
+  std::vector<AuditedModel> programs;
+  for (const BoundModel& model : listed.models) {
+    if (model.program) programs.push_back(audited(model));
   }
-  if (audited.empty()) return;
-  const PriorReport report =
-      on_ample_stack([&] { return audit_models(audited, listed.options.compilation); });
-  apply_prior_audit(report, space);
-  if (audited.size() < listed.models.size() && space.record.evidence_up_to_constant) {
+  if (programs.empty()) return;
+  Audit audit = on_ample_stack([&] { return audit_models(programs, audit_options(listed.options)); });
+  record_audit(audit, space);
+  if (programs.size() < listed.models.size() && audit.is_up_to_constant) {
     throw InputError(
         fmt::format("{}: the priors of the Stan programs lack a constant, which does not cancel "
                     "against a model of the host\n{}",
-                    target.models_where, space.validation.priors));
+                    target.models_where, audit.listing));
+  }
+  for (std::size_t i = 0, next = 0; i < listed.models.size(); ++i) {
+    if (listed.models[i].program) listed.priors[i].divisors = std::move(audit.divisors[next++]);
   }
 }
 
@@ -214,7 +212,7 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
   listed->models = bind_models(target, data, options, true, space);
   listed->orders = coordinate_orders(listed->models);
   load_pairs(edges, target, *listed, space);
-  audit_priors(target, *listed, space);
+  if (!options.as_written) find_divisors(target, *listed, space);
 
   const std::size_t count = listed->models.size();
   for (std::size_t i = 0; i < count; ++i) {

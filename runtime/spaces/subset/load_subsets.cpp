@@ -6,6 +6,7 @@
 #include "compiler/check/check.h"
 #include "jrjc/error.h"
 #include "runtime/spaces/subset/candidate_labels.h"
+#include "runtime/spaces/subset/subset_divisors.h"
 #include "runtime/spaces/subset/subset_family.h"
 #include "support/names.h"
 
@@ -14,8 +15,8 @@ namespace {
 
 /// With no more free candidates than this, the summary lists every member with its prior.
 constexpr std::size_t most_listed_candidates = 6;
-/// Of the free candidates, in the members that are audited.
-constexpr std::size_t largest_audited_size = 64;
+/// Of the free candidates, in the members among which two neighbours are looked for.
+constexpr std::size_t largest_tried_size = 64;
 
 /// The forced candidates and then the free ones, each after those that it requires. Whatever part of this
 /// starts at the front and passes the forced ones is allowed.
@@ -158,21 +159,6 @@ void describe_space(const SubsetPrior& prior, Space& space) {
   }
 }
 
-/// It follows `describe_space`, which records the model prior itself.
-void divide_out(SubsetPrior& prior, SpaceRecord& record) {
-  const auto subtract = [](std::span<const Estimate> logs, std::span<double> from,
-                           std::vector<double>& errors) {
-    for (std::size_t i = 0; i < std::min(logs.size(), from.size()); ++i) {
-      from[i] -= logs[i].value;
-      errors.push_back(logs[i].mcse);
-    }
-    while (!errors.empty() && errors.back() == 0) errors.pop_back();
-  };
-  subtract(prior.log_divisor_by_size, prior.by_size, record.size_divisor_errors);
-  subtract(prior.log_divisor, prior.log_odds, record.candidate_divisor_errors);
-  record.divisors = prior.divisors;
-}
-
 }  // namespace
 
 Space load_subset_family(const Request& request) {
@@ -190,11 +176,9 @@ Space load_subset_family(const Request& request) {
 
   Subset smaller(*family);
   Subset larger(*family);
-  std::vector<Member> members;
   std::optional<std::size_t> step;
   const std::size_t least = prior.always.size();
-  for (const std::size_t size :
-       checked_sizes(least, std::min(prior.max_size, least + largest_audited_size))) {
+  for (const std::size_t size : checked_sizes(least, std::min(prior.max_size, least + largest_tried_size))) {
     if (!select_first(order, size, larger)) {
       if (size == least) {
         request.options.note(
@@ -203,7 +187,6 @@ Space load_subset_family(const Request& request) {
       }
       continue;
     }
-    members.push_back(larger.member());
     if (step.value_or(0) < 2 && size > least && select_first(order, size - 1, smaller)) step = size;
   }
   if (!step)
@@ -222,10 +205,9 @@ Space load_subset_family(const Request& request) {
   family->largest_runnable = std::min(prior.candidates(), prior.max_size + 2);
   if (family->largest_runnable > prior.max_size && !runs(order, family->largest_runnable, larger))
     family->largest_runnable = prior.max_size;
-  audit_members(*family, members, space);
 
   describe_space(prior, space);
-  divide_out(family->prior, space.record);
+  if (!request.options.as_written) divide_out(manifest, order, *family, space);
   space.make_sampler = [family](int /*chain*/) { return make_subset_sampler(family); };
   return space;
 }

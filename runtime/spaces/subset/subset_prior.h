@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "jrjc/summary.h"
 #include "runtime/manifest/json_node.h"
 
 namespace jrjc::family {
@@ -26,11 +25,6 @@ struct SubsetPrior {
 
   /// The log prior of an allowed subset is `by_size` of its size plus the `log_odds` of its candidates.
   std::vector<double> by_size, log_odds;
-  /// A member's density is divided by a constant for its size, from 0, and one for each of its candidates.
-  /// Those beyond the end are 1. Once the family is loaded, the two vectors above have them subtracted.
-  std::vector<Estimate> log_divisor_by_size, log_divisor;
-  /// What the summary says of them.
-  std::vector<Divisor> divisors;
   /// As in SpaceRecord. Without the first, `by_size` lacks a constant.
   std::vector<double> size_probabilities, inclusion_probabilities;
 

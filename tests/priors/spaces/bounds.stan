@@ -24,14 +24,14 @@ model {
 }
 //== Bounds that cut. The masses are 1/8, Phi(1), exp(-2), 1/5, 2 Phi(1) - 1, exp(-7), 1/2 and exp(-6.5).
 parameters {
-  vector<lower=0>[N] a;  //> refused | mass is 0.125 | a ~ student_t(3, 0, 2.5) T[0, ];
-  real<upper=1> b;  //> refused | mass is 0.841345 | b ~ std_normal() T[, 1];
-  real<lower=one> c;  //> refused | mass is 0.135335 | T[one, ]
-  real<lower=0, upper=2> d;  //> refused | mass is 0.2
-  real<lower=-1, upper=1> e;  //> refused | mass is 0.682689 | T[-1, 1]
-  array[N] real<lower=1> f;  //> refused | mass is 0.000911882 | f[n] ~ exponential(s[n]) T[1, ];
-  real<lower=0> g;  //> refused | mass is 0.5 | T[0, 2]
-  vector<lower=y>[N] h;  //> refused | mass is 0.00150344 | one element at a time
+  vector<lower=0>[N] a;  //> divided out | mass is 0.125
+  real<upper=1> b;  //> divided out | mass is 0.8413
+  real<lower=one> c;  //> divided out | mass is 0.1353
+  real<lower=0, upper=2> d;  //> divided out | mass is 0.2
+  real<lower=-1, upper=1> e;  //> divided out | mass is 0.6827
+  array[N] real<lower=1> f;  //> divided out | mass is 0.0009119
+  real<lower=0> g;  //> divided out | mass is 0.5
+  vector<lower=y>[N] h;  //> divided out | mass is 0.001503
 }
 model {
   real rate = 2;
@@ -46,10 +46,10 @@ model {
 }
 //== Cuts that depend on other parameters
 parameters {
-  real mu;  //> normalised
-  real<lower=0> tau;  //> normalised
-  vector<lower=0>[2] half;  //> refused | mass is 0.25
-  real<lower=0> part;  //> refused | depends on other parameters | part ~ normal(mu, tau) T[0, ];
+  real mu;  //> normalised | together
+  real<lower=0> tau;  //> normalised | together
+  vector<lower=0>[2] half;  //> divided out | mass is 0.25
+  real<lower=0> part;  //> measured | depends on other parameters | mass is 0.5
 }
 model {
   mu ~ normal(0, 1);
@@ -93,8 +93,8 @@ model {
 }
 //== Corrections by the wrong amount
 parameters {
-  vector<lower=0>[N] a;  //> refused | mass is 0.25 | Remove the correction
-  real<lower=0> b;  //> refused | mass is 2 | Remove the correction
+  vector<lower=0>[N] a;  //> divided out | mass is 0.25
+  real<lower=0> b;  //> divided out | mass is 2
 }
 model {
   target += normal_lpdf(a | 0, 1) - normal_lccdf(0 | 0, 1);
@@ -102,11 +102,14 @@ model {
   target += -cauchy_lccdf(0 | 0, 1);
 }
 //== A constant that may or may not be meant as the correction
-parameters { real<lower=0> a; }  //> not decidable | mass is 0.5
+parameters { real<lower=0> a; }  //> refused | mass of 0.5 | a factor of 1.994
 model { a ~ normal(0, 1); target += 0.69; }
+//--
+parameters { real a; }
+model { a ~ normal(0, 1); }
 //== The likelihood's own constants and truncation hide nothing
 parameters {
-  real<lower=0> a;  //> refused
+  real<lower=0> a;  //> divided out | mass is 0.5
   real mu;  //> normalised
 }
 model {
@@ -117,7 +120,7 @@ model {
 }
 //== A correction in another spelling
 parameters {
-  real mu;  //> not decidable
-  real<lower=0> a;  //> not decidable
+  real mu;  //> normalised
+  real<lower=0> a;  //> normalised
 }
 model { mu ~ normal(0, 1); a ~ normal(mu, 1); target += -log(Phi(mu)); }

@@ -21,8 +21,8 @@ model {
 }
 //== Elements that a prior misses
 parameters {
-  vector[N] a;  //> refused | infinite | 1 of its elements
-  real b;  //> refused | infinite
+  vector[N] a;  //> cancels | no prior | 1 of its elements
+  real b;  //> cancels | no prior
 }
 model {
   a[2:N] ~ normal(0, 1);
@@ -30,16 +30,16 @@ model {
 }
 //== Products of densities that are not a joint density
 parameters {
-  real twice;  //> not decidable | more than one prior
-  real looped;  //> not decidable | more than one prior
-  real broadcast;  //> not decidable | once for each element
-  real hen;  //> not decidable | depend on each other
-  real egg;  //> not decidable | depend on each other
-  vector[N] centred;  //> not decidable | its own elements
-  vector[N] shifted;  //> not decidable | its own elements
-  real weighted;  //> not decidable
-  real scale;  //> normalised
-  real scaled;  //> not decidable | 'scale' is out of range
+  real twice;  //> measured | more than one prior | mass is 0.2197
+  real looped;  //> measured | mass is 0.09189
+  real broadcast;  //> measured | once for each element
+  real hen;  //> cancels | depend on each other
+  real egg;  //> cancels
+  vector[N] centred;  //> cancels | infinite
+  vector[N] shifted;  //> cancels | its own elements
+  real weighted;  //> cancels | mass is 0.2821 | prior or likelihood
+  real scale;  //> measured
+  real scaled;  //> normalised
 }
 model {
   twice ~ normal(0, 1);
@@ -62,19 +62,19 @@ functions {
   real checked(real x) { if (x < 0) reject("negative"); return x; }
 }
 parameters {
-  real<lower=0> logged;  //> not decidable
-  real by_hand;  //> not decidable
-  real custom;  //> not decidable
-  real hidden;  //> not decidable | the function called
-  real mirrored;  //> not decidable
-  real mixed;  //> not decidable
-  vector[2] each;  //> not decidable
-  real rejected;  //> not decidable | 'reject'
-  real confined;  //> not decidable | transformed parameter
-  real guarded;  //> not decidable | the function called
-  real unbounded;  //> not decidable | declare its bounds
-  real stepped;  //> not decidable
-  real stored;  //> not decidable
+  real<lower=0> logged;  //> measured | mass is 1.649
+  real by_hand;  //> measured | mass is 2
+  real custom;  //> measured | mass is 1.772
+  real hidden;  //> normalised
+  real mirrored;  //> normalised
+  real mixed;  //> normalised
+  vector[2] each;  //> normalised
+  real rejected;  //> measured | mass is 0.8413
+  real confined;  //> measured | mass is 0.8413
+  real guarded;  //> measured | mass is 0.25
+  real unbounded;  //> normalised | together
+  real stepped;  //> cancels | infinite
+  real stored;  //> cancels
 }
 transformed parameters { real<upper=1> limit = confined; }
 model {
@@ -103,11 +103,11 @@ functions {
   real part_lpmf(array[] int n, int start, int end, real x) { return poisson_log_lpmf(n | x); }
 }
 parameters {
-  real a;  //> refused | infinite
-  real b;  //> refused | infinite
-  simplex[3] weight;  //> refused | mass is 0.5
-  vector[3] mu;  //> refused | infinite
-  real change;  //> refused | infinite
+  real a;  //> cancels | no prior
+  real b;  //> cancels | no prior
+  simplex[3] weight;  //> divided out | mass is 0.5
+  vector[3] mu;  //> cancels | no prior
+  real change;  //> cancels | no prior
 }
 model {
   y ~ own(a);
@@ -121,8 +121,8 @@ model {
 }
 //== A variable that changes between a prior and its correction
 parameters {
-  real mu;  //> not decidable
-  real<lower=0> a;  //> not decidable
+  real mu;  //> cancels | mass is 0.58
+  real<lower=0> a;  //> cancels
 }
 model {
   vector[1] centre = [mu]';
@@ -131,3 +131,6 @@ model {
   centre[1] += 1;
   target += -normal_lccdf(0 | centre[1], 1);
 }
+//== An order among three keeps a sixth
+parameters { vector[3] a; }  //> measured | 'reject' | mass is 0.16
+model { a ~ cauchy(0, 1); if (a[1] > a[2] || a[2] > a[3]) reject("order"); }

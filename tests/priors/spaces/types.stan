@@ -22,29 +22,29 @@ model {
 }
 //== No prior. The volumes are 5, 4^2, 1/3!, pi^2/2, 2 pi, (2 pi)^(3/2) and 1/2^2.
 parameters {
-  real<lower=0, upper=5> a;  //> refused | mass is 5 | a ~ uniform(0, 5);
-  vector<lower=min(y), upper=max(y)>[2] b;  //> refused | mass is 16
-  simplex[4] c;  //> refused | mass is 0.166667 | c ~ dirichlet(rep_vector(1, 4));
-  corr_matrix[3] d;  //> refused | mass is 4.9348 | lkj_corr(1)
-  cholesky_factor_corr[3] e;  //> refused | mass is 6.28319
-  unit_vector[3] f;  //> refused | mass is 15.7496
-  row_stochastic_matrix[2, 3] g;  //> refused | mass is 0.25 | for (i1 in 1:2) g[i1] ~ dirichlet
-  real<lower=0> h;  //> refused | infinite | T[0, ]
-  matrix[2, 2] i;  //> refused | infinite | to_vector(i) ~
+  real<lower=0, upper=5> a;  //> divided out | mass is 5
+  vector<lower=min(y), upper=max(y)>[2] b;  //> divided out | mass is 16
+  simplex[4] c;  //> divided out | mass is 0.1667
+  corr_matrix[3] d;  //> divided out | mass is 4.935
+  cholesky_factor_corr[3] e;  //> divided out | mass is 6.283
+  unit_vector[3] f;  //> divided out | mass is 15.75
+  row_stochastic_matrix[2, 3] g;  //> divided out | mass is 0.25
+  real<lower=0> h;  //> cancels | no prior
+  matrix[2, 2] i;  //> cancels | no prior
 }
 model { y ~ normal(i[1, 1], h); }
 //== Orderings keep 1/3! and (1/2!)^2 (1/2)^4, and a sum of zero leaves 1 / sqrt(8 pi)
 parameters {
-  ordered[N] a;  //> refused | mass is 0.166667 | target += lgamma(N + 1);
-  array[2] positive_ordered[2] b;  //> refused | mass is 0.015625 | 2 * lgamma(2 + 1) | T[0, ]
-  sum_to_zero_vector[N] c;  //> refused | mass is 0.199471 | target += -normal_lpdf(0 | 0, 2);
+  ordered[N] a;  //> divided out | mass is 0.1667
+  array[2] positive_ordered[2] b;  //> divided out | mass is 0.01562
+  sum_to_zero_vector[N] c;  //> divided out | mass is 0.1995
 }
 model {
   for (n in 1:N) a[n] ~ normal(0, 1);
   for (j in 1:2) b[j] ~ normal(0, j);
   c ~ normal(0, 2);
 }
-//== The same, with the lines that the refusals give
+//== The same, with corrections
 parameters {
   ordered[N] a;  //> normalised
   array[2] positive_ordered[2] b;  //> normalised
@@ -61,17 +61,15 @@ model {
 }
 //== Distributions on types that are not their own
 parameters {
-  ordered[N] a;  //> not decidable | differ in distribution
-  simplex[N] b;  //> not decidable
-  vector<lower=0>[N] c;  //> not decidable
-  vector[N] d;  //> not decidable
-  tuple(real, real) e;  //> not decidable
-  real f;  //> not decidable | 2 pi
+  ordered[N] a;  //> measured | differ in distribution
+  simplex[N] b;  //> measured
+  vector<lower=0>[N] c;  //> measured
+  tuple(real, real) e;  //> cancels
+  real f;  //> cancels | 2 pi
 }
 model {
   for (n in 1:N) a[n] ~ normal(n, 1);
   b ~ beta(1, 1);
   c ~ multi_normal(y, diag_matrix(s));
-  d ~ dirichlet(s);
   f ~ von_mises(0, 1);
 }

@@ -1,0 +1,158 @@
+#include "compiler/audit/likelihood.h"
+
+#include <algorithm>
+
+#include "compiler/audit/parts.h"
+#include "compiler/check/names.h"
+#include "compiler/terms/symbolic.h"
+
+namespace jrjc::audit {
+namespace {
+
+using ast::Expression;
+
+class LikelihoodPlanner {
+ public:
+  explicit LikelihoodPlanner(const DensityTerms& density)
+      : density_(density), dependencies_(density.dependencies) {}
+
+  LikelihoodPlan plan(bool integrates_all) {
+    std::vector<const Term*> terms;
+    Names variates;
+    Names written;
+    for (const Term& term : density_.terms) {
+      if (term.role != TermRole::Likelihood || term.is_loose || term.kind == Term::Kind::Constraint) continue;
+      terms.push_back(&term);
+      note_statistics(term);
+      if (is_listable(term) && !integrates_all) {
+        variates.merge(variates_of(term));
+      } else {
+        plan_.variables.merge(observed_in(dependencies_.reach(term.with_steering())));
+        plan_.integrated.push_back(&term);
+      }
+      if (is_constant(term)) written.merge(observed_in(dependencies_.reach(term.with_steering())));
+    }
+    // What the library's densities describe is only a predictor in the other terms, unless they have no more.
+    const auto is_variate = [&](std::string_view name) { return variates.contains(name); };
+    if (!std::ranges::all_of(plan_.variables, is_variate)) std::erase_if(plan_.variables, is_variate);
+    // A likelihood that has no parameters may be written out too.
+    std::erase_if(written, is_variate);
+    plan_.variables.merge(written);
+
+    for (const Term* term : terms) {
+      if (std::ranges::count(plan_.integrated, term) > 0) continue;
+      const Names own = is_constant(*term) || as_interval(term->value)
+                            ? dependencies_.reach(term->with_steering()).variables
+                            : variates_of(*term);
+      const bool truncates = as_interval(term->value) && term->scale < 0 && !plan_.variables.empty();
+      const bool joins = truncates || std::ranges::any_of(own, [&](std::string_view name) {
+                           return plan_.variables.contains(name) || density_.candidates.contains(name);
+                         });
+      (joins ? plan_.integrated : plan_.listed).push_back(term);
+      if (!joins) note_transformations(*term);
+    }
+    for (const Term& term : density_.terms) {
+      if (term.is_loose && !plan_.integrated.empty()) plan_.loose.push_back(&term);
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  [[nodiscard]] Names observed_in(const Reach& reach) const {
+    Names names = reach.variables;
+    std::erase_if(names, [&](std::string_view name) { return !density_.observed.contains(name); });
+    return names;
+  }
+
+  [[nodiscard]] Names variates_of(const Term& term) const {
+    Names names;
+    for (const Expression* probability : dependencies_.reach({&term.value}).probabilities)
+      names.merge(dependencies_.origins(std::get<ast::Call>(probability->node).arguments.front()).data);
+    return names;
+  }
+
+  [[nodiscard]] bool is_constant(const Term& term) const {
+    const Reach reach = dependencies_.reach(term.with_steering());
+    return term.kind == Term::Kind::Addend && reach.parameters.empty() && reach.probabilities.empty();
+  }
+
+  [[nodiscard]] bool is_listable(const Term& term) const {
+    if (is_constant(term)) return true;
+    if (term.kind == Term::Kind::Rejection)
+      return dependencies_.reach(term.with_steering()).parameters.empty();
+    bool has_probability = false;
+    bool is_linear = true;
+    // The bounds of a truncation are the library's business.
+    Expressions values = steering_values(term.frames);
+    for (const Expression& factor : term.factors) values.push_back(&factor);
+    values.push_back(&term.value);
+    const Reach rest = dependencies_.reach(values, [&](const Expression& part) {
+      const ast::Call* call = library_call(part);
+      if (call == nullptr) return false;
+      const bool is_extreme = call->name.ends_with("max") || call->name.ends_with("min");
+      if (is_extreme && !dependencies_.reach({&part}).probabilities.empty()) is_linear = false;
+      const bool is_probability = dependencies_.is_likelihood(part) && !call->name.ends_with("_cdf");
+      has_probability = has_probability || is_probability;
+      return is_probability || is_statistic(part);
+    });
+    return term.kind == Term::Kind::Addend && has_probability && is_linear && rest.probabilities.empty() &&
+           observed_in(rest).empty();
+  }
+
+  void note_statistics(const Term& term) {
+    const auto note = [&](const Expression& part) {
+      plan_.has_statistics =
+          plan_.has_statistics || (is_statistic(part) && !dependencies_.has_parameters(part));
+      return false;
+    };
+    static_cast<void>(dependencies_.reach(term.with_steering(), note));
+  }
+
+  void note_transformations(const Term& term) {
+    for (const Expression* probability : dependencies_.reach({&term.value}).probabilities) {
+      const auto& call = std::get<ast::Call>(probability->node);
+      const Dependencies::Origins origins = dependencies_.origins(call.arguments.front());
+      if (check::is_density(call.name) && !origins.are_unchanged && !origins.data.empty())
+        plan_.transforms = true;
+    }
+  }
+
+  const DensityTerms& density_;
+  const Dependencies& dependencies_;
+  LikelihoodPlan plan_;
+};
+
+}  // namespace
+
+LikelihoodPlan plan_likelihood(const DensityTerms& density, bool integrates_all) {
+  return LikelihoodPlanner(density).plan(integrates_all);
+}
+
+std::optional<std::vector<std::pair<std::string_view, bool>>> as_plain(const DensityTerms& density) {
+  const Dependencies& dependencies = density.dependencies;
+  std::vector<std::pair<std::string_view, bool>> variables;
+  for (const Term& term : density.terms) {
+    if (term.role != TermRole::Likelihood || term.kind == Term::Kind::Constraint) continue;
+    const ast::Call* call = library_call(term.value);
+    if (term.kind != Term::Kind::Addend || call == nullptr ||
+        !check::is_density(check::normalized(call->name)) || term.scale != 1 || !term.factors.empty() ||
+        !dependencies.is_evaluable(term.frames)) {
+      return std::nullopt;
+    }
+    const Expression& variate = call->arguments.front();
+    const auto part = as_part(variate, dependencies, &Dependencies::data);
+    const bool is_repeated = variate.type.is_scalar() && call->callee.broadcast == ast::Broadcast::Sum &&
+                             !std::ranges::all_of(call->arguments, &Type::is_scalar, &Expression::type);
+    const auto is_observed = [&](std::string_view name) { return density.observed.contains(name); };
+    if (!part || !dependencies.is_input(part->parameter->name) ||
+        !dependencies.is_evaluable(variate, term.frames) || is_repeated ||
+        std::ranges::any_of(dependencies.reach(steering_values(term.frames)).variables, is_observed)) {
+      return std::nullopt;
+    }
+    if (!plainly_covers({&term, *part})) return std::nullopt;
+    variables.emplace_back(part->parameter->name, call->name.ends_with("pdf"));
+  }
+  return variables;
+}
+
+}  // namespace jrjc::audit

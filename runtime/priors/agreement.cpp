@@ -1,0 +1,234 @@
+#include "runtime/priors/agreement.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "compiler/audit/findings.h"
+#include "compiler/syntax/diagnostics.h"
+#include "support/digest.h"
+
+namespace jrjc::priors {
+namespace {
+
+/// A response that was transformed outside the program may have been rounded.
+constexpr double outside_tolerance = 2e-4;
+
+bool is_zero(double log_factor) { return std::abs(log_factor) < audit::tolerance; }
+
+void require_cancelling(const ModelFindings& model, const ModelFindings& other, Diagnostics& diagnostics) {
+  for (const Unknown& unknown : model.unknowns) {
+    if (std::ranges::count(model.unknowns, unknown.key, &Unknown::key) <=
+        std::ranges::count(other.unknowns, unknown.key, &Unknown::key)) {
+      continue;
+    }
+    const bool has_namesake = std::ranges::count(other.unknowns, unknown.subject, &Unknown::subject) > 0;
+    diagnostics.error(
+        unknown.location,
+        "the model probabilities would be arbitrary because of {} in '{}': {}; this does not cancel "
+        "against '{}'{}\n  {}",
+        unknown.subject, model.name, unknown.reason, other.name,
+        has_namesake ? ", where it does not mean the same" : "", unknown.advice);
+  }
+}
+
+/// The models' observations, each set tallied once.
+class Tallies {
+ public:
+  explicit Tallies(std::span<ModelFindings> models) : models_(models) {}
+
+  void reconcile() {
+    // A model that only states its evidence, as a constant, is the user's word.
+    std::vector<ModelFindings*> compared;
+    for (ModelFindings& model : models_) {
+      if (!model.observations->values.empty() || is_zero(model.constant)) compared.push_back(&model);
+    }
+    const auto is_as_first = [&](const ModelFindings* model) { return agree(*compared.front(), *model); };
+    if (std::ranges::all_of(compared, is_as_first)) {
+      level_jacobians(compared);
+      return;
+    }
+    // A model with a constant may have restored the Jacobian, and so is not on the original scale.
+    std::vector<ModelFindings*> references = compared;
+    std::ranges::stable_partition(references,
+                                  [](const ModelFindings* model) { return is_zero(model->constant); });
+    if (std::ranges::none_of(references, [&](const ModelFindings* each) { return restore(*each, compared); }))
+      refuse(*compared.front(), **std::ranges::find_if_not(compared, is_as_first));
+  }
+
+ private:
+  const std::vector<Observation>& of(const ModelFindings& model) {
+    const auto [known, is_new] = known_.try_emplace(model.observations);
+    if (is_new) known->second = tally(model.observations->values);
+    return known->second;
+  }
+
+  static double censored(const ModelFindings& model) { return model.censored + model.observations->censored; }
+  static bool censor_alike(const ModelFindings& a, const ModelFindings& b) {
+    return std::abs(censored(a) - censored(b)) < 1e-3;
+  }
+
+  bool agree(const ModelFindings& a, const ModelFindings& b) {
+    return censor_alike(a, b) && (a.observations == b.observations ||
+                                  a.observations->values == b.observations->values || are_same(of(a), of(b)));
+  }
+
+  /// Where only some of the models have the Jacobian of what they all describe, none keeps it.
+  static void level_jacobians(std::span<ModelFindings* const> models) {
+    const auto differs = [&](const ModelFindings* model) {
+      return !is_zero(model->constant - models.front()->constant);
+    };
+    if (std::ranges::none_of(models, &ModelFindings::may_have_jacobian) ||
+        std::ranges::none_of(models, differs))
+      return;
+    for (ModelFindings* model : models) {
+      if (model->correction.empty()) model->correction = "the other models do not share its constant";
+    }
+  }
+
+  /// Takes each model to the scale of `reference`, if all can be.
+  bool restore(const ModelFindings& reference, std::span<ModelFindings* const> models) {
+    std::vector<Transformation> found;
+    for (const ModelFindings* model : models) {
+      const auto transformation = agree(reference, *model)
+                                      ? Transformation()
+                                      : find_transformation(of(reference), of(*model), outside_tolerance);
+      if (!transformation || !censor_alike(reference, *model)) return false;
+      found.push_back(*transformation);
+    }
+    const auto observations = reference.observations;
+    for (std::size_t i = 0; ModelFindings * model : models) {
+      const auto& [name, log_jacobian] = found[i++];
+      model->excess -= log_jacobian;
+      model->observations = observations;
+      if (!name.empty()) {
+        model->correction = fmt::format("it describes {} of the observations of '{}', and needs the Jacobian",
+                                        name, reference.name);
+      } else if (model->correction.empty()) {
+        model->correction = "the other models do not share its constant";
+      }
+    }
+    return true;
+  }
+
+  [[noreturn]] void refuse(const ModelFindings& first, const ModelFindings& second) {
+    const auto probabilities = [&](const ModelFindings& model) {
+      double count = 0;
+      for (const Observation& each : of(model)) count += each.has_density ? 0 : each.weight;
+      return count;
+    };
+    if (censor_alike(first, second) && are_same(of(first), of(second), true)) {
+      const bool is_first_discrete = probabilities(first) > probabilities(second);
+      const ModelFindings& discrete = is_first_discrete ? first : second;
+      const ModelFindings& continuous = is_first_discrete ? second : first;
+      fail_at(continuous.likelihood_at,
+              fmt::format(
+                  "'{}' gives a probability to {:.10g} of the {}, and '{}' gives them a density. Their ratio "
+                  "would depend on the unit\n  Give each a probability here too, with the width h of a "
+                  "recorded value and the model's distribution D:\n    target += log_diff_exp(D_lcdf(y[n] + "
+                  "h / 2 | ...), "
+                  "D_lcdf(y[n] - h / 2 | ...));",
+                  discrete.name, probabilities(discrete) - probabilities(continuous),
+                  discrete.observations->description(), continuous.name));
+    }
+    const auto describe = [](const ModelFindings& model) {
+      const std::string text =
+          fmt::format("'{}' describes {}", model.name, model.observations->description());
+      return censored(model) == 0 ? text : fmt::format("{} and {:.10g} censored ones", text, censored(model));
+    };
+    const bool are_as_many = std::abs(first.observations->count() - second.observations->count()) < 1e-3;
+    fail_at(
+        second.likelihood_at,
+        fmt::format(
+            "the models do not describe the same observations: {}, and {}{}\n  Give every model the same "
+            "rows of the same response. If the audit has mistaken which data are observed, name them with "
+            "--observed. If every constant is as you mean it, pass --as-written",
+            describe(first), describe(second), are_as_many ? ", which are other values" : ""));
+  }
+
+  std::span<ModelFindings> models_;
+  std::map<std::shared_ptr<const Observations>, std::vector<Observation>> known_;
+};
+
+void settle_constant(ModelFindings& model, bool is_shared, Audit& audit) {
+  if (!model.correction.empty()) {
+    const double log_factor = model.constant + model.excess;
+    if (std::abs(log_factor) < audit::tolerance * (1 + model.observations->count())) return;
+    model.divisors.push_back(
+        {{log_factor, 0}, "the factor by which the likelihood is off: " + model.correction});
+    Row& row = model.rows.back();
+    row.verdict = "divided out";
+    row.reason += fmt::format("; {}, so it is off by {}", model.correction, factor_text(log_factor));
+    return;
+  }
+  if (is_zero(model.constant)) return;
+  if (!model.loss.empty() && !is_shared) {
+    fail_at(
+        model.constant_at,
+        fmt::format(
+            "in '{}' {}, and this constant, a factor of {}, does not make up for it\n  If it is meant to, "
+            "remove it: the mass is divided out. If every constant is as you mean it, pass --as-written",
+            model.name, model.loss, factor_text(model.constant)));
+  }
+  if (is_shared || model.observations->values.empty()) return;
+  const std::string note =
+      fmt::format("{}: this constant corrects no prior, and is kept as part of the likelihood",
+                  to_string(model.constant_at));
+  if (std::ranges::count(audit.notes, note) == 0) audit.notes.push_back(note);
+}
+
+std::vector<Basis> basis_of(const Observations& observations, double censored,
+                            std::span<const Unknown> unknowns) {
+  Digest values;
+  values.add(fmt::format("{:.3f};", censored + observations.censored));
+  for (const Observation& each : tally(observations.values))
+    values.add(fmt::format("{:.11g} {} {:.6g};", each.value + 0.0, each.has_density, each.weight));
+  std::vector<Basis> basis{{"their observations", observations.description(), values.text()}};
+  std::multiset<std::string> keys;
+  std::vector<std::string> descriptions;
+  for (const Unknown& unknown : unknowns) {
+    keys.insert(unknown.key);
+    descriptions.push_back(fmt::format("{} ({})", unknown.subject, unknown.reason));
+  }
+  if (!keys.empty()) {
+    basis.push_back({"flat priors, or other factors that are not known and must cancel",
+                     fmt::format("{}", fmt::join(descriptions, ", ")),
+                     sha256(fmt::format("{}", fmt::join(keys, ";")))});
+  }
+  return basis;
+}
+
+}  // namespace
+
+std::string factor_text(double log_factor) {
+  constexpr double largest_shown = 300;
+  return std::abs(log_factor) < largest_shown ? fmt::format("{:.4g}", std::exp(log_factor))
+                                              : fmt::format("exp({:.6g})", log_factor);
+}
+
+Audit reconcile(std::vector<ModelFindings>& models) {
+  const ModelFindings& first = models.front();
+  for (const ModelFindings& model : models) {
+    Diagnostics diagnostics;
+    require_cancelling(model, first, diagnostics);
+    require_cancelling(first, model, diagnostics);
+    diagnostics.throw_errors();
+  }
+  Tallies(models).reconcile();
+  Audit audit{.is_up_to_constant = !first.unknowns.empty()};
+  const bool is_shared = models.size() > 1 && std::ranges::all_of(models, [&](const ModelFindings& model) {
+                           return model.correction.empty() && is_zero(model.constant - first.constant);
+                         });
+  for (ModelFindings& model : models) {
+    settle_constant(model, is_shared, audit);
+    audit.divisors.push_back(model.divisors);
+  }
+  audit.basis = [observations = first.observations, censored = first.censored, unknowns = first.unknowns] {
+    return basis_of(*observations, censored, unknowns);
+  };
+  return audit;
+}
+
+}  // namespace jrjc::priors

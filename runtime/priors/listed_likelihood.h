@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "runtime/priors/observations.h"
+#include "runtime/priors/subject.h"
+
+namespace jrjc::priors {
+
+struct Listing {
+  Observations observations;
+  /// The log of the terms' integral over the observations, without `constant`.
+  double log_mass = 0;
+  /// The sum of the terms that have no parameters.
+  double constant = 0;
+};
+
+/// Terms that meet the observations only in the library's probability functions. Each of those integrates to
+/// one, so the terms are integrated by putting 1 in their place.
+class ListedLikelihood {
+ public:
+  ListedLikelihood(const Subject& subject, std::span<const Term* const> terms);
+
+  /// For the subject's member. Empty if the terms do not weigh the probabilities as a likelihood does.
+  std::optional<Listing> read();
+
+ private:
+  struct Notes;
+
+  std::optional<Listing> read_at(Evaluator& evaluator, std::vector<double> point);
+
+  const Subject& subject_;
+  std::shared_ptr<Notes> notes_;
+  std::shared_ptr<const Model> model_;
+};
+
+}  // namespace jrjc::priors

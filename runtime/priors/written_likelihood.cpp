@@ -1,0 +1,218 @@
+#include "runtime/priors/written_likelihood.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "compiler/audit/findings.h"
+
+#include "compiler/terms/pointwise.h"
+#include "jrjc/error.h"
+#include "runtime/kernels/start.h"
+#include "runtime/priors/factorisation.h"
+#include "runtime/priors/findings.h"
+
+namespace jrjc::priors {
+namespace {
+
+/// The points are the last steps of a short warm-up, this many apart. They need only be near enough to the
+/// posterior for each density to have its mass near its observation.
+constexpr int point_count = 3;
+constexpr int steps_apart = 10;
+constexpr int steps = 80;
+/// Terms evaluated for one integral over the observations: about a twentieth of a second.
+constexpr double budget = 2e6;
+/// Of the loose terms, those whose roles are searched.
+constexpr std::size_t most_searched = 12;
+
+/// At one point: the log integral of the pointwise terms, and the totals of the loose ones.
+struct Sample {
+  double log_mass = 0;
+  std::vector<double> loose;
+
+  [[nodiscard]] double with(const std::vector<bool>& has_loose) const {
+    double total = log_mass;
+    for (std::size_t i = 0; i < loose.size(); ++i) total += has_loose[i] ? loose[i] : 0;
+    return total;
+  }
+};
+
+/// Reads a likelihood with one choice of the observed variables.
+class Reader {
+ public:
+  Reader(VariedLikelihood& likelihood, std::span<const std::vector<double>> points, std::vector<bool> roles,
+         bool keeps_roles)
+      : likelihood_(likelihood), points_(points), roles_(std::move(roles)), keeps_roles_(keeps_roles) {}
+
+  /// With `wants_all`, it goes on after a reading that is normalised.
+  Readings read(bool wants_all) {
+    if (read_point_process()) return std::move(result_);
+    likelihood_.move_to(points_.front());
+    Factorisation factors(likelihood_, budget);
+    std::size_t guesses = 0;
+    for (const VariedVariable& variable : likelihood_.variables())
+      guesses = std::max(guesses, variable.supports.size());
+    for (std::size_t guess = 0; guess < guesses; ++guess) {
+      const std::vector<Sample> samples = sample([&] { return factors.log_mass(guess); });
+      if (samples.empty()) continue;
+      const auto has_loose = choose_loose([&](const std::vector<bool>& choice) {
+        return std::ranges::all_of(samples, [&](const Sample& each) {
+          return is_zero(each.with(choice) - samples[0].with(choice));
+        });
+      });
+      const double log_mass = samples[0].with(has_loose.value_or(roles_));
+      if (has_loose && !factors.is_mostly_conditional()) {
+        result_.found.push_back({factors.observations(), is_zero(log_mass) ? 0 : log_mass, *has_loose});
+        if (is_zero(log_mass) && !wants_all) break;
+      } else if (!result_.is_wrong && !factors.is_mostly_conditional()) {
+        result_.is_wrong = true;
+        result_.failure = fmt::format(
+            "its integral over the observations is {} at one point of the posterior and {} at another",
+            factor_text(log_mass), factor_text(samples.back().with(roles_)));
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] bool is_zero(double log_mass) const {
+    return std::abs(log_mass) < audit::tolerance * static_cast<double>(1 + likelihood_.observed().size());
+  }
+
+  /// Empty unless it is finite at every point.
+  std::vector<Sample> sample(const std::function<double()>& log_mass) {
+    std::vector<Sample> samples;
+    for (const std::vector<double>& point : points_) {
+      likelihood_.move_to(point);
+      samples.push_back({log_mass(), {likelihood_.loose().begin(), likelihood_.loose().end()}});
+      if (samples.back().log_mass == infinity && result_.failure.empty())
+        result_.failure = "its integral over the observations is infinite";
+      if (!std::isfinite(samples.back().log_mass)) return {};
+    }
+    return samples;
+  }
+
+  /// The roles nearest to those given that `fit`.
+  std::optional<std::vector<bool>> choose_loose(
+      const std::function<bool(const std::vector<bool>&)>& fit) const {
+    const std::size_t searched = keeps_roles_ ? 0 : std::min(roles_.size(), most_searched);
+    std::vector<unsigned> flips(std::size_t{1} << searched);
+    std::iota(flips.begin(), flips.end(), 0);
+    std::ranges::stable_sort(flips, {}, [](unsigned each) { return std::popcount(each); });
+    for (const unsigned flip : flips) {
+      std::vector<bool> choice = roles_;
+      for (std::size_t i = 0; i < searched; ++i) choice[i] = choice[i] != ((flip >> i & 1U) != 0);
+      if (fit(choice)) return choice;
+    }
+    return std::nullopt;
+  }
+
+  /// A Poisson process: the log intensity at each point, less the intensity's integral in loose terms.
+  bool read_point_process() {
+    const std::span<const double> observed = likelihood_.observed();
+    if (roles_.empty() || likelihood_.variables().size() != 1 || observed.empty()) return false;
+    const auto log_intensity = [&](double value) {
+      const auto terms = likelihood_.terms_at(std::vector(observed.size(), value));
+      return terms ? std::reduce(terms->begin(), terms->end()) / static_cast<double>(observed.size())
+                   : -infinity;
+    };
+    for (const Support& window : likelihood_.variables().front().supports) {
+      const double length = window.span.upper - window.span.lower;
+      if (window.is_discrete || !std::isfinite(length)) continue;
+      const std::vector<Sample> samples = sample([&] {
+        const Panels panels{
+            .centre = window.span.lower + length / 2, .width = length / 256, .ratio = 1.1, .reach = 2048};
+        return std::exp(log_integral(log_intensity, window.span, panels));
+      });
+      const auto has_loose = choose_loose([&](const std::vector<bool>& choice) {
+        return std::ranges::all_of(
+            samples, [&](const Sample& each) { return std::abs(each.with(choice)) < 1e-4 * each.log_mass; });
+      });
+      if (samples.empty() || !has_loose) continue;
+      Reading& reading = result_.found.emplace_back(Reading{.has_loose = *has_loose});
+      for (const double value : observed) reading.observations.values.push_back({value});
+      reading.observations.variables = {likelihood_.variables().front().name};
+      return true;
+    }
+    result_ = {};
+    return false;
+  }
+
+  VariedLikelihood& likelihood_;
+  std::span<const std::vector<double>> points_;
+  std::vector<bool> roles_;
+  bool keeps_roles_;
+  Readings result_;
+};
+
+}  // namespace
+
+WrittenLikelihood::Points WrittenLikelihood::posterior_points() const {
+  const std::unique_ptr<Evaluator> whole = subject_.open(*subject_.model.compiled);
+  KernelSettings settings = subject_.model.kernel;
+  settings.max_depth = std::min(settings.max_depth, 5);
+  const std::unique_ptr<Kernel> kernel = make_sweeping_kernel(*whole, settings);
+  Random random(0, 0);
+  State state = find_start(*whole, random, needs(settings).gradient);
+  Points points;
+  for (int left = steps - 1; left >= 0; --left) {
+    kernel->warm_up(state, random, 1 - (left + 1.0) / steps);
+    if (left >= point_count * steps_apart || left % steps_apart != 0) continue;
+    // A chain that is stuck would make any integral look constant.
+    const bool is_stuck = !points.empty() && points.back() == state.point;
+    points.push_back(is_stuck ? find_start(*whole, random, false).point : state.point);
+  }
+  return points;
+}
+
+Readings WrittenLikelihood::read(const Names& variables, bool holds_statistics, const Points& points,
+                                 bool keeps_roles) {
+  const DensityTerms& density = subject_.density;
+  std::vector<bool> roles;
+  roles.reserve(plan_.loose.size());
+  for (const Term* term : plan_.loose) roles.push_back(term->role == TermRole::Likelihood);
+  try {
+    std::shared_ptr<const Model>& model = models_[{variables, holds_statistics}];
+    if (!model) {
+      model = subject_.compile(*audit::varied_program(density, plan_, variables, holds_statistics),
+                               {.gradient = false,
+                                .unconstrain = true,
+                                .member_variables = {pointwise_capacity},
+                                .collapse = false});
+    }
+    VariedLikelihood likelihood(subject_, *model, variables, points.front());
+    return Reader(likelihood, points, roles, keeps_roles)
+        .read(std::ranges::count(density.terms, TermRole::Constant, &Term::role) > 0);
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    return {.failure = fmt::format("it could not be checked ({})", message.substr(0, message.find('\n')))};
+  }
+}
+
+Readings WrittenLikelihood::read(bool keeps_roles) {
+  std::vector<Names> choices{plan_.variables};
+  if (plan_.variables.empty()) {
+    choices.clear();
+    for (const std::string_view name : subject_.density.candidates) choices.push_back({name});
+  }
+  const Points points = posterior_points();
+  Readings all;
+  std::size_t readable = 0;
+  for (const Names& variables : choices) {
+    Readings own = read(variables, false, points, keeps_roles);
+    if (own.found.empty() && plan_.has_statistics) own = read(variables, true, points, keeps_roles);
+    readable += own.found.empty() ? 0 : 1;
+    all.found.insert(all.found.end(), own.found.begin(), own.found.end());
+    if (all.failure.empty() || (own.is_wrong && !all.is_wrong)) all.failure = own.failure;
+    all.is_wrong = all.is_wrong || own.is_wrong;
+  }
+  // In `y - x ~ normal(mu, 1)`, either could be the observation.
+  if (readable > 1) return {.failure = "the program does not show which of its data are observed"};
+  if (all.failure.empty()) all.failure = "it could not be integrated one observation at a time";
+  return all;
+}
+
+}  // namespace jrjc::priors

@@ -1,0 +1,144 @@
+"""Likelihoods are checked, and models are compared only on the same observations."""
+
+import json
+import math
+import subprocess
+import tempfile
+import unittest
+from os import environ
+from pathlib import Path
+
+from command import run, summary
+
+Y = [0.9, 1.7, 0.4, 2.2, 1.3, 0.8, 3.1]
+K = [0, 2, 1, 0, 4, 3, 1]
+DATA = {"N": 7, "y": Y, "k": K, "x": [1, 3, 2, 5, 4, 7, 6.5], "z": [math.log(y) for y in Y], "w": Y[::-1]}
+HEAD = """data { int N; vector[N] y; array[N] int k; vector[N] x; vector[N] z; vector[N] w; }
+parameters { real mu; real<lower=0> sigma; }
+model { mu ~ normal(0, 1); sigma ~ lognormal(0, 0.5);
+"""
+NORMAL = "y ~ normal(mu, sigma);"
+LOGNORMAL = "y ~ lognormal(mu, sigma);"
+POISSON = "k ~ poisson(sigma);"
+
+
+def files_of(likelihoods):
+    return {f"m{number}.stan": HEAD + text + " }" for number, text in enumerate(likelihoods)}
+
+
+class Observations(unittest.TestCase):
+    def assert_equal_evidences(self, *likelihoods, flags=()):
+        files = files_of(likelihoods)
+        found = summary(files | {"d.json": DATA}, "evidence", *files, "--data", "d.json", *flags)[
+            "logEvidence"
+        ]
+        for number, text in enumerate(likelihoods):
+            self.assertAlmostEqual(
+                found[f"m{number}"]["estimate"], found["m0"]["estimate"], delta=0.04, msg=text
+            )
+
+    def assert_refused(self, likelihoods, *parts, command="validate"):
+        files = files_of(likelihoods)
+        done = run(files | {"d.json": DATA}, command, *files, "--data", "d.json")
+        self.assertEqual(done.returncode, 2, done.stdout)
+        for part in parts:
+            self.assertIn(part, done.stderr)
+
+    def test_a_transformed_response_gets_its_jacobian_once(self):
+        self.assert_equal_evidences(
+            LOGNORMAL,
+            "log(y) ~ normal(mu, sigma);",
+            "log(y) ~ normal(mu, sigma); target += -sum(log(y));",
+            "log10(y) ~ normal(mu / log(10), sigma / log(10)); target += -sum(log(y));",
+            "z ~ normal(mu, sigma);",
+            "z ~ normal(mu, sigma); target += -sum(z);",
+        )
+
+    def test_values_count_and_not_names_or_order(self):
+        self.assert_equal_evidences(
+            NORMAL,
+            "w ~ normal(mu, sigma);",
+            "append_row(y[4:], y[:3]) ~ normal(mu, sigma);",
+            "(y - mean(y)) / sd(y) ~ normal((mu - mean(y)) / sd(y), sigma / sd(y));",
+        )
+
+    def test_a_kernel_is_completed(self):
+        self.assert_equal_evidences(
+            NORMAL,
+            "target += -0.5 * dot_self(y - mu) / sigma^2 - N * log(sigma);",
+            "for (n in 1:N) target += -0.5 * square((y[n] - mu) / sigma) - log(sigma);",
+            "(y - mu) / sigma ~ std_normal(); target += -N * log(sigma);",
+        )
+        self.assert_equal_evidences("y ~ exponential(sigma);", "target += N * log(sigma) - sigma * sum(y);")
+        self.assert_equal_evidences(POISSON, "for (n in 1:N) target += k[n] * log(sigma) - sigma;")
+
+    def test_a_code_for_missing_is_no_observation(self):
+        self.assert_equal_evidences(
+            "for (n in 1:N) if (n != 5) k[n] ~ binomial_logit(3, mu);",
+            "for (n in 1:N) if (k[n] != 4) k[n] ~ binomial_logit(3, mu);",
+        )
+
+    def test_a_series_conditions_on_its_start(self):
+        self.assert_equal_evidences(
+            "y[2:] ~ normal(y[:N - 1] + mu, sigma);",
+            "y[2:] - y[:N - 1] ~ normal(mu, sigma);",
+            "for (n in 2:N) target += -0.5 * square((y[n] - y[n - 1] - mu) / sigma) - log(sigma);",
+        )
+
+    def test_a_truncation_may_be_written_out(self):
+        self.assert_equal_evidences(
+            "y ~ normal(mu, sigma) T[0, ];",
+            "target += normal_lpdf(y | mu, sigma) - N * normal_lccdf(0 | mu, sigma);",
+        )
+
+    def test_a_likelihood_whose_integral_varies_is_refused(self):
+        wrong = "target += -0.5 * dot_self(y - mu) / sigma^2;"
+        self.assert_refused([NORMAL, wrong], "m1.stan:4", "its integral over the observations is")
+        self.assert_refused([wrong.replace("y - mu", "y")], "not normalised", command="evidence")
+
+    def test_other_observations_are_refused(self):
+        self.assert_refused([NORMAL, "y[2:] ~ normal(mu, sigma);"], "7 values of 'y'", "6 values of 'y'")
+        self.assert_refused([NORMAL, "x ~ normal(mu, sigma);"], "which are other values")
+        self.assert_refused([NORMAL, NORMAL + "x ~ normal(mu, 1);"], "14 values")
+        self.assert_refused([POISSON, "sum(k) ~ poisson(N * sigma);"], "1 value of 'k'")
+        self.assert_refused([NORMAL, ""], "0 values")
+
+    def test_a_probability_is_not_set_against_a_density(self):
+        self.assert_refused(
+            [POISSON, "to_vector(k) ~ normal(mu, sigma);"], "'m0' gives a probability", "log_diff_exp"
+        )
+
+    def test_the_user_names_what_is_observed(self):
+        either = [
+            "(y - x - mu) / sigma ~ std_normal(); target += -N * log(sigma);",
+            "y - x - mu ~ normal(0, sigma);",
+        ]
+        self.assert_refused(either, "--observed")
+        self.assert_equal_evidences(*either, flags=["--observed", "y"])
+        self.assertIn(
+            "no data block",
+            run(
+                files_of([NORMAL]) | {"d.json": DATA}, "evidence", "m0.stan", "--data=d.json", "--observed=u"
+            ).stderr,
+        )
+
+    def test_compare_refuses_files_of_other_observations(self):
+        with tempfile.TemporaryDirectory() as scratch:
+
+            def jrjc(*words):
+                return subprocess.run(
+                    [environ["JRJC"], *words], cwd=scratch, capture_output=True, text=True, check=False
+                )
+
+            Path(scratch, "d.json").write_text(json.dumps(DATA))
+            for name, text in files_of(
+                [NORMAL, "log(y) ~ normal(mu, sigma);", "x ~ normal(mu, sigma);"]
+            ).items():
+                Path(scratch, name).write_text(text)
+                jrjc("evidence", name, "--data=d.json", "--no-cache", "--output", name[:2] + ".json")
+            self.assertEqual(jrjc("compare", "m0.json", "m1.json").returncode, 0)
+            self.assertIn("their observations", jrjc("compare", "m0.json", "m2.json").stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
