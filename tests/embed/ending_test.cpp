@@ -48,6 +48,8 @@ class EndedThread {
   pthread_t thread_{};
 };
 
+void check_unwound(std::function<void()> work) { const EndedThread thread(std::move(work)); }
+
 Target single(const std::string& source, const std::vector<HostFunction>& functions = {}) {
   return Target().add_model("m", Program::from_source(source, "m.stan", {}, functions));
 }
@@ -73,7 +75,7 @@ TEST_CASE("pthread_cancel waits for a compilation and passes through the C API")
   jrjc_target* target = nullptr;
   jrjc_model* model = nullptr;
   jrjc_result* result = nullptr;
-  EndedThread([&] {
+  check_unwound([&] {
     pthread_cancel(pthread_self());
     jrjc_program_from_source(normal.c_str(), nullptr, nullptr, &program);
     jrjc_model_compile(program, nullptr, nullptr, &model);
@@ -105,9 +107,9 @@ TEST_CASE("a callback that ends the host's thread unwinds it through compiled co
     CAPTURE(source);
     Workspace workspace =
         workspace_of(source, {leave}, {}, {.cache = false, .on_print = [](auto) { pthread_exit(nullptr); }});
-    EndedThread([&] { workspace.log_density(Numbers{1}); });
+    check_unwound([&] { workspace.log_density(Numbers{1}); });
   }
-  EndedThread(
+  check_unwound(
       [] { sample(small_space(), {}, endless, {.on_progress = [](auto) { pthread_exit(nullptr); }}); });
 }
 
