@@ -17,6 +17,16 @@ class LikelihoodPlanner {
       : density_(density), dependencies_(density.dependencies) {}
 
   LikelihoodPlan plan(bool integrates_all) {
+    const auto needs_loose = [](const Term& term) {
+      return term.is_loose && term.role == TermRole::Likelihood;
+    };
+    const auto is_written = [&](const Term& term) {
+      return term.role == TermRole::Likelihood && !term.is_loose && term.kind == Term::Kind::Addend &&
+             !is_listable(term);
+    };
+    // Then only an integral can show what a loose term normalises.
+    if (std::ranges::any_of(density_.terms, needs_loose) && std::ranges::none_of(density_.terms, is_written))
+      integrates_all = true;
     std::vector<const Term*> terms;
     Names variates;
     Names written;

@@ -43,6 +43,28 @@ struct Renamer {
   }
 };
 
+/// The real scalars of the data that the terms read, and the points at which loose terms take a distribution
+/// function.
+std::vector<Expression> edges_of(const DensityTerms& density, const LikelihoodPlan& plan,
+                                 const Names& variables, Expressions inputs) {
+  const Dependencies& dependencies = density.dependencies;
+  const trees::Maker make{*density.program, {density.program->sources().front(), 1, 1}};
+  std::vector<Expression> edges;
+  for (const Term* term : plan.loose) inputs.push_back(&term->value);
+  const Reach reach = dependencies.reach(std::move(inputs));
+  for (const std::string_view name : reach.variables) {
+    const ast::Declaration* data = dependencies.data(name);
+    if (data != nullptr && !variables.contains(name) && ast::unsized(data->type) == Type{BaseType::Real})
+      edges.push_back(make.name(data->name, {BaseType::Real}));
+  }
+  for (const Expression* probability : reach.probabilities) {
+    const auto& call = std::get<ast::Call>(probability->node);
+    const auto point = constant_value(call.arguments.front());
+    if (point && call.name.ends_with("cdf")) edges.push_back(make.real(*point));
+  }
+  return edges;
+}
+
 }  // namespace
 
 std::shared_ptr<const CheckedProgram> varied_program(const DensityTerms& density, const LikelihoodPlan& plan,
@@ -80,13 +102,15 @@ std::shared_ptr<const CheckedProgram> varied_program(const DensityTerms& density
   for (const Term* term : plan.integrated) {
     for (const Expression* input : term->with_steering()) inputs.push_back(input);
   }
+  for (int number = 0; const Expression& edge : edges_of(density, plan, variables, inputs))
+    report(std::to_string(++number), edge_suffix, edge);
   Renamer renamer{dependencies, variables, holds_statistics};
   bool is_transformed = false;
   for (const std::string_view name : dependencies.reach(inputs).variables) {
     const ast::Declaration* data = dependencies.data(name);
     if (data == nullptr || variables.contains(name)) continue;
     const Expression value = make.name(data->name, ast::unsized(data->type));
-    if (value.type == Type{BaseType::Real} && dependencies.is_input(name)) report(name, edge_suffix, value);
+
     is_transformed = is_transformed ||
                      std::ranges::any_of(dependencies.reach({&value}).variables,
                                          [&](std::string_view each) { return variables.contains(each); });

@@ -68,7 +68,7 @@ class Classifier {
 
   /// Notes the observations, and the distributions of observations and of parameters.
   void note_distributions(Term& term) {
-    term.is_loose = term.is_ambiguous = false;
+    term.is_loose = term.is_ambiguous = term.counts_observations = false;
     if (term.kind != Term::Kind::Addend || is_jacobian(term)) return;
     for (const Expression* probability : dependencies_.reach({&term.value}).probabilities) {
       if (is_tail(probability) || (term.scale < 0 && !dependencies_.has_parameters(*probability))) continue;
@@ -147,7 +147,7 @@ class Classifier {
   /// Whether it is made of densities of parameters as they are.
   [[nodiscard]] bool is_plain_prior(const Term& term) const {
     const Expressions probabilities = dependencies_.reach({&term.value}).probabilities;
-    return term.kind == Term::Kind::Addend && !probabilities.empty() &&
+    return term.kind == Term::Kind::Addend && !std::ranges::all_of(probabilities, is_tail) &&
            std::ranges::all_of(probabilities, [&](const Expression* probability) {
              const Dependencies::Origins origins = dependencies_.origins(variate_of(probability));
              return is_tail(probability) || (origins.are_unchanged && !origins.parameters.empty());
@@ -173,6 +173,7 @@ class Classifier {
       is_written_out_ = is_written_out_ || (has_parameters && term.kind == Term::Kind::Addend);
     } else if (!has_parameters) {
       term.role = Constant;
+      term.counts_observations = counts_observations(term);
     }
     return is_observed || !has_parameters || term.kind == Term::Kind::Rejection ||
            term.kind == Term::Kind::Constraint;
@@ -184,8 +185,11 @@ class Classifier {
     const bool has_bare_container = std::ranges::any_of(reach.parameters, [&](std::string_view name) {
       return is_bare(name) && !dimensions(dependencies_.parameter(name)->type).empty();
     });
-    term.is_loose = term.kind == Term::Kind::Addend && reach.probabilities.empty();
-    if (term.is_loose && is_written_out_ && !has_bare_container && counts_observations(reach)) {
+    term.is_loose = term.kind == Term::Kind::Addend && std::ranges::all_of(reach.probabilities, is_tail);
+    // Beside a density of the library, it may be the normaliser of a truncation.
+    const bool has_priors = std::ranges::none_of(reach.parameters, is_bare);
+    term.counts_observations = term.is_loose && !has_bare_container && counts_observations(term);
+    if (term.counts_observations && (is_written_out_ || has_priors)) {
       term.role = Likelihood;
       return;
     }
@@ -198,7 +202,12 @@ class Classifier {
     term.is_ambiguous = !is_prior && !hints_.are_complete;
   }
 
-  [[nodiscard]] bool counts_observations(const Reach& reach) const {
+  [[nodiscard]] bool counts_observations(const Term& term) const {
+    // The size of a parameter is no count of observations, though it may equal one.
+    const Reach reach = dependencies_.reach(term.with_steering(), [&](const Expression& part) {
+      const auto* name = std::get_if<ast::Name>(&part.node);
+      return name != nullptr && dependencies_.parameter(variable_of(*name)) != nullptr;
+    });
     for (const Names* names : {&density_.observed, &density_.candidates}) {
       for (const std::string_view name : *names) {
         if (overlap(dependencies_.reach(dimensions(dependencies_.data(name)->type)).variables,

@@ -51,6 +51,8 @@ struct Term {
   bool is_loose = false;
   /// It is taken for prior, but could be the likelihood of data that nothing else observes.
   bool is_ambiguous = false;
+  /// Of a loose or constant term: it depends on how many observations there are.
+  bool counts_observations = false;
 
   /// The value, factors and truncation bounds.
   [[nodiscard]] Expressions expressions() const;

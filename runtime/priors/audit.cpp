@@ -102,6 +102,9 @@ Audit audit_models(std::span<const AuditedModel> models, const AuditOptions& opt
     priors::PriorAuditor(subject, std::vector<Member>(1))
         .audit(findings.emplace_back(ModelFindings{subject.name()}));
     likelihood.add_to(findings.back());
+    findings.back().may_have_jacobian |= std::ranges::any_of(subject.density.terms, [](const Term& term) {
+      return term.role == TermRole::Constant && term.counts_observations;
+    });
   }
   Audit audit = reconcile(findings);
   for (const ModelFindings& model : findings) audit.listing += list(model.name, model);

@@ -1,7 +1,6 @@
 #include "runtime/priors/factorisation.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
@@ -66,7 +65,9 @@ void Factorisation::scan(std::size_t observation) {
   const VariedVariable& variable = likelihood_.variable_of(observation);
   const std::span<const double> before = likelihood_.terms();
   // Uneven, so that no step lands on a mirror image of the value.
-  constexpr std::array shares{0.0731, -0.0731, 1e-6, -1e-6, 1.37, -1.37, 1e4, -1e4};
+  std::vector shares{0.0731, -0.0731, 1e-6, -1e-6, 1.37, -1.37, 1e4, -1e4};
+  for (double share = 0.01; likelihood_.is_small() && share < 100; share *= 1.05)
+    shares.insert(shares.end(), {share, -share});
   for (const double share : shares) {
     const double step =
         variable.is_integer ? std::copysign(std::abs(share) < 1 ? 1 : 2, share) : share * variable.spread;
@@ -112,9 +113,8 @@ void Factorisation::order_described(const std::vector<std::size_t>& scanned) {
   }
 }
 
-ObservationMass Factorisation::mass_of(std::size_t observation, std::size_t guess) {
-  const double before = sum(likelihood_.terms());
-  const auto factor = [&](double value) {
+LogFunction Factorisation::factor_of(std::size_t observation) {
+  return [this, observation, before = sum(likelihood_.terms())](double value) {
     const auto after = likelihood_.terms_with(observation, value);
     if (!after) return -infinity;
     if (is_shared_) return sum(*after) - before;
@@ -123,7 +123,6 @@ ObservationMass Factorisation::mass_of(std::size_t observation, std::size_t gues
       own += term < after->size() ? (*after)[term] : -infinity;
     return own;
   };
-  return likelihood_.integrate(observation, support_of(likelihood_.variable_of(observation), guess), factor);
 }
 
 double Factorisation::log_mass(std::size_t guess) {
@@ -148,12 +147,15 @@ double Factorisation::log_mass(std::size_t guess) {
         !is_scanned_[observation] ||
         (work > budget_ && done >= (common && std::abs(common->log_mass) < 1e-6 ? 1 : least_integrated));
     ObservationMass& mass = masses_[observation];
-    if (is_spent && do_agree && (is_special ? special.contains(key) : common.has_value())) {
+    if (support.has_censored && (is_shared_ || !is_scanned_[observation])) return unknown;
+    if (support.has_censored && std::abs(factor_of(observation)(variable.spread * 1e-200)) < 1e-9) {
+      mass = {.is_censored = true};
+    } else if (is_spent && do_agree && (is_special ? special.contains(key) : common.has_value())) {
       mass = is_special ? special[key] : *common;
     } else if (!is_scanned_[observation] || work > extension * budget_) {
       return unknown;
     } else {
-      mass = mass_of(observation, guess);
+      mass = likelihood_.integrate(observation, support, factor_of(observation));
       ++done;
       if (!std::isfinite(mass.log_mass)) return mass.log_mass;
       if (is_special) special[key] = mass;
@@ -163,13 +165,24 @@ double Factorisation::log_mass(std::size_t guess) {
     }
     total += mass.log_mass;
   }
-  return total;
+  return std::ranges::all_of(described_, [&](std::size_t i) { return masses_[i].is_censored; }) ? unknown
+                                                                                                : total;
+}
+
+double Factorisation::log_mass_of_one(std::size_t guess) {
+  if (described_.empty() || is_shared_ || !likelihood_.loose().empty() ||
+      std::ranges::count(owners_, nobody) > 0)
+    return 0;
+  const std::size_t first = described_.front();
+  const Support& support = support_of(likelihood_.variable_of(first), guess);
+  return support.has_censored ? 0 : likelihood_.integrate(first, support, factor_of(first)).log_mass;
 }
 
 Observations Factorisation::observations() const {
   Observations found;
   for (const std::size_t observation : described_) {
-    if (masses_[observation].is_missing) continue;
+    found.censored += masses_[observation].is_censored ? 1 : 0;
+    if (masses_[observation].is_missing || masses_[observation].is_censored) continue;
     found.values.push_back({likelihood_.observed()[observation], masses_[observation].has_density});
     found.variables.insert(likelihood_.variable_of(observation).name);
   }

@@ -21,6 +21,9 @@ class Factorisation {
   /// and stand for the rest. NaN if it cannot be found.
   double log_mass(std::size_t guess);
 
+  /// The same over one observation, if nothing outside its own terms could make up for it. Otherwise 0.
+  double log_mass_of_one(std::size_t guess);
+
   /// Of the last integral. An observation that is only conditioned on is not among them.
   [[nodiscard]] Observations observations() const;
   /// Whether most of the observations that matter to the likelihood are only conditioned on.
@@ -32,7 +35,7 @@ class Factorisation {
   void scan(std::size_t observation);
   [[nodiscard]] bool is_additive();
   void order_described(const std::vector<std::size_t>& scanned);
-  ObservationMass mass_of(std::size_t observation, std::size_t guess);
+  LogFunction factor_of(std::size_t observation);
 
   static constexpr std::size_t nobody = ~std::size_t{0};
 

@@ -131,8 +131,8 @@ void LikelihoodAuditor::integrate(const Listing& listing, LikelihoodFindings& fi
         static_cast<std::size_t>(std::ranges::find(plan_.loose, &term) - plan_.loose.begin());
     if (position == plan_.loose.size()) continue;
     term.role = has_loose[position] ? TermRole::Likelihood : TermRole::Prior;
-    // The likelihood is whole without it.
-    term.is_ambiguous = false;
+    // The likelihood is whole without it, but may be whole with it too, on a support that was not guessed.
+    term.is_ambiguous = !has_loose[position] && term.counts_observations && subject_.options.observed.empty();
   }
   findings.alternatives.clear();
   findings.method = ", checked by integration";

@@ -188,7 +188,7 @@ audit::Measurement measure_share(const Subject& subject, const Model& prior, con
   constexpr std::size_t chains = 4;
   constexpr int warm_up_steps = 500;
   constexpr std::size_t batch = 1000;
-  constexpr std::size_t most_batches = 40;
+  constexpr std::size_t most_batches = 16;
   constexpr double least_share = 0.02;
   struct Chain {
     std::unique_ptr<Evaluator> prior, checks;

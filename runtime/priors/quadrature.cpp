@@ -73,7 +73,7 @@ double over_line(const LogFunction& function, const Panels& layout, double limit
     }
     if (side * from >= limit) at_limits = log_add(at_limits, or_zero(function(from)) + std::log(limit));
   }
-  if (at_limits > total + log_tolerance) return infinity;
+  if (at_limits > -infinity && at_limits >= total + log_tolerance) return infinity;
   for (int split = 0; split < most_splits; ++split) {
     Panel& worst = *std::ranges::max_element(panels, {}, &Panel::log_error);
     total = total_of(panels);

@@ -76,6 +76,7 @@ void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const 
   if (variable.is_integer) variable.atoms = {least, most};
   if (!variable.is_integer) {
     for (const Span& span : {declared, Span(), Span{0, infinity}, Span{0, 1}}) add({span});
+    add({.span = {0, infinity}, .has_censored = true});
     for (const Variable& output : evaluator_.evaluator().variables()) {
       if (!output.name.ends_with(audit::edge_suffix)) continue;
       const double edge = evaluator_.output(output.name).front();
@@ -87,7 +88,7 @@ void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const 
   const Span counts{std::ceil(std::max(declared.lower, least < 0 ? -infinity : 0)),
                     std::floor(declared.upper)};
   for (const Span& span : {counts, Span{0, infinity}, Span{1, infinity}, Span{0, 1}}) add({span, true});
-  add({.span = counts, .is_discrete = true, .has_missing = true});
+  if (std::ranges::count(terms_, 0.0) > 0) add({.span = counts, .is_discrete = true, .has_missing = true});
   add({.span = {0, infinity}, .is_discrete = true, .lacks_factorial = true});
 }
 
@@ -147,7 +148,8 @@ ObservationMass VariedLikelihood::integrate(std::size_t observation, const Suppo
   // Off the observed value, which may be an atom.
   const double centre = value + (value < support.span.upper - width ? width : -width) / 1024;
   ObservationMass mass{
-      log_integral(function, support.span, {.centre = centre, .width = width, .reach = 256})};
+      log_integral(function, support.span,
+                   {.centre = centre, .width = width, .ratio = is_small() ? 1.3 : 4, .reach = 256})};
   for (const double atom : variable.atoms) {
     if (atom < support.span.lower || atom > support.span.upper ||
         !is_atom(function, atom, support.span, variable.spread))

@@ -20,6 +20,8 @@ struct Support {
   bool lacks_factorial = false;
   /// Whether a value that adds nothing to the target is a code for a missing one.
   bool has_missing = false;
+  /// Whether an observation whose factor is 1 at the lower end has a survival function, and so is censored.
+  bool has_censored = false;
 
   bool operator==(const Support&) const = default;
 };
@@ -41,6 +43,7 @@ struct ObservationMass {
   /// Whether the value that was observed has a density, and otherwise a probability.
   bool has_density = true;
   bool is_missing = false;
+  bool is_censored = false;
 };
 
 class VariedLikelihood {
@@ -74,6 +77,8 @@ class VariedLikelihood {
   [[nodiscard]] ObservationMass integrate(std::size_t observation, const Support& support,
                                           const LogFunction& function) const;
 
+  /// With so few observations, a narrow support far from them can be searched for.
+  [[nodiscard]] bool is_small() const { return observed_.size() <= 8; }
   /// The terms that have been evaluated so far.
   [[nodiscard]] double work() const { return work_; }
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "compiler/audit/findings.h"
 
@@ -25,6 +26,9 @@ constexpr int steps_apart = 10;
 constexpr int steps = 80;
 /// Terms evaluated for one integral over the observations: about a twentieth of a second.
 constexpr double budget = 2e6;
+constexpr std::size_t many = 500;
+/// A larger log integral has grown until the terms overflowed.
+constexpr double overflowed = 1e12;
 /// Of the loose terms, those whose roles are searched.
 constexpr std::size_t most_searched = 12;
 
@@ -56,6 +60,16 @@ class Reader {
     for (const VariedVariable& variable : likelihood_.variables())
       guesses = std::max(guesses, variable.supports.size());
     for (std::size_t guess = 0; guess < guesses; ++guess) {
+      // With many observations, one is enough to rule a guess out.
+      if (likelihood_.observed().size() > many) {
+        const std::vector<Sample> one = sample([&] { return factors.log_mass_of_one(guess); });
+        if (one.empty()) continue;
+        if (std::abs(one.front().log_mass - one.back().log_mass) > 100 * audit::tolerance) {
+          if (!factors.is_mostly_conditional())
+            note_wrong("one observation", one.front().log_mass, one.back().log_mass);
+          continue;
+        }
+      }
       const std::vector<Sample> samples = sample([&] { return factors.log_mass(guess); });
       if (samples.empty()) continue;
       const auto has_loose = choose_loose([&](const std::vector<bool>& choice) {
@@ -66,14 +80,14 @@ class Reader {
       const double log_mass = samples[0].with(has_loose.value_or(roles_));
       if (has_loose && !factors.is_mostly_conditional()) {
         result_.found.push_back({factors.observations(), is_zero(log_mass) ? 0 : log_mass, *has_loose});
-        if (is_zero(log_mass) && !wants_all) break;
-      } else if (!result_.is_wrong && !factors.is_mostly_conditional()) {
-        result_.is_wrong = true;
-        result_.failure = fmt::format(
-            "its integral over the observations is {} at one point of the posterior and {} at another",
-            factor_text(log_mass), factor_text(samples.back().with(roles_)));
+        if (is_zero(log_mass) && !wants_all && *has_loose == roles_) break;
+      } else if (!factors.is_mostly_conditional()) {
+        note_wrong("the observations", log_mass, samples.back().with(roles_));
       }
     }
+    // A truncated support may need every loose term, where the whole line does without.
+    std::ranges::stable_partition(result_.found,
+                                  [&](const Reading& each) { return each.has_loose == roles_; });
     return std::move(result_);
   }
 
@@ -82,12 +96,20 @@ class Reader {
     return std::abs(log_mass) < audit::tolerance * static_cast<double>(1 + likelihood_.observed().size());
   }
 
+  void note_wrong(std::string_view over, double first, double last) {
+    if (std::exchange(result_.is_wrong, true)) return;
+    result_.failure =
+        fmt::format("its integral over {} is {} at one point of the posterior and {} at another", over,
+                    factor_text(first), factor_text(last));
+  }
+
   /// Empty unless it is finite at every point.
   std::vector<Sample> sample(const std::function<double()>& log_mass) {
     std::vector<Sample> samples;
     for (const std::vector<double>& point : points_) {
       likelihood_.move_to(point);
       samples.push_back({log_mass(), {likelihood_.loose().begin(), likelihood_.loose().end()}});
+      if (samples.back().log_mass > overflowed) samples.back().log_mass = infinity;
       if (samples.back().log_mass == infinity && result_.failure.empty())
         result_.failure = "its integral over the observations is infinite";
       if (!std::isfinite(samples.back().log_mass)) return {};

@@ -89,6 +89,23 @@ class Observations(unittest.TestCase):
         self.assert_equal_evidences(
             "y ~ normal(mu, sigma) T[0, ];",
             "target += normal_lpdf(y | mu, sigma) - N * normal_lccdf(0 | mu, sigma);",
+            "y ~ normal(mu, sigma); target += -N * log(Phi(mu / sigma));",
+        )
+        self.assert_equal_evidences(
+            "y ~ normal(mu, sigma) T[, 4];",
+            "y ~ normal(mu, sigma); target += -N * log(normal_cdf(4 | mu, sigma));",
+        )
+        self.assert_refused(
+            [NORMAL, NORMAL + "target += -N * log(Phi((5 - mu) / sigma));"], "the term at line 4"
+        )
+
+    def test_a_constant_that_the_density_has_already_counts_once(self):
+        self.assert_equal_evidences(NORMAL, NORMAL + "target += -0.5 * N * log(2 * pi());")
+
+    def test_a_survival_function_may_be_written_out(self):
+        self.assert_equal_evidences(
+            "for (n in 1:N) if (x[n] > 4) target += exponential_lccdf(y[n] | sigma); else y[n] ~ exponential(sigma);",
+            "for (n in 1:N) target += x[n] > 4 ? -sigma * y[n] : log(sigma) - sigma * y[n];",
         )
 
     def test_a_likelihood_whose_integral_varies_is_refused(self):
