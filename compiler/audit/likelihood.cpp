@@ -88,6 +88,7 @@ class LikelihoodPlanner {
 
   [[nodiscard]] bool is_listable(const Term& term) const {
     if (is_constant(term)) return true;
+    if (term.is_rounding) return false;
     if (term.kind == Term::Kind::Rejection)
       return dependencies_.reach(term.with_steering()).parameters.empty();
     bool has_probability = false;
@@ -122,6 +123,7 @@ class LikelihoodPlanner {
     for (const Expression* probability : dependencies_.reach({&term.value}).probabilities) {
       const auto& call = std::get<ast::Call>(probability->node);
       const Dependencies::Origins origins = dependencies_.origins(call.arguments.front());
+      plan_.has_missing = plan_.has_missing || (!origins.parameters.empty() && !origins.data.empty());
       if (check::is_density(call.name) && !origins.are_unchanged && !origins.data.empty())
         plan_.transforms = true;
     }

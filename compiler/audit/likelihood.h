@@ -26,6 +26,8 @@ struct LikelihoodPlan {
   std::vector<const Term*> loose;
   /// Whether the variate of a listed density is computed from the data, not just selected from them.
   bool transforms = false;
+  /// Whether one has parameters in place of missing values.
+  bool has_missing = false;
   /// Whether a term has a mean, a maximum or the like of the data.
   bool has_statistics = false;
 };

@@ -43,7 +43,7 @@ struct Renamer {
   }
 };
 
-/// The real scalars of the data that the terms read, and the points at which loose terms take a distribution
+/// The real scalars of the data that the terms read, and the points at which they take a distribution
 /// function.
 std::vector<Expression> edges_of(const DensityTerms& density, const LikelihoodPlan& plan,
                                  const Names& variables, Expressions inputs) {
@@ -59,8 +59,12 @@ std::vector<Expression> edges_of(const DensityTerms& density, const LikelihoodPl
   }
   for (const Expression* probability : reach.probabilities) {
     const auto& call = std::get<ast::Call>(probability->node);
-    const auto point = constant_value(call.arguments.front());
-    if (point && call.name.ends_with("cdf")) edges.push_back(make.real(*point));
+    const Expression& point = call.arguments.front();
+    const auto is_varied = [&](std::string_view name) { return variables.contains(name); };
+    if (call.name.ends_with("cdf") && point.type.is_scalar() && dependencies.is_evaluable(point, {}) &&
+        std::ranges::none_of(dependencies.reach({&point}).variables, is_varied)) {
+      edges.push_back(point);
+    }
   }
   return edges;
 }

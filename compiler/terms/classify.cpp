@@ -66,10 +66,25 @@ class Classifier {
     return !dimensions(dependencies_.data(data)->type).empty();
   }
 
+  /// An interval whose two ends come from other data is a censoring.
+  void note_rounding(Term& term) {
+    const auto interval = as_interval(term.value);
+    if (!interval || interval->lower == nullptr || interval->upper == nullptr || term.scale < 0) return;
+    const auto containers = [&](const Expression* end) {
+      Names data = dependencies_.origins(*end).data;
+      std::erase_if(data, [&](std::string_view name) { return !is_container(name); });
+      return data;
+    };
+    const Names data = containers(interval->lower);
+    term.is_rounding = data.size() == 1 && data == containers(interval->upper);
+    if (term.is_rounding) density_.observed.insert(*data.begin());
+  }
+
   /// Notes the observations, and the distributions of observations and of parameters.
   void note_distributions(Term& term) {
-    term.is_loose = term.is_ambiguous = term.counts_observations = false;
+    term.is_loose = term.is_ambiguous = term.counts_observations = term.is_additional = false;
     if (term.kind != Term::Kind::Addend || is_jacobian(term)) return;
+    note_rounding(term);
     for (const Expression* probability : dependencies_.reach({&term.value}).probabilities) {
       if (is_tail(probability) || (term.scale < 0 && !dependencies_.has_parameters(*probability))) continue;
       const Dependencies::Origins origins = dependencies_.origins(variate_of(probability));
@@ -187,9 +202,9 @@ class Classifier {
     });
     term.is_loose = term.kind == Term::Kind::Addend && std::ranges::all_of(reach.probabilities, is_tail);
     // Beside a density of the library, it may be the normaliser of a truncation.
-    const bool has_priors = std::ranges::none_of(reach.parameters, is_bare);
+    term.is_additional = term.is_loose && std::ranges::none_of(reach.parameters, is_bare);
     term.counts_observations = term.is_loose && !has_bare_container && counts_observations(term);
-    if (term.counts_observations && (is_written_out_ || has_priors)) {
+    if (term.counts_observations && (is_written_out_ || term.is_additional)) {
       term.role = Likelihood;
       return;
     }

@@ -53,6 +53,10 @@ struct Term {
   bool is_ambiguous = false;
   /// Of a loose or constant term: it depends on how many observations there are.
   bool counts_observations = false;
+  /// Of a loose term: each of its parameters has a density without it.
+  bool is_additional = false;
+  /// It is the probability of an interval around an observation, which was rounded.
+  bool is_rounding = false;
 
   /// The value, factors and truncation bounds.
   [[nodiscard]] Expressions expressions() const;

@@ -123,15 +123,18 @@ class Tallies {
       const bool is_first_discrete = probabilities(first) > probabilities(second);
       const ModelFindings& discrete = is_first_discrete ? first : second;
       const ModelFindings& continuous = is_first_discrete ? second : first;
-      fail_at(continuous.likelihood_at,
-              fmt::format(
-                  "'{}' gives a probability to {:.10g} of the {}, and '{}' gives them a density. Their ratio "
-                  "would depend on the unit\n  Give each a probability here too, with the width h of a "
-                  "recorded value and the model's distribution D:\n    target += log_diff_exp(D_lcdf(y[n] + "
-                  "h / 2 | ...), "
-                  "D_lcdf(y[n] - h / 2 | ...));",
-                  discrete.name, probabilities(discrete) - probabilities(continuous),
-                  discrete.observations->description(), continuous.name));
+      const bool are_all_discrete = probabilities(discrete) > discrete.observations->count() - 1e-3;
+      const char* form = are_all_discrete
+                             ? "target += log_diff_exp(D_lcdf(y[n] + 0.5 | ...), D_lcdf(y[n] - 0.5 | ...));"
+                             : "if (y[n] == 0) target += D_lcdf(least_recordable | ...); else y[n] ~ D(...);";
+      fail_at(
+          continuous.likelihood_at,
+          fmt::format(
+              "'{}' gives a probability to {:.10g} of the {}, and '{}' gives them a density. Their ratio "
+              "would depend on the unit\n"
+              "  Give them a probability here too. With the distribution D, the discretised form is:\n    {}",
+              discrete.name, probabilities(discrete) - probabilities(continuous),
+              discrete.observations->description(), continuous.name, form));
     }
     const auto describe = [](const ModelFindings& model) {
       const std::string text =

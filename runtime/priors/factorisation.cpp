@@ -125,9 +125,18 @@ LogFunction Factorisation::factor_of(std::size_t observation) {
   };
 }
 
+bool Factorisation::are_within(std::size_t guess) const {
+  return std::ranges::all_of(described_, [&](std::size_t observation) {
+    const Support& support = support_of(likelihood_.variable_of(observation), guess);
+    const double value = likelihood_.observed()[observation];
+    // A zero may yet be an atom.
+    return support.span.contains(value) || (value == 0 && !support.is_discrete);
+  });
+}
+
 double Factorisation::log_mass(std::size_t guess) {
   constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
-  if (described_.empty() || (changes_layout_ && !is_shared_)) return unknown;
+  if (described_.empty() || (changes_layout_ && !is_shared_) || !are_within(guess)) return unknown;
   double total = 0;
   for (std::size_t term = 0; term < owners_.size(); ++term)
     total += is_shared_ || owners_[term] == nobody ? likelihood_.terms()[term] : 0;
@@ -173,6 +182,7 @@ double Factorisation::log_mass_of_one(std::size_t guess) {
   if (described_.empty() || is_shared_ || !likelihood_.loose().empty() ||
       std::ranges::count(owners_, nobody) > 0)
     return 0;
+  if (!are_within(guess)) return std::numeric_limits<double>::quiet_NaN();
   const std::size_t first = described_.front();
   const Support& support = support_of(likelihood_.variable_of(first), guess);
   return support.has_censored ? 0 : likelihood_.integrate(first, support, factor_of(first)).log_mass;

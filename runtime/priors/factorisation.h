@@ -35,6 +35,7 @@ class Factorisation {
   void scan(std::size_t observation);
   [[nodiscard]] bool is_additive();
   void order_described(const std::vector<std::size_t>& scanned);
+  [[nodiscard]] bool are_within(std::size_t guess) const;
   LogFunction factor_of(std::size_t observation);
 
   static constexpr std::size_t nobody = ~std::size_t{0};

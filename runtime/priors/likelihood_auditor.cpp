@@ -63,11 +63,33 @@ LikelihoodAuditor::LikelihoodAuditor(Subject& subject) : subject_(subject) {
   plain_ = {.alternatives = {{std::move(observations)}}, .location = first_likelihood(subject.density)};
 }
 
+/// A term on parameters that have their priors is likelihood if it normalises the library's densities on part
+/// of their support.
+void LikelihoodAuditor::claim_normalisers() {
+  std::vector<Term*> tried;
+  for (Term& term : subject_.density.terms) {
+    if (term.is_additional && term.role == TermRole::Prior) tried.push_back(&term);
+  }
+  if (tried.empty() || !plan_.integrated.empty() || subject_.density.observed.empty()) return;
+  for (Term* term : tried) term->role = TermRole::Likelihood;
+  const audit::LikelihoodPlan plan = audit::plan_likelihood(subject_.density, true);
+  const Readings readings = WrittenLikelihood(subject_, plan).read(false);
+  for (Term* term : tried) {
+    const auto position = static_cast<std::size_t>(std::ranges::find(plan.loose, term) - plan.loose.begin());
+    if (readings.found.empty() || !readings.found.front().has_loose[position]) {
+      term->role = TermRole::Prior;
+    } else {
+      plain_.reset();
+    }
+  }
+  if (!plain_) plan_ = audit::plan_likelihood(subject_.density, false);
+}
+
 std::optional<Listing> LikelihoodAuditor::list() {
   if (plan_.listed.empty()) return Listing();
   try {
     if (!listed_) listed_.emplace(subject_, plan_.listed);
-    std::optional<Listing> listing = listed_->read();
+    std::optional<Listing> listing = listed_->read(plan_.has_missing);
     // A sum that starts at the largest observation leaves out terms that only other observations would have.
     if (!listing || (plan_.has_statistics && std::abs(listing->log_mass) > audit::tolerance))
       return std::nullopt;
@@ -149,6 +171,7 @@ void LikelihoodAuditor::integrate(const Listing& listing, LikelihoodFindings& fi
 }
 
 LikelihoodFindings LikelihoodAuditor::audit() {
+  if (std::exchange(is_first_, false)) claim_normalisers();
   if (plain_) return *plain_;
   std::optional<Listing> listing = list();
   if (!listing) {

@@ -42,6 +42,7 @@ class LikelihoodAuditor {
   [[nodiscard]] bool is_costly() const { return !plan_.integrated.empty(); }
 
  private:
+  void claim_normalisers();
   std::optional<Listing> list();
   void undo_transformation(Listing& listing, LikelihoodFindings& findings) const;
   void integrate(const Listing& listing, LikelihoodFindings& findings);
@@ -53,6 +54,7 @@ class LikelihoodAuditor {
   std::optional<WrittenLikelihood> written_;
   /// Where every term is one of the library's densities, of all of one variable.
   std::optional<LikelihoodFindings> plain_;
+  bool is_first_ = true;
   bool has_roles_ = false;
 };
 

@@ -73,7 +73,7 @@ std::optional<Listing> ListedLikelihood::read_at(Evaluator& evaluator, std::vect
   return listing;
 }
 
-std::optional<Listing> ListedLikelihood::read() {
+std::optional<Listing> ListedLikelihood::read(bool has_missing) {
   const std::unique_ptr<Evaluator> whole = subject_.open(*subject_.model.compiled);
   const std::unique_ptr<Evaluator> evaluator = subject_.open(*model_);
   Random random(0, 0);
@@ -84,7 +84,17 @@ std::optional<Listing> ListedLikelihood::read() {
     return std::nullopt;
   // The gradient is taken backwards, and a mixture notes a value once for each component.
   first->observations.values = tally(std::move(first->observations.values));
-  if (!are_same(first->observations.values, tally(second->observations.values))) return std::nullopt;
+  std::vector<Observation> others = tally(second->observations.values);
+  const auto keep_shared = [](std::vector<Observation>& values, const std::vector<Observation>& with) {
+    std::erase_if(values, [&](const Observation& each) {
+      return !std::ranges::binary_search(with, each.value, {}, &Observation::value);
+    });
+  };
+  if (has_missing) {
+    keep_shared(first->observations.values, others);
+    keep_shared(others, first->observations.values);
+  }
+  if (!are_same(first->observations.values, others)) return std::nullopt;
   return first;
 }
 

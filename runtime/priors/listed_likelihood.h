@@ -23,7 +23,8 @@ class ListedLikelihood {
   ListedLikelihood(const Subject& subject, std::span<const Term* const> terms);
 
   /// For the subject's member. Empty if the terms do not weigh the probabilities as a likelihood does.
-  std::optional<Listing> read();
+  /// With `has_missing`, values that change with the parameters are no observations.
+  std::optional<Listing> read(bool has_missing);
 
  private:
   struct Notes;

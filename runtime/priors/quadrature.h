@@ -16,6 +16,7 @@ struct Span {
   double lower = -infinity;
   double upper = infinity;
 
+  [[nodiscard]] bool contains(double value) const { return lower <= value && value <= upper; }
   bool operator==(const Span&) const = default;
 };
 

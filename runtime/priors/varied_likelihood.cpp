@@ -36,7 +36,7 @@ bool is_atom(const LogFunction& function, double value, const Span& span, double
   const double step = std::max(std::abs(value) * 1e-13, spread * 1e-30);
   return std::isfinite(height) &&
          std::ranges::none_of(std::array{value - step, value + step}, [&](double beside) {
-           return beside >= span.lower && beside <= span.upper && std::abs(function(beside) - height) < 1e-4;
+           return span.contains(beside) && std::abs(function(beside) - height) < 1e-4;
          });
 }
 
@@ -64,15 +64,16 @@ void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const 
   if (values.empty()) return;
   const auto [least, most] = std::ranges::minmax(values);
   variable.spread = most > least ? most - least : std::max(std::abs(most), 1e-3);
-  const auto add = [&, least = least, most = most](const Support& support) {
-    if (support.span.lower <= least && most <= support.span.upper &&
-        support.span.lower < support.span.upper && std::ranges::count(variable.supports, support) == 0) {
+  const auto add = [&](const Support& support) {
+    if (support.span.lower < support.span.upper && support.span.lower <= most &&
+        least <= support.span.upper && std::ranges::count(variable.supports, support) == 0) {
       variable.supports.push_back(support);
     }
   };
   const Span declared{evaluator_.output(variable.name + audit::lower_suffix).front(),
                       evaluator_.output(variable.name + audit::upper_suffix).front()};
   variable.atoms = {0, 1};
+  variable.has_zero = std::ranges::count(values, 0.0) > 0;
   if (variable.is_integer) variable.atoms = {least, most};
   if (!variable.is_integer) {
     for (const Span& span : {declared, Span(), Span{0, infinity}, Span{0, 1}}) add({span});
@@ -87,7 +88,8 @@ void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const 
   if (!std::ranges::all_of(values, [](double value) { return value == std::floor(value); })) return;
   const Span counts{std::ceil(std::max(declared.lower, least < 0 ? -infinity : 0)),
                     std::floor(declared.upper)};
-  for (const Span& span : {counts, Span{0, infinity}, Span{1, infinity}, Span{0, 1}}) add({span, true});
+  for (const Span& span : {counts, Span{0, infinity}, Span{1, infinity}, Span{0, 1}, Span()})
+    add({span, true});
   if (std::ranges::count(terms_, 0.0) > 0) add({.span = counts, .is_discrete = true, .has_missing = true});
   add({.span = {0, infinity}, .is_discrete = true, .lacks_factorial = true});
 }
@@ -146,17 +148,20 @@ ObservationMass VariedLikelihood::integrate(std::size_t observation, const Suppo
   const VariedVariable& variable = variable_of(observation);
   const double width = variable.spread / 64;
   // Off the observed value, which may be an atom.
-  const double centre = value + (value < support.span.upper - width ? width : -width) / 1024;
+  const double near = std::clamp(value, support.span.lower, support.span.upper);
+  const double centre = near + (near < support.span.upper - width ? width : -width) / 1024;
   ObservationMass mass{
       log_integral(function, support.span,
                    {.centre = centre, .width = width, .ratio = is_small() ? 1.3 : 4, .reach = 256})};
   for (const double atom : variable.atoms) {
-    if (atom < support.span.lower || atom > support.span.upper ||
-        !is_atom(function, atom, support.span, variable.spread))
-      continue;
+    // A zero may stand for all that is below a limit of detection.
+    const bool is_inside = support.span.contains(atom);
+    if (!is_inside && (atom != 0 || !variable.has_zero)) continue;
+    if (!is_atom(function, atom, is_inside ? support.span : Span(), variable.spread)) continue;
     mass.log_mass = log_add(mass.log_mass, function(atom));
     mass.has_density = mass.has_density && atom != value;
   }
+  if (mass.has_density && !support.span.contains(value)) mass.log_mass = std::nan("");
   return mass;
 }
 

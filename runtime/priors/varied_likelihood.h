@@ -35,6 +35,7 @@ struct VariedVariable {
   std::vector<Support> supports;
   /// Where a continuous one may have a probability, and the values of a discrete one that may be codes.
   std::vector<double> atoms;
+  bool has_zero = false;
 };
 
 /// The integral over one observation.

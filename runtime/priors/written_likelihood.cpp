@@ -86,8 +86,10 @@ class Reader {
       }
     }
     // A truncated support may need every loose term, where the whole line does without.
-    std::ranges::stable_partition(result_.found,
-                                  [&](const Reading& each) { return each.has_loose == roles_; });
+    std::ranges::stable_sort(result_.found, {}, [&](const Reading& each) {
+      return std::inner_product(roles_.begin(), roles_.end(), each.has_loose.begin(), 0, std::plus(),
+                                std::not_equal_to());
+    });
     return std::move(result_);
   }
 
@@ -143,7 +145,8 @@ class Reader {
     };
     for (const Support& window : likelihood_.variables().front().supports) {
       const double length = window.span.upper - window.span.lower;
-      if (window.is_discrete || !std::isfinite(length)) continue;
+      const auto is_within = [&](double value) { return window.span.contains(value); };
+      if (window.is_discrete || !std::isfinite(length) || !std::ranges::all_of(observed, is_within)) continue;
       const std::vector<Sample> samples = sample([&] {
         const Panels panels{
             .centre = window.span.lower + length / 2, .width = length / 256, .ratio = 1.1, .reach = 2048};

@@ -13,7 +13,8 @@ from command import run, summary
 Y = [0.9, 1.7, 0.4, 2.2, 1.3, 0.8, 3.1]
 K = [0, 2, 1, 0, 4, 3, 1]
 DATA = {"N": 7, "y": Y, "k": K, "x": [1, 3, 2, 5, 4, 7, 6.5], "z": [math.log(y) for y in Y], "w": Y[::-1]}
-HEAD = """data { int N; vector[N] y; array[N] int k; vector[N] x; vector[N] z; vector[N] w; }
+DATA["h"] = [0, *Y[1:-1], 0]
+HEAD = """data { int N; vector[N] y; array[N] int k; vector[N] x; vector[N] z; vector[N] w; vector[N] h; }
 parameters { real mu; real<lower=0> sigma; }
 model { mu ~ normal(0, 1); sigma ~ lognormal(0, 0.5);
 """
@@ -98,6 +99,32 @@ class Observations(unittest.TestCase):
         self.assert_refused(
             [NORMAL, NORMAL + "target += -N * log(Phi((5 - mu) / sigma));"], "the term at line 4"
         )
+
+    def test_a_normaliser_is_not_taken_for_a_prior(self):
+        self.assert_equal_evidences(
+            "for (n in 2:3) k[n] ~ poisson(sigma) T[1, ];",
+            "k[2:3] ~ poisson(sigma); target += -2 * log1m_exp(-sigma);",
+        )
+
+    def test_the_discretised_form_compares_with_counts(self):
+        rounded = "log_diff_exp(normal_lcdf(k[n] + 0.5 | mu, sigma), normal_lcdf(k[n] - 0.5 | mu, sigma))"
+        files = files_of([POISSON, f"for (n in 1:N) target += {rounded};"])
+        done = run(files | {"d.json": DATA}, "validate", *files, "--data", "d.json")
+        self.assertRegex(done.stdout, "normalised +7 values of 'k', checked by integration")
+
+    def test_a_limit_of_detection_compares_with_a_hurdle(self):
+        loop = "for (n in 1:N) if (h[n] == 0) target += {}; else target += {} exponential_lpdf(h[n] | sigma);"
+        hurdle = loop.format("log_inv_logit(mu)", "log1m_inv_logit(mu) +")
+        self.assert_refused([hurdle, "h ~ exponential(sigma);"], "to 2 of the 7", "least_recordable")
+        files = files_of([hurdle, loop.format("exponential_lcdf(0.05 | sigma)", "")])
+        done = run(files | {"d.json": DATA}, "validate", *files, "--data", "d.json")
+        self.assertEqual(done.stdout.count("normalised   7 values of 'h'"), 2, done.stdout + done.stderr)
+
+    def test_a_missing_value_that_is_a_parameter_is_no_observation(self):
+        files = files_of(["y[:6] ~ normal(mu, sigma);", "append_row(y[:6], lost) ~ normal(mu, sigma);"])
+        files["m1.stan"] = files["m1.stan"].replace("real mu;", "real mu; real lost;")
+        found = summary(files | {"d.json": DATA}, "evidence", *files, "--data", "d.json")["logEvidence"]
+        self.assertAlmostEqual(found["m0"]["estimate"], found["m1"]["estimate"], delta=0.04)
 
     def test_a_constant_that_the_density_has_already_counts_once(self):
         self.assert_equal_evidences(NORMAL, NORMAL + "target += -0.5 * N * log(2 * pi());")
