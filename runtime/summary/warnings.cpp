@@ -62,10 +62,16 @@ void warn_of_visits(bool confirmed, RunSummary& summary) {
     const bool diffuse = summary.models_visited > 2 &&
                          summary.models[1].posterior.probability < thresholds.rare &&
                          summary.model_changes >= thresholds.many_changes;
+    // Each chain of a subset family starts at random and searches on its own. All came to one member, and
+    // the density itself refused to leave it.
+    const bool decisive =
+        summary.kind == SpaceKind::Subset && summary.models_visited == 1 && summary.chains > 1 &&
+        std::ranges::any_of(summary.moves,
+                            [](const MoveCounts& move) { return move.invalid < move.attempts; });
     warnings.push_back({summary.models_visited == 1
                             ? "There was no round trip: every draw is from the same model."
                             : "There was no round trip between the two most visited models.",
-                        !confirmed && !diffuse});
+                        !confirmed && !diffuse && !decisive});
   }
   for (const MoveCounts& move : summary.moves) {
     if (100 * move.accepts >= move.attempts) continue;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "jrjc/error.h"
 #include "support/running_moments.h"
 
 namespace jrjc::family {
@@ -20,6 +21,11 @@ constexpr struct ExpansionSettings {
   /// whose inclusion is guessed above the third. Each pair of them costs two gradients.
   std::size_t least_promising = 32, most_promising = 128;
   double promising_inclusion = 0.02;
+  /// A wide core has every candidate if they have no more terms than the first number. It measures a
+  /// candidate against the second number of others at once.
+  std::size_t most_wide_terms = 1000, wide_batch = 48;
+  /// Its secants are shortened by this factor, since their errors would hide a near dependence.
+  double wide_secant = 0.25;
   /// Of a secant, before anything is known of its coordinate's scale.
   double first_step = 0.1;
   /// A secant is tried until its step spans between these numbers of conditional standard deviations.
@@ -61,8 +67,14 @@ bool has(std::span<const Candidate> chosen, Candidate candidate) {
 
 }  // namespace
 
-ExpansionFit::ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& origin)
-    : family_(family), origin_(origin), inclusion_(origin.inclusion), reference_(family), probe_(family) {
+ExpansionFit::ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& origin, Core core)
+    : family_(family),
+      origin_(origin),
+      core_(core),
+      batch_(core == Core::Wide ? settings.wide_batch : 1),
+      inclusion_(origin.inclusion),
+      reference_(family),
+      probe_(family) {
   reference_.chosen = origin.chosen;
   reference_.state.point = origin.point;
   expansion_.width = family.slots.size();
@@ -76,7 +88,11 @@ bool ExpansionFit::enter(Candidate first, Candidate second, Candidate without) {
     if (candidate != nobody && !has(chosen, candidate))
       chosen.insert(std::ranges::lower_bound(chosen, candidate), candidate);
   }
-  if (chosen.size() > family_.largest_runnable || !probe_.select()) return false;
+  return chosen.size() <= family_.largest_runnable && select_probe();
+}
+
+bool ExpansionFit::select_probe() {
+  if (!probe_.select()) return false;
   probe_.copy_point(reference_);
   gradient_.resize(probe_.state.point.size());
   column_.resize(probe_.state.point.size());
@@ -111,11 +127,24 @@ std::optional<ExpansionFit::Secant> ExpansionFit::tuned_secant(std::size_t posit
     const double sds = step * std::sqrt(found->curvature);
     if ((sds > settings.shortest_secant && sds < settings.longest_secant) ||
         trial == settings.most_secant_trials)
-      return found;
+      return core_ == Core::Wide ? secant(position, step * settings.wide_secant) : found;
     // Far out, the curvature may have grown exponentially.
     step /= trial == 1 ? std::min(sds, 100.0) : std::pow(std::min(sds, 100.0), 0.7);
   }
   return std::nullopt;
+}
+
+void ExpansionFit::round_corner(std::size_t position, double step, Secant& found) {
+  // Over so short a step only a corner changes the slope: by twice the rate of a Laplace prior.
+  constexpr double shortening = 1e-6;
+  const std::vector<double> column = column_;
+  const std::optional<Secant> close = secant(position, step * shortening);
+  column_ = column;
+  const double rate = close ? close->curvature * step * shortening : 0;
+  const double rest = found.curvature - rate / step;
+  if (!close || !(close->curvature > 2 * found.curvature && rest > 0)) return;
+  found.value += rate * step / 2;
+  column_[position] = found.curvature = rest + rate * rate / 2;
 }
 
 /// A coordinate that is a scale in disguise notices a candidate even at zero.
@@ -222,8 +251,10 @@ bool ExpansionFit::measure_at_zero(Candidate candidate) {
   for (std::size_t slot = 0; slot < width; ++slot) {
     const Term term = first + slot;
     if (candidate > 0) steps_[term] = steps_[term - width];
-    const std::optional<Secant> found = tuned_secant(probe_.slot_at(candidate, slot), steps_[term]);
+    std::optional<Secant> found = tuned_secant(probe_.slot_at(candidate, slot), steps_[term]);
     if (!found) return false;
+    if (core_ == Core::Wide)
+      round_corner(probe_.slot_at(candidate, slot), steps_[term] * settings.wide_secant, *found);
     value += found->value / static_cast<double>(width);
     diagonal[slot] = found->curvature;
     expansion.slopes[term] = found->slope;
@@ -329,28 +360,70 @@ void ExpansionFit::choose_core() {
   std::ranges::sort(promising_, {}, [&](Candidate each) { return std::pair(-inclusion_[each], each); });
   const auto worthy = std::ranges::count_if(
       promising_, [&](Candidate each) { return inclusion_[each] > settings.promising_inclusion; });
-  promising_.resize(std::min(
-      promising_.size(),
-      std::clamp(static_cast<std::size_t>(worthy), settings.least_promising, settings.most_promising)));
+  std::size_t wanted =
+      std::clamp(static_cast<std::size_t>(worthy), settings.least_promising, settings.most_promising);
+  if (core_ == Core::Wide) {
+    const bool has_room = inclusion_.size() * expansion_.width <= settings.most_wide_terms;
+    wanted = has_room ? inclusion_.size() : settings.most_promising;
+  }
+  promising_.resize(std::min(promising_.size(), wanted));
   partial_.resize(promising_.size() * expansion_.width * promising_.size() * expansion_.width);
+}
+
+/// The entries of one promising candidate with `count` others. Returns false if the program will not have
+/// them all at once.
+bool ExpansionFit::measure_batch(std::size_t place, std::size_t first, std::size_t count) {
+  const std::size_t width = expansion_.width;
+  const std::size_t size = promising_.size() * width;
+  if (count == 1) {
+    if (!enter(promising_[place], promising_[first])) return false;
+  } else {
+    probe_.chosen = reference_.chosen;
+    probe_.chosen.push_back(promising_[place]);
+    for (std::size_t i = 0; i < count; ++i) probe_.chosen.push_back(promising_[first + i]);
+    std::ranges::sort(probe_.chosen);
+    if (!select_probe()) return false;
+  }
+  for (std::size_t slot = 0; slot < width; ++slot) {
+    const Term term = expansion_.term(promising_[place], slot);
+    const double step = steps_[term] * (core_ == Core::Wide ? settings.wide_secant : 1);
+    if (!secant(probe_.slot_at(promising_[place], slot), step)) return false;
+    const std::size_t row = place * width + slot;
+    for (std::size_t column = first * width; column < (first + count) * width; ++column) {
+      const Candidate other = promising_[column / width];
+      partial_[row * size + column] = partial_[column * size + row] =
+          column_[probe_.slot_at(other, column % width)] -
+          expansion_.through_base(term, expansion_.term(other, column % width));
+    }
+  }
+  return true;
 }
 
 void ExpansionFit::measure_pairs(std::size_t place) {
   const std::size_t width = expansion_.width;
-  const std::size_t size = promising_.size() * width;
-  for (std::size_t other = 0; other <= place; ++other) {
-    if (other != place && !enter(promising_[place], promising_[other])) continue;
-    for (std::size_t slot = 0; slot < width; ++slot) {
-      const Term term = expansion_.term(promising_[place], slot);
-      if (other != place && !secant(probe_.slot_at(promising_[place], slot), steps_[term])) continue;
-      for (std::size_t k = 0; k < width; ++k) {
-        const double entry = other == place ? expansion_.with_own[term * width + k]
-                                            : column_[probe_.slot_at(promising_[other], k)];
-        const std::size_t row = place * width + slot;
-        const std::size_t column = other * width + k;
-        partial_[row * size + column] = partial_[column * size + row] =
-            entry - expansion_.through_base(term, expansion_.term(promising_[other], k));
-      }
+  const Term own = expansion_.term(promising_[place], 0);
+  for (std::size_t i = 0; i < width; ++i) {
+    for (std::size_t k = 0; k <= i; ++k) {
+      const std::size_t row = place * width + i;
+      const std::size_t column = place * width + k;
+      const std::size_t size = promising_.size() * width;
+      partial_[row * size + column] = partial_[column * size + row] =
+          expansion_.with_own[(own + i) * width + k] - expansion_.through_base(own + i, own + k);
+    }
+  }
+  for (std::size_t first = 0; first < place;) {
+    const std::size_t count = std::min(batch_, place - first);
+    bool measured = false;
+    try {
+      measured = measure_batch(place, first, count);
+    } catch (const InputError&) {
+      // A batch may be larger than any member that the program was written for.
+      if (count == 1) throw;
+    }
+    if (measured || count == 1) {
+      first += count;
+    } else {
+      batch_ = count / 2;
     }
   }
 }

@@ -26,8 +26,11 @@ struct ExpansionOrigin {
 /// that is spelled. It takes two gradients for each slot of each candidate, and for each pair in the core.
 class ExpansionFit {
  public:
-  /// Both must outlive it.
-  ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& origin);
+  /// A wide core is for a search: it has every candidate, unless there are too many for that.
+  enum class Core : std::uint8_t { Promising, Wide };
+
+  /// `family` and `origin` must outlive it.
+  ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& origin, Core core = Core::Promising);
 
   /// Does a little more of the work.
   void advance();
@@ -49,10 +52,13 @@ class ExpansionFit {
 
   bool enter(Candidate first = Marginal::nobody, Candidate second = Marginal::nobody,
              Candidate without = Marginal::nobody);
+  bool select_probe();
   /// Leaves the mean of the two gradients in `gradient_`, and the column of H in `column_`.
   std::optional<Secant> secant(std::size_t position, double step);
   /// Also tunes `step` to about one standard deviation.
   std::optional<Secant> tuned_secant(std::size_t position, double& step);
+  /// For a wide core, at zero: a corner of the prior there counts as a normal prior of the same variance.
+  void round_corner(std::size_t position, double step, Secant& found);
 
   void choose_linear_terms();
   void measure_base();
@@ -62,11 +68,15 @@ class ExpansionFit {
   void assume_neutral(Candidate candidate);
   void score(Candidate candidate);
   void choose_core();
+  bool measure_batch(std::size_t place, std::size_t first, std::size_t count);
   void measure_pairs(std::size_t place);
   void complete_core();
 
   const SubsetFamily& family_;
   const ExpansionOrigin& origin_;
+  Core core_;
+  /// How many others a candidate meets in one member.
+  std::size_t batch_;
   Stage stage_ = Stage::Base;
   std::size_t next_ = 0;
   Expansion expansion_;

@@ -41,15 +41,32 @@ bool select_first(std::span<const Candidate> order, std::size_t size, Subset& su
   return subset.select();
 }
 
-/// The one axis along which `larger` has one more entry than `smaller`, and as many as there are candidates.
+/// The size that the program accepts, if there is just one. No flip could cross a gap between two.
+std::optional<std::size_t> only_size(std::span<const Candidate> order, const SubsetPrior& prior,
+                                     Subset& subset) {
+  std::vector<std::size_t> accepted;
+  for (std::size_t size = prior.always.size();
+       size <= std::min(prior.max_size, prior.always.size() + largest_tried_size); ++size) {
+    if (select_first(order, size, subset)) accepted.push_back(size);
+  }
+  if (accepted.size() != 1 || accepted.front() == prior.always.size()) return std::nullopt;
+  return accepted.front();
+}
+
+/// The one axis that has as many entries as `larger` has candidates, and `growth` more than in `smaller`.
 template <class Length>
 std::optional<std::size_t> candidate_axis(const std::vector<Length>& smaller,
-                                          const std::vector<Length>& larger, std::size_t larger_size) {
+                                          const std::vector<Length>& larger, std::size_t larger_size,
+                                          std::size_t growth) {
+  std::optional<std::size_t> found;
   for (std::size_t axis = 0; axis < larger.size(); ++axis) {
     std::vector<Length> expected = larger;
-    if (static_cast<std::size_t>(expected[axis]--) == larger_size && expected == smaller) return axis;
+    expected[axis] -= static_cast<Length>(growth);
+    if (static_cast<std::size_t>(larger[axis]) != larger_size || expected != smaller) continue;
+    if (found) return std::nullopt;
+    found = axis;
   }
-  return std::nullopt;
+  return found;
 }
 
 void read_candidate_axes(const JsonNode& per_candidate, const Subset& smaller, const Subset& larger,
@@ -62,7 +79,8 @@ void read_candidate_axes(const JsonNode& per_candidate, const Subset& smaller, c
         static_cast<std::size_t>(std::ranges::find(after, name.string(), &Variable::name) - after.begin());
     if (i == after.size())
       name.refuse(fmt::format("the program has no parameter '{}'", printable(name.text)));
-    family.candidate_axes[i] = candidate_axis(before[i].shape, after[i].shape, larger.chosen.size());
+    family.candidate_axes[i] = candidate_axis(before[i].shape, after[i].shape, larger.chosen.size(),
+                                              larger.chosen.size() - smaller.chosen.size());
     if (family.candidate_axes[i]) continue;
     name.refuse(fmt::format("'{}' ({}) must have exactly one dimension of the size {}", name.text,
                             after[i].location, family.member_variables[0]));
@@ -189,9 +207,11 @@ Space load_subset_family(const Request& request) {
     }
     if (step.value_or(0) < 2 && size > least && select_first(order, size - 1, smaller)) step = size;
   }
+  const std::size_t growth = step ? 1 : 0;
+  if (!step) step = only_size(order, prior, smaller);
   if (!step)
     manifest.refuse("the program accepts no two neighbouring sizes: " + larger.evaluator->last_rejection());
-  select_first(order, *step - 1, smaller);
+  select_first(order, *step - growth, smaller);
   select_first(order, *step, larger);
   family->fallback = larger.chosen;
   family->bound.parameters = parameters_of(*larger.evaluator);

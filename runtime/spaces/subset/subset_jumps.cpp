@@ -19,9 +19,6 @@ struct Spread {
 constexpr std::array<Spread, 4> spreads{
     {{0.8, true, 1}, {0.1, true, 2.5}, {0.06, false, 1.5}, {0.04, false, 8}}};
 
-/// One step of a walk in this many is for a collinear pair, if there are any.
-constexpr std::size_t steps_per_pair_flip = 8;
-
 /// In the expansion's standard deviations.
 constexpr double longest_newton_step = 30;
 
@@ -38,7 +35,6 @@ double log_density_of(std::span<const double> values, std::span<const double> me
 void SubsetJumps::learn(const Expansion& expansion, std::span<const double> inclusion) {
   expansion_ = &expansion;
   flips_.learn(inclusion);
-  collinear_ = find_collinear_pairs(expansion, family_->prior);
 }
 
 void SubsetJumps::stand_at(const Subset& current) { marginal_.reset(*expansion_, current.chosen); }
@@ -93,35 +89,10 @@ JumpDecision SubsetJumps::conclude(Subset& current, double log_selection, double
   return decision;
 }
 
-void SubsetJumps::flip_pair(Random& random) {
-  const auto [first, second] = collinear_[random.index(collinear_.size())];
-  const bool drops = flips_.has(first);
-  if (flips_.has(second) != drops) return;
-  const SubsetPrior& prior = family_->prior;
-  std::vector<Candidate>& chosen = proposed_.chosen;
-  flips_.write_chosen(chosen);
-  const double before = walker_.log_mass() + prior.log_probability(chosen);
-  spare_ = walker_;
-  for (const Candidate candidate : {first, second}) {
-    const auto place = std::ranges::lower_bound(chosen, candidate);
-    drops ? chosen.erase(place) : chosen.insert(place, candidate);
-    drops ? spare_.drop(candidate) : spare_.add(candidate);
-  }
-  if (!prior.allows(chosen) ||
-      !(spare_.log_mass() + prior.log_probability(chosen) - before > -random.exponential()))
-    return;
-  std::swap(walker_, spare_);
-  flips_.stand_at(chosen);
-}
-
 std::optional<JumpDecision> SubsetJumps::walk(std::int64_t steps, Subset& current, Random& random) {
   flips_.stand_at(current.chosen);
   walker_ = marginal_;
   for (Flip flip; steps > 0; --steps) {
-    if (!collinear_.empty() && random.index(steps_per_pair_flip) == 0) {
-      flip_pair(random);
-      continue;
-    }
     if (!flips_.draw(random, flip)) continue;
     const double log_ratio = walker_.gain(flip.out, flip.in, spare_) + flip.prior_gain +
                              flip.log_reverse_selection - flip.log_selection;

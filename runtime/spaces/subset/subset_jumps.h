@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "runtime/jumps/jump_plan.h"
-#include "runtime/spaces/subset/collinear_pairs.h"
 #include "runtime/spaces/subset/flips.h"
 
 namespace jrjc::family {
@@ -43,8 +42,6 @@ class SubsetJumps {
     std::vector<double> values, means, sds;
   };
 
-  /// A step of the walk that adds or drops both of a collinear pair.
-  void flip_pair(Random& random);
   /// Prepares both sides of a jump to `proposed_.chosen`. Returns false if the program rejects that member.
   bool prepare(const Subset& current);
   void place(const Side& side, std::span<const double> values, const Subset& subset, std::span<double> point);
@@ -55,7 +52,6 @@ class SubsetJumps {
   const SubsetFamily* family_;
   const Expansion* expansion_ = nullptr;
   Flips flips_;
-  std::vector<CandidatePair> collinear_;
   Marginal marginal_, walker_, spare_;
   Subset proposed_;
   Side leaving_, arriving_;

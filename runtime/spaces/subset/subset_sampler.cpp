@@ -4,6 +4,7 @@
 
 #include "jrjc/error.h"
 #include "runtime/spaces/subset/expansion_fit.h"
+#include "runtime/spaces/subset/peak_jumps.h"
 #include "runtime/spaces/subset/subset_jumps.h"
 #include "runtime/spaces/subset/subset_kernel.h"
 #include "support/running_moments.h"
@@ -17,6 +18,9 @@ constexpr struct SubsetSettings {
   std::size_t starting_flips = 8;
   /// The first few fits follow a chain that is still in its transient.
   std::size_t transient_fits = 4;
+  /// The search for peaks comes before the last of those. It is repeated from wherever it takes the chain,
+  /// since other scales suit other subsets.
+  int most_searches = 3;
   /// How much of one fit's guess at inclusion the next keeps.
   double memory = 0.3;
   /// The length of a walk is tuned to this rate of acceptance.
@@ -35,7 +39,7 @@ constexpr struct SubsetSettings {
 
 constexpr std::size_t most_kept_layouts = 4096;
 
-enum Kind : std::uint8_t { Walk, SingleFlip };
+enum Kind : std::uint8_t { Walk, SingleFlip, Switch };
 
 /// What the chain has done in one adaptation window.
 struct Window {
@@ -66,6 +70,7 @@ class SubsetChain final : public SpaceChain {
         current_(*family_),
         kernel_(*family_, current_),
         jumps_(*family_),
+        peaks_(*family_),
         walk_tuner_(settings.shortest_walk, settings.target_walk_accept),
         window_(*family_) {
     origin_.inclusion.resize(family_->prior.candidates());
@@ -80,8 +85,10 @@ class SubsetChain final : public SpaceChain {
         })};
     const Stage choose = Stage::once([this](Random&) { begin_fit(); }).ensuring([this] { return fits_ > 0; });
     const Stage fit{1, [this](std::int64_t, Random&) { return advance_fit() ? 1.0 : 0.0; }};
-    for (const Stage& window : adaptation_windows(family_->options.warmup))
+    for (std::size_t count = 0; const Stage& window : adaptation_windows(family_->options.warmup)) {
+      if (++count == settings.transient_fits) stages.push_back(Stage::once([this](Random&) { search(); }));
       stages.insert(stages.end(), {choose, fit, window});
+    }
     stages.push_back(Stage::once([this](Random&) {
       kernel_.by_size().end_warm_up();
       adapting_ = false;
@@ -90,11 +97,16 @@ class SubsetChain final : public SpaceChain {
   }
 
   [[nodiscard]] std::vector<MoveKind> move_kinds() const override {
-    return {{{"walk"}, settings.first_walks}, {{"add", "drop", "swap"}, settings.first_flips}};
+    return {{{"walk"}, settings.first_walks}, {{"add", "drop", "swap"}, settings.first_flips}, {{"switch"}}};
   }
 
   std::optional<Attempt> attempt(std::size_t kind, Random& random) override {
     if (kind == SingleFlip) return jumps_.flip(current_, random);
+    if (kind == Switch) {
+      const std::optional<Attempt> made = peaks_.jump(current_, random);
+      if (made && made->decision.accepted) jumps_.stand_at(current_);
+      return made;
+    }
     const auto decision = jumps_.walk(round_at_random(walk_steps_, random), current_, random);
     if (!decision) return std::nullopt;
     if (adapting_) tune_walk(decision->probability);
@@ -122,7 +134,8 @@ class SubsetChain final : public SpaceChain {
         distrust * std::min(wanted / 2, settings.flips_per_candidate * distrust * (window_.sizes.mean + 1) +
                                             settings.spare_flips);
     return {{wanted / (walk_steps_ * rates[Walk]), 0, settings.most_walks},
-            {0, flips + left, settings.most_flips}};
+            {0, flips + left, settings.most_flips},
+            {0, peaks_.attempts(), peaks_.attempts()}};
   }
 
   Position position() override {
@@ -141,7 +154,7 @@ class SubsetChain final : public SpaceChain {
 
   void transfer(Archive& archive) override {
     archive(started_, adapting_, fits_, current_.chosen, current_.state, origin_, walk_steps_, walk_tuner_,
-            kernel_, window_.visits, window_.sizes, window_.values, window_.slopes);
+            kernel_, window_.visits, window_.sizes, window_.values, window_.slopes, peaks_);
     if (archive.loading()) restore(archive);
   }
 
@@ -207,7 +220,7 @@ class SubsetChain final : public SpaceChain {
   }
 
   /// The current state, with room for two more candidates, and with typical values of the held coordinates.
-  void choose_origin() {
+  void choose_origin(ExpansionOrigin& origin) {
     const SubsetFamily& family = *family_;
     Subset reference(family);
     reference.chosen = current_.chosen;
@@ -215,8 +228,8 @@ class SubsetChain final : public SpaceChain {
     while (reference.chosen.size() + room > family.largest_runnable && !reference.chosen.empty())
       reference.chosen.erase(std::ranges::min_element(reference.chosen, {},
                                                       [&](Candidate each) { return window_.visits[each]; }));
-    origin_.chosen = current_.chosen;
-    origin_.point = current_.state.point;
+    origin.chosen = current_.chosen;
+    origin.point = current_.state.point;
     if (!reference.select()) return;
 
     std::vector<double>& point = reference.state.point;
@@ -226,17 +239,26 @@ class SubsetChain final : public SpaceChain {
         point[reference.shared_at(i)] = window_.values[i].mean;
     }
     if (!std::isfinite(reference.evaluator->log_density(point))) return;
-    origin_.chosen = reference.chosen;
-    origin_.point = point;
+    origin.chosen = reference.chosen;
+    origin.point = point;
+  }
+
+  void search() {
+    ExpansionOrigin origin = origin_;
+    for (int count = 0; count < settings.most_searches; ++count) {
+      choose_origin(origin);
+      if (!peaks_.search(origin, current_)) return;
+    }
   }
 
   void begin_fit() {
     learn_scales();
-    choose_origin();
+    choose_origin(origin_);
     for (Candidate candidate = 0; fit_ && candidate < window_.visits.size(); ++candidate) {
       origin_.inclusion[candidate] = std::max(settings.memory * fit_->inclusion()[candidate],
                                               window_.visits[candidate] / std::max(window_.sizes.count, 1.0));
     }
+    peaks_.vouch_for(origin_.inclusion);
     const bool is_settled = fits_++ > settings.transient_fits;
     kernel_.retune(is_settled);
     is_settled ? walk_tuner_.loosen() : walk_tuner_.restart(walk_steps_);
@@ -288,6 +310,7 @@ class SubsetChain final : public SpaceChain {
   std::optional<ExpansionFit> fit_;
 
   SubsetJumps jumps_;
+  PeakJumps peaks_;
   /// A fraction is a probability.
   double walk_steps_ = settings.shortest_walk;
   ScaleTuner walk_tuner_;
