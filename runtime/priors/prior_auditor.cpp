@@ -101,6 +101,22 @@ const Model& PriorAuditor::compiled(const audit::Group& group) {
   return *prior;
 }
 
+/// Mostly by formulas. The program's constants are left to be set against the whole.
+audit::Measurement PriorAuditor::unrestricted_mass(const Names& parameters) {
+  audit::PriorTerms sorted = audit_.sorted;
+  sorted.constants.clear();
+  const audit::PriorFindings found = settle(subject_.density, sorted, audit_.plans, answers(), {},
+                                            [this](const audit::Group& group) { return measure(group); });
+  audit::Measurement total;
+  for (const Finding& finding : found.parameters) {
+    if (!parameters.contains(finding.parameter)) continue;
+    if (finding.mass == Finding::Mass::Infinite || finding.mass == Finding::Mass::Unknown)
+      return {.failure = "is not known"};
+    total = {total.log_mass + finding.log_mass, std::hypot(total.error, finding.error)};
+  }
+  return total;
+}
+
 audit::Measurement PriorAuditor::integrate(const audit::Group& group, std::uint64_t stream) {
   // Checks may be costly, and their edges are hard to sample along, so they are kept out of the chains.
   audit::Group whole = group;
@@ -112,7 +128,7 @@ audit::Measurement PriorAuditor::integrate(const audit::Group& group, std::uint6
                                 [&](const audit::Loss* loss) { return loss->cut->term == term; });
   });
   if (!group.restrictions.empty() && subject_.open(compiled(whole))->dimension() > 2) {
-    const audit::Measurement mass = measure_mass(subject_, compiled(whole), false, stream);
+    const audit::Measurement mass = unrestricted_mass(group.parameters);
     const audit::Measurement share =
         mass.failure.empty() ? measure_share(subject_, compiled(whole), compiled(checks), stream) : mass;
     if (share.failure.empty()) return {mass.log_mass + share.log_mass, std::hypot(mass.error, share.error)};
@@ -145,6 +161,7 @@ void PriorAuditor::add(const Finding& finding, std::size_t parameter, ModelFindi
   const ast::Declaration& declaration = *audit_.plans[parameter].declaration;
   const std::string subject = fmt::format("the prior of '{}'", finding.parameter);
   Row& row = findings.rows.emplace_back(Row{finding.parameter, "normalised", finding.reason});
+  if (finding.mass == Finding::Mass::Measured) row.verdict = "measured";
   const auto leave_unknown = [&](const std::string& key, const Location& location,
                                  const std::string& advice) {
     row.verdict = "cancels";
@@ -164,7 +181,7 @@ void PriorAuditor::add(const Finding& finding, std::size_t parameter, ModelFindi
     return;
   }
   if (is_off) {
-    row.verdict = finding.mass == Finding::Mass::Measured ? "measured" : "divided out";
+    if (finding.mass != Finding::Mass::Measured) row.verdict = "divided out";
     row.reason += fmt::format(", so its mass is {}", factor_text(finding.log_mass));
     findings.divisors.push_back(
         {{finding.log_mass, finding.error}, fmt::format("the mass of {}: {}", subject, finding.reason)});

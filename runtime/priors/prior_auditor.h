@@ -24,6 +24,7 @@ class PriorAuditor {
   void screen_restrictions(std::span<const Member> members);
   std::vector<double> answers();
   const Model& compiled(const audit::Group& group);
+  audit::Measurement unrestricted_mass(const Names& parameters);
   audit::Measurement integrate(const audit::Group& group, std::uint64_t stream);
   audit::Measurement measure(const audit::Group& group);
   void add(const audit::Finding& finding, std::size_t parameter, ModelFindings& findings);

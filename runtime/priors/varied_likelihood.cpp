@@ -54,7 +54,10 @@ VariedLikelihood::VariedLikelihood(const Subject& subject, const Model& model, c
   for (const std::string_view name : variables) {
     VariedVariable& variable = variables_.emplace_back(VariedVariable{
         std::string(name), subject.density.dependencies.data(name)->type.base == BaseType::Int});
-    const std::size_t size = evaluator_.output(variable.name + audit::varied_suffix).size();
+    const Variable& varied = *std::ranges::find(evaluator_.evaluator().variables(),
+                                                variable.name + audit::varied_suffix, &Variable::name);
+    const std::size_t size = varied.size;
+    if (varied.shape.size() > 1) variable.row_length = static_cast<std::size_t>(varied.shape.back());
     guess_supports(variable, std::span(observed_).subspan(owners_.size(), size));
     owners_.insert(owners_.end(), size, variables_.size() - 1);
   }

@@ -36,6 +36,8 @@ struct VariedVariable {
   /// Where a continuous one may have a probability, and the values of a discrete one that may be codes.
   std::vector<double> atoms;
   bool has_zero = false;
+  /// The last size of an array of two or more dimensions.
+  std::size_t row_length = 0;
 };
 
 /// The integral over one observation.

@@ -15,6 +15,7 @@
 #include "runtime/kernels/start.h"
 #include "runtime/priors/factorisation.h"
 #include "runtime/priors/findings.h"
+#include "runtime/priors/row_sums.h"
 
 namespace jrjc::priors {
 namespace {
@@ -26,6 +27,7 @@ constexpr int steps_apart = 10;
 constexpr int steps = 80;
 /// Terms evaluated for one integral over the observations: about a twentieth of a second.
 constexpr double budget = 2e6;
+constexpr double budget_of_rows = 1e8;
 constexpr std::size_t many = 500;
 /// A larger log integral has grown until the terms overflowed.
 constexpr double overflowed = 1e12;
@@ -61,7 +63,9 @@ class Reader {
       guesses = std::max(guesses, variable.supports.size());
     for (std::size_t guess = 0; guess < guesses; ++guess) {
       // With many observations, one is enough to rule a guess out.
-      if (likelihood_.observed().size() > many) {
+      likelihood_.move_to(points_.front());
+      if (likelihood_.observed().size() > many &&
+          !(std::abs(factors.log_mass_of_one(guess)) < audit::tolerance)) {
         const std::vector<Sample> one = sample([&] { return factors.log_mass_of_one(guess); });
         if (one.empty()) continue;
         if (std::abs(one.front().log_mass - one.back().log_mass) > 100 * audit::tolerance) {
@@ -72,11 +76,7 @@ class Reader {
       }
       const std::vector<Sample> samples = sample([&] { return factors.log_mass(guess); });
       if (samples.empty()) continue;
-      const auto has_loose = choose_loose([&](const std::vector<bool>& choice) {
-        return std::ranges::all_of(samples, [&](const Sample& each) {
-          return is_zero(each.with(choice) - samples[0].with(choice));
-        });
-      });
+      const auto has_loose = constant_choice(samples);
       const double log_mass = samples[0].with(has_loose.value_or(roles_));
       if (has_loose && !factors.is_mostly_conditional()) {
         result_.found.push_back({factors.observations(), is_zero(log_mass) ? 0 : log_mass, *has_loose});
@@ -85,6 +85,7 @@ class Reader {
         note_wrong("the observations", log_mass, samples.back().with(roles_));
       }
     }
+    if (result_.found.empty()) read_rows();
     // A truncated support may need every loose term, where the whole line does without.
     std::ranges::stable_sort(result_.found, {}, [&](const Reading& each) {
       return std::inner_product(roles_.begin(), roles_.end(), each.has_loose.begin(), 0, std::plus(),
@@ -134,6 +135,28 @@ class Reader {
     return std::nullopt;
   }
 
+  void read_rows() {
+    const std::vector<Sample> samples = sample([&] { return log_sum_by_rows(likelihood_, budget_of_rows); });
+    const auto has_loose = samples.empty() ? std::nullopt : constant_choice(samples);
+    if (!has_loose) return;
+    const double log_mass = samples.front().with(*has_loose);
+    result_.found.push_back({all_observations(false), is_zero(log_mass) ? 0 : log_mass, *has_loose});
+  }
+
+  [[nodiscard]] Observations all_observations(bool have_density) const {
+    Observations all{.variables = {likelihood_.variables().front().name}};
+    for (const double value : likelihood_.observed()) all.values.push_back({value, have_density});
+    return all;
+  }
+
+  /// The roles with which the integral is the same at every point.
+  [[nodiscard]] std::optional<std::vector<bool>> constant_choice(std::span<const Sample> samples) const {
+    return choose_loose([&](const std::vector<bool>& choice) {
+      return std::ranges::all_of(
+          samples, [&](const Sample& each) { return is_zero(each.with(choice) - samples[0].with(choice)); });
+    });
+  }
+
   /// A Poisson process: the log intensity at each point, less the intensity's integral in loose terms.
   bool read_point_process() {
     const std::span<const double> observed = likelihood_.observed();
@@ -157,9 +180,7 @@ class Reader {
             samples, [&](const Sample& each) { return std::abs(each.with(choice)) < 1e-4 * each.log_mass; });
       });
       if (samples.empty() || !has_loose) continue;
-      Reading& reading = result_.found.emplace_back(Reading{.has_loose = *has_loose});
-      for (const double value : observed) reading.observations.values.push_back({value});
-      reading.observations.variables = {likelihood_.variables().front().name};
+      result_.found.push_back({all_observations(true), 0, *has_loose});
       return true;
     }
     result_ = {};

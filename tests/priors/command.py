@@ -5,9 +5,10 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 
-def run(files, *words):
+def run(files: dict[str, Any], *words: str) -> subprocess.CompletedProcess[str]:
     """`files` maps names to text, or to what is written as JSON."""
     with tempfile.TemporaryDirectory() as scratch:
         for name, content in files.items():
@@ -16,7 +17,7 @@ def run(files, *words):
         return subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
 
 
-def summary(files, *words):
+def summary(files: dict[str, Any], *words: str) -> Any:
     done = run(files, *words, "--json", "--quiet")
     if done.returncode != 0:
         raise AssertionError(done.stdout + done.stderr)

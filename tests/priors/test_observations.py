@@ -120,6 +120,24 @@ class Observations(unittest.TestCase):
         done = run(files | {"d.json": DATA}, "validate", *files, "--data", "d.json")
         self.assertEqual(done.stdout.count("normalised   7 values of 'h'"), 2, done.stdout + done.stderr)
 
+    def test_capture_histories_are_summed_row_by_row(self):
+        program = """data { array[4, 3] int<lower=0, upper=1> y; }
+        parameters { real<lower=0, upper=1> present; real<lower=0, upper=1> p; }
+        model { for (i in 1:4) {
+          real seen = log(present) + bernoulli_lpmf(y[i] | p);
+          target += (sum(y[i]) > 0 ? seen : log_sum_exp(seen, log1m(present))) + SLIP; } }"""
+        files = {
+            "d.json": {"y": [[0, 1, 1], [0, 0, 0], [1, 0, 0], [0, 0, 0]]},
+            "right.stan": program.replace("SLIP", "0"),
+            "all.stan": program.replace("SLIP", "0")
+            .replace("log1m(present)", "negative_infinity()")
+            .replace("log(present) +", ""),
+            "wrong.stan": program.replace("SLIP", "y[i, 1] * log(p)"),
+        }
+        done = run(files, "validate", "right.stan", "all.stan", "--data", "d.json")
+        self.assertEqual(done.stdout.count("normalised   12 values of 'y'"), 2, done.stdout + done.stderr)
+        self.assertEqual(run(files, "validate", "right.stan", "wrong.stan", "--data", "d.json").returncode, 2)
+
     def test_a_missing_value_that_is_a_parameter_is_no_observation(self):
         files = files_of(["y[:6] ~ normal(mu, sigma);", "append_row(y[:6], lost) ~ normal(mu, sigma);"])
         files["m1.stan"] = files["m1.stan"].replace("real mu;", "real mu; real lost;")
@@ -131,7 +149,8 @@ class Observations(unittest.TestCase):
 
     def test_a_survival_function_may_be_written_out(self):
         self.assert_equal_evidences(
-            "for (n in 1:N) if (x[n] > 4) target += exponential_lccdf(y[n] | sigma); else y[n] ~ exponential(sigma);",
+            "for (n in 1:N) if (x[n] > 4) target += exponential_lccdf(y[n] | sigma);"
+            " else y[n] ~ exponential(sigma);",
             "for (n in 1:N) target += x[n] > 4 ? -sigma * y[n] : log(sigma) - sigma * y[n];",
         )
 

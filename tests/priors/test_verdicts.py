@@ -1,9 +1,9 @@
 """Each parameter in spaces/ gets the verdict that is written beside it.
 
 A space starts at `//==`, and each further model of it at `//--`. A heading may go on with `| NAME=VALUE` for
-a model's own data, `| count` for a family over K, or `| subset` for one over K and `active`. A parameter's line
-ends with its verdict and parts of the explanation, separated by `|`. A space of one model is validated beside
-a copy, so that what is unknown cancels.
+a model's own data, `| count` for a family over K, or `| subset` for one over K and `active`. A parameter's
+line ends with its verdict and parts of the explanation, separated by `|`. A space of one model is validated
+beside a copy, so that what is unknown cancels.
 """
 
 import re

@@ -46,8 +46,8 @@ model {
 }
 //== Cuts that depend on other parameters
 parameters {
-  real mu;  //> normalised | together
-  real<lower=0> tau;  //> normalised | together
+  real mu;  //> measured | together
+  real<lower=0> tau;  //> measured | together
   vector<lower=0>[2] half;  //> divided out | mass is 0.25
   real<lower=0> part;  //> measured | depends on other parameters | mass is 0.5
 }
@@ -120,7 +120,7 @@ model {
 }
 //== A correction in another spelling
 parameters {
-  real mu;  //> normalised
-  real<lower=0> a;  //> normalised
+  real mu;  //> measured
+  real<lower=0> a;  //> measured
 }
 model { mu ~ normal(0, 1); a ~ normal(mu, 1); target += -log(Phi(mu)); }

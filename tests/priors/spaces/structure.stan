@@ -66,13 +66,13 @@ parameters {
   real by_hand;  //> measured | mass is 2
   real custom;  //> measured | mass is 1.772
   real hidden;  //> normalised
-  real mirrored;  //> normalised
-  real mixed;  //> normalised
-  vector[2] each;  //> normalised
+  real mirrored;  //> measured
+  real mixed;  //> measured
+  vector[2] each;  //> measured
   real rejected;  //> measured | mass is 0.8413
   real confined;  //> measured | mass is 0.8413
   real guarded;  //> measured | mass is 0.25
-  real unbounded;  //> normalised | together
+  real unbounded;  //> measured | together
   real stepped;  //> cancels | infinite
   real stored;  //> cancels
 }
