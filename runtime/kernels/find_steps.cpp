@@ -13,6 +13,10 @@ constexpr double least_step = 1e-3;
 constexpr int bisections = 36;
 /// A step keeps its size over this many last bisections, while a steep slope or a kink shrinks.
 constexpr int confirming_bisections = 6;
+/// Enough to cross what the bisections have located, as a share of the segment.
+constexpr double nudge = 1.0 / (1U << (bisections - 16U));
+/// No chain goes where the log density has fallen by this much.
+constexpr double faded = 30;
 
 struct Probe {
   double at;
@@ -92,7 +96,6 @@ std::vector<std::size_t> find_steps(Density& density, std::span<const double> fr
   if (!step) return {};
 
   const std::vector<double> edge = segment.point(step->at);
-  const double nudge = std::ldexp(1.0, 16 - bisections);
   std::vector<std::size_t> crossing;
   std::vector<double> axis(from.size());
   for (std::size_t i = 0; i < axis.size(); ++i) {
@@ -102,6 +105,33 @@ std::vector<std::size_t> find_steps(Density& density, std::span<const double> fr
     const auto before = line.probe(-nudge);
     const auto after = line.probe(nudge);
     if (before && after && unexplained(*before, *after) > step->size / 2) crossing.push_back(i);
+    axis[i] = 0;
+  }
+  return crossing;
+}
+
+std::vector<std::size_t> find_wall(Density& density, std::span<const double> from, std::span<const double> to,
+                                   std::int64_t& evaluations) {
+  std::vector<double> direction(from.size());
+  std::ranges::transform(to, from, direction.begin(), std::minus());
+  Line segment(density, from, direction, evaluations);
+  if (segment.probe(1)) return {};
+  const auto start = segment.probe(0);
+  if (!start) return {};
+  Probe inside = *start;
+  for (int halvings = 1; halvings <= bisections; ++halvings) {
+    inside = segment.probe(inside.at + std::ldexp(1.0, -halvings)).value_or(inside);
+    if (inside.height < start->height - faded) return {};
+  }
+
+  const std::vector<double> edge = segment.point(inside.at);
+  std::vector<std::size_t> crossing;
+  std::vector<double> axis(from.size());
+  for (std::size_t i = 0; i < axis.size(); ++i) {
+    if (direction[i] == 0) continue;
+    axis[i] = direction[i];
+    Line line(density, edge, axis, evaluations);
+    if (!line.probe(-nudge) || !line.probe(nudge)) crossing.push_back(i);
     axis[i] = 0;
   }
   return crossing;

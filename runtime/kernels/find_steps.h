@@ -16,4 +16,10 @@ namespace jrjc {
 std::vector<std::size_t> find_steps(Density& density, std::span<const double> from,
                                     std::span<const double> to, std::int64_t& evaluations);
 
+/// Looks on the same segment for a wall: an edge of the support that the density reaches without having
+/// faded, as it would have before an overflow. `from` is within the support. Returns the coordinates that
+/// cross it.
+std::vector<std::size_t> find_wall(Density& density, std::span<const double> from, std::span<const double> to,
+                                   std::int64_t& evaluations);
+
 }  // namespace jrjc

@@ -14,6 +14,9 @@ constexpr struct StepSearchSettings {
   /// Segments are searched at the start, and then one in every few steps.
   int probes_at_start = 16;
   std::int64_t steps_between_probes = 8;
+  /// Walls are sought only when a trajectory has left the support, and not while the first wild ones do.
+  int probes_for_wall = 32;
+  std::int64_t steps_before_walls = 40;
   /// Finding a step starts NUTS's adaptation afresh, so the search ends while there is time for that.
   double last_probe_progress = 0.5;
   /// In standard deviations. Wide slices let a coordinate cross between separate modes.
@@ -71,12 +74,15 @@ class MixedKernel : public Kernel {
   StepInfo warm_up(State& state, Random& random, double progress) override {
     std::int64_t evaluations = 0;
     if (window_.count() == 0) {
-      probe(tuned.probes_at_start, state, random, evaluations);
+      probe(find_steps, tuned.probes_at_start, state, random, evaluations);
     } else if (progress < tuned.last_probe_progress && window_.count() % tuned.steps_between_probes == 0) {
-      probe(1, state, random, evaluations);
+      probe(find_steps, 1, state, random, evaluations);
     }
     StepInfo info =
         advance(state, random, [&](State& part) { return nuts_->warm_up(part, random, progress); });
+    if (info.left_support && window_.count() >= tuned.steps_before_walls &&
+        progress < tuned.last_probe_progress)
+      probe(find_wall, tuned.probes_for_wall, state, random, evaluations);
     info.evaluations += evaluations;
     if (window_.add(state.point, {}, progress)) window_.update_scales(scales_);
     return info;
@@ -122,7 +128,8 @@ class MixedKernel : public Kernel {
 
   /// Searches random segments from the state, along all the coordinates still in doubt at once. A step that
   /// is found in one is reason to search another.
-  void probe(int segments, const State& state, Random& random, std::int64_t& evaluations) {
+  void probe(decltype(find_steps)& find, int segments, const State& state, Random& random,
+             std::int64_t& evaluations) {
     const std::size_t known = stepped_.size();
     for (int segment = 0; segment < segments; ++segment) {
       std::vector<double> end = state.point;
@@ -133,7 +140,7 @@ class MixedKernel : public Kernel {
         }
       }
       if (end == state.point) break;
-      const std::vector<std::size_t> found = find_steps(density_, state.point, end, evaluations);
+      const std::vector<std::size_t> found = find(density_, state.point, end, evaluations);
       for (const std::size_t i : found) stepped_.insert(std::ranges::lower_bound(stepped_, i), i);
       if (!found.empty()) segments += 2;
     }
