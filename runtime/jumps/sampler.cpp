@@ -60,8 +60,9 @@ void Sampler::warm_up(Random& random) {
 StepInfo Sampler::iterate(Random& random) {
   const double progress = stage_ < stages_.size() ? adapted_iterations_ / window_iterations_ : 1;
   const double rounds = plan_.rounds();
+  const double passes = stage_ < stages_.size() ? 1 : chain_->passes_per_draw();
   StepInfo step;
-  for (double round = 0; round < rounds; ++round) {
+  for (double round = 0; round < passes * rounds; ++round) {
     for (std::size_t kind = 0; kind < plan_.kinds(); ++kind) {
       for (std::int64_t left = round_at_random(plan_.attempts(kind) / rounds, random); left > 0; --left) {
         if (const std::optional<Attempt> attempt = chain_->attempt(kind, random)) plan_.count(kind, *attempt);

@@ -62,6 +62,8 @@ class SpaceChain {
   /// A step within the current model. `progress` is the share of the adaptation windows that has passed, and
   /// the step may be learned from unless it is 1.
   virtual StepInfo step(Random& random, double progress) = 0;
+  /// How often an iteration after warm-up goes through its attempts and steps.
+  [[nodiscard]] virtual int passes_per_draw() const { return 1; }
 
   /// At the end of an adaptation window, given the rate at which each kind was accepted in it.
   virtual std::vector<JumpDemand> demands(std::span<const double> /*rates*/) { return {}; }

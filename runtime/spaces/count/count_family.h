@@ -28,6 +28,8 @@ struct CountFamily : CompiledFamily {
   bool labels_switch = false;
   /// Whether the posterior of one size is likely to be far from Gaussian: a mixture, or change points.
   bool is_rough = false;
+  /// Whether a simplex grows, and an ordered vector with it.
+  bool is_ordered_mixture = false;
 
   /// From a size to the next.
   std::vector<DeclaredMap> maps;

@@ -28,6 +28,9 @@ constexpr struct CountSettings {
   double fitted_attempts = 3;
   /// One attempt in this many follows an exchange of labels.
   std::size_t attempts_per_relabelling = 4;
+  /// Where the labels are in order, a component's parameters change much only when the whole mixture is
+  /// rearranged, which takes over ten passes.
+  int passes_of_ordered_mixture = 8;
   /// A map differentiates once for each coordinate, so it costs about as many evaluations as this.
   double map_cost = 8;
 } settings;
@@ -92,6 +95,10 @@ class CountChain final : public SpaceChain {
       visited_.add(static_cast<double>(at_.model));
     }
     return info;
+  }
+
+  [[nodiscard]] int passes_per_draw() const override {
+    return family_->is_ordered_mixture ? settings.passes_of_ordered_mixture : 1;
   }
 
   /// Enough for a random walk to cross the sizes.

@@ -78,15 +78,20 @@ bool labels_switch(const CountFamily& family, Sizes::Entry& member, Random& rand
 void classify(CountFamily& family, Random& random) {
   Sizes sizes(family);
   Sizes::Entry& member = sizes[std::min(family.least + 3, family.most)];
-  family.is_rough = family.labels_switch = labels_switch(family, member, random);
+  family.labels_switch = labels_switch(family, member, random);
+  bool has_weights = false;
+  bool has_order = false;
+  bool has_steps = false;
   for (std::size_t parameter = 0; const Block& block : member.blocks) {
     for (const std::size_t axis : family.growing[parameter++]) {
       const Entries kind = block.kind(axis);
-      family.is_rough = family.is_rough || kind == Entries::Weights || kind == Entries::Ascending ||
-                        kind == Entries::AscendingLogs ||
-                        (block.size > 0 && member.evaluator->may_have_steps(block.offset));
+      has_weights = has_weights || kind == Entries::Weights;
+      has_order = has_order || kind == Entries::Ascending || kind == Entries::AscendingLogs;
+      has_steps = has_steps || (block.size > 0 && member.evaluator->may_have_steps(block.offset));
     }
   }
+  family.is_rough = family.labels_switch || has_weights || has_order || has_steps;
+  family.is_ordered_mixture = has_weights && has_order;
 }
 
 void load_map(const JsonNode& transition, const Request& request, CountFamily& family, Space& space) {
