@@ -14,7 +14,18 @@ constexpr struct PilotSettings {
   /// second as a share of that.
   double ratio_sd_of_funnel = 0.4;
   double noncentred_share = 0.85;
+  /// A posterior that makes a pilot start over has regions that are too narrow for the usual step of NUTS.
+  double careful_target_accept = 0.95;
+  /// It starts over if `ratio_sd` is above this, unless it is so short that any fit would be poor.
+  double ratio_sd_to_retune = 3;
+  std::int64_t least_length_to_retune = 300;
 } settings;
+
+std::unique_ptr<Kernel> kernel_for(const LearnedPosterior& posterior, bool is_first_tuning) {
+  KernelSettings kernel = posterior.kernel_settings();
+  if (!is_first_tuning) kernel.target_accept = std::max(kernel.target_accept, settings.careful_target_accept);
+  return make_sweeping_kernel(posterior.working_density(), kernel);
+}
 
 }  // namespace
 
@@ -28,7 +39,7 @@ void Pilot::begin(State start, std::int64_t length) {
 }
 
 void Pilot::start_tuning() {
-  kernel_ = posterior.new_kernel();
+  kernel_ = kernel_for(posterior, may_noncentre_);
   step_ = 0;
 }
 
@@ -65,6 +76,11 @@ void Pilot::fit_first_mode(Random& random) {
       search_.begin(length_);
       return start_tuning();
     }
+    if (fit.ratio_sd > settings.ratio_sd_to_retune && length_ >= settings.least_length_to_retune &&
+        kernel_->tuning().kind == KernelKind::Nuts) {
+      search_.begin(length_);
+      return start_tuning();
+    }
   }
   weigh(fit, posterior.working_density(), random);
   posterior.add({std::move(fit), std::move(kernel_)});
@@ -85,7 +101,7 @@ void Pilot::search(Random& random) {
 void Pilot::transfer(Archive& archive) {
   bool has_kernel = kernel_ != nullptr;
   archive(posterior, state, length_, step_, has_kernel, sample_, may_noncentre_);
-  if (archive.loading() && has_kernel) kernel_ = posterior.new_kernel();
+  if (archive.loading() && has_kernel) kernel_ = kernel_for(posterior, may_noncentre_);
   if (has_kernel) archive(*kernel_);
   search_.transfer(archive, posterior);
   const std::size_t size = posterior.order().size();

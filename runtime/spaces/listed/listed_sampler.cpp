@@ -23,6 +23,11 @@ constexpr struct ListedSettings {
   double first_attempts = 8.5, fewest_attempts = 3.5, most_attempts = 64.5;
   /// Declared moves copy parameters, so they get stuck unless those move too.
   double attempts_per_step = 16;
+  /// Draws of a fit with a larger `ratio_sd` are seldom accepted, which leaves all the mixing to the kernel.
+  /// If such models hold more than this probability, each draw takes several passes.
+  double ratio_sd_of_poor_fit = 3;
+  double tolerated_poorly_fitted = 0.1;
+  int passes_with_poor_fits = 3;
 } settings;
 
 /// Automatic moves are numbered by their destination. Of declared ones, 2i and 2i + 1 are those of pair i.
@@ -80,6 +85,8 @@ class ListedChain final : public SpaceChain {
     return pilots_.posterior(at_.model).step(at_.state, random);
   }
 
+  [[nodiscard]] int passes_per_draw() const override { return passes_; }
+
   /// The model should change about as often in an iteration as in two independent draws.
   std::vector<JumpDemand> demands(std::span<const double> rates) override {
     double change = 1;
@@ -133,6 +140,7 @@ class ListedChain final : public SpaceChain {
     if (!archive.loading() || !pilots_.done()) return;
     archive.require(pilots_.runs().size() == evaluators_.size());
     fit_transitions();
+    choose_passes();
   }
 
  private:
@@ -170,8 +178,19 @@ class ListedChain final : public SpaceChain {
                                pilots_.posterior(pair.to).plain_fit());
   }
 
+  void choose_passes() {
+    double poorly_fitted = 0;
+    for (std::size_t i = 0; const double probability : pilots_.probabilities()) {
+      const auto modes = pilots_.posterior(i++).modes();
+      if (!modes.empty() && modes.front().fit.ratio_sd > settings.ratio_sd_of_poor_fit)
+        poorly_fitted += probability;
+    }
+    passes_ = poorly_fitted > settings.tolerated_poorly_fitted ? settings.passes_with_poor_fits : 1;
+  }
+
   void start() {
     fit_transitions();
+    choose_passes();
     at_.state = pilots_.runs()[at_.model].pilot.state;
   }
 
@@ -196,6 +215,7 @@ class ListedChain final : public SpaceChain {
   std::vector<std::size_t> places_;
   ModelState at_;
   Jump jump_;
+  int passes_ = 1;
 };
 
 }  // namespace
