@@ -167,8 +167,9 @@ TEST_CASE("a map between sizes, alone") {
 
 TEST_CASE("Richardson and Green's split and merge give the probabilities that automatic jumps do") {
   const Data galaxies = Data().add_json_file("examples/galaxy/data.json");
-  const RunSummary automatic = run(target_in({"examples/galaxy/space.rj.json"}), galaxies);
-  const RunSummary declared = run(target_in({"examples/galaxy/split-merge.rj.json"}), galaxies);
+  const RunSummary automatic = run(target_in({"examples/galaxy/space.rj.json"}), galaxies, {.samples = 250});
+  const RunSummary declared =
+      run(target_in({"examples/galaxy/split-merge.rj.json"}), galaxies, {.samples = 250});
   for (std::size_t size = 3; size <= 9; ++size) {
     const Frequency first = named(automatic.models, name_of(size)).posterior;
     const Frequency second = named(declared.models, name_of(size)).posterior;
