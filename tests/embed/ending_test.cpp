@@ -144,7 +144,8 @@ TEST_CASE("the process may exit while other threads parse and compile and sample
     }).detach();
   };
   const Program program = Program::from_source(normal);
-  repeat([] { Program::from_source(normal); });
+  // Each thread owns what it reads, since this file's statics are destroyed at exit too.
+  repeat([source = normal] { Program::from_source(source); });
   repeat([program] { CompiledModel(program, {}, {.cache = false}); });
   repeat([program] { run(Target().add_model("m", program), {}, {.samples = 50, .cache = false}); });
   busy.wait();
