@@ -48,7 +48,7 @@
 @elementwise real log_sum_exp(real x, real y) {
   real u = exp(x == y ? 0.0 : -abs(x - y));
   real r = 1 / (1 + u);
-  return with_partials((x > y ? x : y) + log1p(u), x, x > y ? r : u * r, y, x > y ? u * r : r);
+  return with_partials((x > y ? x : y) + log1p(u), x, x < y ? u * r : r, y, x < y ? r : u * r);
 }
 
 @elementwise real log_diff_exp(real x, real y) {

@@ -13,29 +13,6 @@ using Edges = std::vector<std::vector<Value>>;
 
 bool is_real(Kind kind) { return kind == Kind::Real || kind == Kind::RealBuffer; }
 
-/// Whether a derivative flows from the operand at `position` into the instruction.
-bool carries_derivative(const ir::Module& module, const ir::Instruction& instruction, std::size_t position) {
-  switch (instruction.op) {
-    case Op::WithPartials: return position % 2 == 1;
-    case Op::Store:
-    case Op::Accumulate: return position == 2;
-    case Op::Load:
-    case Op::AddTarget:
-    case Op::Call: return true;
-    case Op::NativeBlock: {
-      const ir::Native& native = module.natives[ir::entry(instruction)];
-      return position / ir::native_stride >= native.outputs &&
-             native::find_block_function(native.name)->reverse != nullptr;
-    }
-    case Op::Floor:
-    case Op::Ceil:
-    case Op::Trunc:
-    case Op::Round:
-    case Op::NativeScalar: return false;
-    default: return ir::is_pure(instruction.op) && instruction.kind == Kind::Real;
-  }
-}
-
 std::vector<bool> reachable(const Edges& edges, std::vector<Value> pending) {
   std::vector<bool> seen(edges.size());
   while (!pending.empty()) {
@@ -65,14 +42,43 @@ bool mark_effects(const ir::Function& function, const ir::Block& block, std::vec
 
 }  // namespace
 
+void FlowGraph::connect(Value from, Value to) {
+  forward_[from].push_back(to);
+  backward_[to].push_back(from);
+}
+
+std::vector<bool> FlowGraph::between(std::vector<Value> sources, std::vector<Value> sinks) const {
+  std::vector<bool> found = reachable(forward_, std::move(sources));
+  const std::vector<bool> useful = reachable(backward_, std::move(sinks));
+  for (std::size_t value = 0; value < found.size(); ++value) found[value] = found[value] && useful[value];
+  return found;
+}
+
+bool carries_derivative(const ir::Module& module, const ir::Instruction& instruction, std::size_t position) {
+  switch (instruction.op) {
+    case Op::WithPartials: return position % 2 == 1;
+    case Op::Store:
+    case Op::Accumulate: return position == 2;
+    case Op::Load:
+    case Op::AddTarget:
+    case Op::Call: return true;
+    case Op::NativeBlock: {
+      const ir::Native& native = module.natives[ir::entry(instruction)];
+      return position / ir::native_stride >= native.outputs &&
+             native::find_block_function(native.name)->reverse != nullptr;
+    }
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Trunc:
+    case Op::Round:
+    case Op::NativeScalar: return false;
+    default: return ir::is_pure(instruction.op) && instruction.kind == Kind::Real;
+  }
+}
+
 std::vector<bool> find_activity(const ir::Module& module, const ir::Function& function,
                                 std::span<const Value> sources) {
-  Edges forward(function.size());
-  Edges backward(function.size());
-  const auto connect = [&](Value from, Value to) {
-    forward[from].push_back(to);
-    backward[to].push_back(from);
-  };
+  FlowGraph flow(function.size());
   std::vector<Value> sinks(function.parameters.begin(),
                            function.parameters.begin() + static_cast<std::ptrdiff_t>(function.outputs));
   std::vector<Value> calls;
@@ -83,14 +89,13 @@ std::vector<bool> find_activity(const ir::Module& module, const ir::Function& fu
     for (std::size_t position = 0; position < instruction.operands.size(); ++position) {
       const Value operand = instruction.operands[position];
       if (!is_real(function[operand].kind)) continue;
-      if (carries_derivative(module, instruction, position)) connect(operand, value);
-      if ((ir::use_of(module, function, instruction, position) & ir::Changes) != 0) connect(value, operand);
+      if (carries_derivative(module, instruction, position)) flow.connect(operand, value);
+      if ((ir::use_of(module, function, instruction, position) & ir::Changes) != 0)
+        flow.connect(value, operand);
     }
   });
 
-  std::vector<bool> active = reachable(forward, {sources.begin(), sources.end()});
-  const std::vector<bool> useful = reachable(backward, sinks);
-  for (std::size_t value = 0; value < active.size(); ++value) active[value] = active[value] && useful[value];
+  std::vector<bool> active = flow.between({sources.begin(), sources.end()}, std::move(sinks));
   // A callee expects adjoints for all that it writes, and a function of the IR for all that it reads too.
   for (const Value call : calls) {
     if (!active[call]) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/autodiff/differentiate.h"
+#include "compiler/autodiff/second_order.h"
 #include "compiler/codegen/settings.h"
 #include "compiler/codegen/vector_plan.h"
 #include "compiler/passes/split_stages.h"
@@ -76,7 +77,11 @@ class Pipeline {
     run(passes_.use_data, density_);
     if (has_members()) split_stage(density_, Stage::Member);
     run(passes_.specialize, density_);
-    if (options_.gradient) program_[Entry::Gradient] = differentiate(density_);
+    if (options_.gradient) {
+      const std::size_t gradient = differentiate(density_);
+      program_[Entry::Gradient] = gradient;
+      program_.differentiable_gradient = add(module_.functions[gradient], "density.second_order");
+    }
     if (!options_.value) program_[Entry::Density].reset();
 
     const std::vector<Use> uses = later_uses();
@@ -189,6 +194,26 @@ StagedProgram stage_program(LoweredProgram lowered, const PipelineOptions& optio
 
 void finish_program(StagedProgram& program, ir::BoundData& data, const PipelineOptions& options) {
   Pipeline(program, options, &data).after_binding();
+}
+
+std::optional<codegen::Unit> make_second_order(ir::Module& module, std::size_t differentiable_gradient,
+                                               SecondOrder which, const PipelineOptions& options) {
+  const bool is_product = which == SecondOrder::HessianProduct;
+  const pipeline::PassTable& passes = pipeline::pass_table();
+  pipeline::Runner runner(runner_options(options));
+  Function& function = module.functions[differentiable_gradient];
+  runner.run(passes.clean_up, {module, function});
+  bool has_rules = false;
+  runner.run(pipeline::differentiate_step, module, [&] {
+    has_rules = is_product ? autodiff::make_hessian_product(module, function)
+                           : autodiff::make_dependence_trace(module, function);
+    return has_rules ? std::vector<const Function*>{&function} : std::vector<const Function*>{};
+  });
+  if (!has_rules) return std::nullopt;
+  // The trace runs only twice.
+  if (is_product) runner.run(passes.finish, {module, function});
+  runner.report("Second derivatives");
+  return codegen::Unit{.entries = {differentiable_gradient}, .is_hot = is_product && options.optimize};
 }
 
 }  // namespace jrjc

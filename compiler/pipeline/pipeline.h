@@ -23,6 +23,8 @@ struct StagedProgram : LoweredProgram {
   std::vector<std::size_t> at_bind, at_select;
   /// The density as it was lowered, failing at the first term that is not finite.
   std::size_t explanation = 0;
+  /// The gradient before the passes that finish it, if there is one.
+  std::optional<std::size_t> differentiable_gradient;
   /// What is compiled at once, in each step.
   std::vector<codegen::Unit> binding_units, units;
 };
@@ -32,5 +34,12 @@ StagedProgram stage_program(LoweredProgram lowered, const PipelineOptions& optio
 
 /// The second step. It may add tables to `data`, which the code then needs as globals.
 void finish_program(StagedProgram& program, ir::BoundData& data, const PipelineOptions& options);
+
+enum class SecondOrder : std::uint8_t { HessianProduct, DependenceTrace };
+
+/// In `module`, which is a copy of a finished program's, turns the gradient into that function of
+/// `autodiff/second_order.h`. Nothing if there is no rule for it.
+std::optional<codegen::Unit> make_second_order(ir::Module& module, std::size_t differentiable_gradient,
+                                               SecondOrder which, const PipelineOptions& options);
 
 }  // namespace jrjc

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
+#include <numeric>
 
 #include "jrjc/error.h"
 #include "runtime/api/draw_source.h"
@@ -10,6 +12,7 @@
 #include "runtime/draws/columns.h"
 #include "runtime/model/compile_model.h"
 #include "runtime/model/parts.h"
+#include "runtime/model/sparse_hessian.h"
 #include "support/threads.h"
 
 namespace jrjc {
@@ -31,6 +34,12 @@ void require_size(std::string_view what, std::size_t given, std::size_t needed) 
   if (given != needed) {
     throw InputError(fmt::format("{} has {} values, but the model needs {}", what, given, needed));
   }
+}
+
+[[noreturn]] void refuse_second_derivatives(Evaluator& evaluator, std::span<const double> point) {
+  if (std::isfinite(evaluator.log_density(point)))
+    throw InputError("the point is too near the edge of the support for second derivatives");
+  throw InputError(evaluator.explain_rejection(point));
 }
 
 CodeForm code_form(Listing listing) {
@@ -71,6 +80,38 @@ std::string Workspace::explain_rejection(std::span<const double> point) {
   const ArithmeticScope scope;
   require_point(point.size());
   return evaluator_->explain_rejection(point);
+}
+
+void Workspace::hessian_product(std::span<const double> point, std::span<const double> direction,
+                                std::span<double> product) {
+  const ArithmeticScope scope;
+  require_point(point.size());
+  require_size("the direction", direction.size(), point.size());
+  require_size("the product", product.size(), point.size());
+  if (!second_derivatives_of(*evaluator_)->hessian_product(point, direction, product))
+    refuse_second_derivatives(*evaluator_, point);
+}
+
+SparseHessian Workspace::hessian(std::span<const double> point) {
+  // Finding them takes several gigabytes.
+  constexpr std::size_t most_entries = 100'000'000;
+  const ArithmeticScope scope;
+  if (!std::isfinite(log_density(point))) refuse_second_derivatives(*evaluator_, point);
+  SecondDerivatives& derivatives = *second_derivatives_of(*evaluator_);
+  std::optional<SparsityPattern> pattern = derivatives.hessian_pattern(point, most_entries);
+  if (!pattern && point.size() * point.size() > 2 * most_entries)
+    throw InputError("the Hessian is too large to store; its products with directions are not");
+  if (!pattern) pattern = SparsityPattern::dense(point.size());
+  SparseHessian hessian{.values = std::vector<double>(pattern->rows.size())};
+  pattern->for_each([&](std::size_t row, std::size_t column) {
+    hessian.rows.push_back(row);
+    hessian.columns.push_back(column);
+  });
+  std::vector<std::size_t> coordinates(point.size());
+  std::iota(coordinates.begin(), coordinates.end(), 0);
+  if (!ColouredHessian(*pattern, coordinates, point.size()).evaluate(derivatives, point, hessian.values))
+    refuse_second_derivatives(*evaluator_, point);
+  return hessian;
 }
 
 double Workspace::log_part(DensityPart part, std::span<const double> point, std::span<double> gradient) {

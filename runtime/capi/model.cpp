@@ -29,6 +29,7 @@ struct jrjc_workspace {
   std::shared_ptr<const std::atomic<bool>> cancel;
   jrjc::Workspace workspace;
   std::string reason;
+  jrjc::SparseHessian hessian;
 };
 
 namespace {
@@ -89,6 +90,27 @@ jrjc_error* jrjc_log_density(jrjc_workspace* workspace, const double* point, siz
     required(log_density, "log_density") =
         gradient != nullptr ? opened(workspace).log_density_gradient(coordinates, {gradient, dimension})
                             : opened(workspace).log_density(coordinates);
+  });
+}
+
+jrjc_error* jrjc_hessian_product(jrjc_workspace* workspace, const double* point, size_t dimension,
+                                 const double* direction, double* product) {
+  return guarded([&] {
+    opened(workspace).hessian_product(span_of(point, dimension, "point"),
+                                      span_of(direction, dimension, "direction"),
+                                      span_of(product, dimension, "product"));
+  });
+}
+
+jrjc_error* jrjc_hessian(jrjc_workspace* workspace, const double* point, size_t dimension,
+                         const size_t** rows, const size_t** columns, const double** values, size_t* count) {
+  return guarded([&] {
+    jrjc::SparseHessian hessian = opened(workspace).hessian(span_of(point, dimension, "point"));
+    workspace->hessian = std::move(hessian);
+    required(rows, "rows") = workspace->hessian.rows.data();
+    required(columns, "columns") = workspace->hessian.columns.data();
+    required(values, "values") = workspace->hessian.values.data();
+    required(count, "count") = workspace->hessian.values.size();
   });
 }
 

@@ -151,6 +151,7 @@ void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   add_path(density, "--at", arguments.points, "POINTS.json", "A JSON list of points")->required();
   density.add_flag("--time", arguments.time, "Also measure the time that a gradient takes");
   density.add_flag("--parts", arguments.parts, "Also print the prior, the likelihood and the Jacobian apart");
+  density.add_flag("--hessian", arguments.hessian, "Also print the sparse Hessian");
   density.add_flag("--pointwise", arguments.pointwise, "Also print the terms of the log likelihood");
   add_option(density, *std::ranges::find(list_options(), "observed", &OptionInfo::name), arguments.sampling);
 }

@@ -38,6 +38,7 @@ struct Arguments {
   bool time = false;
   bool parts = false;
   bool pointwise = false;
+  bool hessian = false;
 
   /// Every command that compiles has some of them.
   SampleOptions sampling;

@@ -118,6 +118,12 @@ ExitStatus run_log_density(const Arguments& arguments) {
         line += fmt::format(R"(, "{}": {{{}}})", name, json_fields(value, gradient));
       }
     }
+    if (arguments.hessian) {
+      const SparseHessian hessian = workspace.hessian(point);
+      line += fmt::format(R"(, "hessian": {{"rows": [{}], "columns": [{}], "values": {}}})",
+                          fmt::join(hessian.rows, ", "), fmt::join(hessian.columns, ", "),
+                          json_list(hessian.values));
+    }
     if (arguments.pointwise) line += ", \"pointwise\": " + json_list(workspace.pointwise(point));
     fmt::print("{{{}}}\n", line);
   }

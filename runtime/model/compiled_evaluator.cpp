@@ -9,6 +9,7 @@
 #include "jrjc/error.h"
 #include "runtime/model/differences.h"
 #include "runtime/model/jit_model.h"
+#include "runtime/model/trace_pattern.h"
 
 namespace jrjc {
 namespace {
@@ -43,7 +44,7 @@ class MemberSource : public DataSource {
   const Member& member_;
 };
 
-class CompiledEvaluator final : public Evaluator {
+class CompiledEvaluator final : public Evaluator, public SecondDerivatives {
  public:
   explicit CompiledEvaluator(std::shared_ptr<const JitModel> model)
       : model_(std::move(model)),
@@ -85,6 +86,26 @@ class CompiledEvaluator final : public Evaluator {
       return log_density_differences(*this, point, gradient);
     std::ranges::fill(gradient, 0.0);
     return result(machine_.run(routine(Entry::Gradient), {gradient.data(), point.data()}));
+  }
+
+  bool hessian_product(std::span<const double> point, std::span<const double> direction,
+                       std::span<double> product) override {
+    for (const std::span<const double> each : {point, direction, std::span<const double>(product)})
+      require_dimension(each);
+    if (!hessian_product_) hessian_product_ = model_->second_order(SecondOrder::HessianProduct);
+    if (hessian_product_->code == nullptr) return gradient_differences(*this, point, direction, product);
+    spare_gradient_.assign(dimension_, 0);
+    std::ranges::fill(product, 0.0);
+    return std::isfinite(result(machine_.run(
+        *hessian_product_, {product.data(), spare_gradient_.data(), point.data(), direction.data()})));
+  }
+
+  std::optional<SparsityPattern> hessian_pattern(std::span<const double> point,
+                                                 std::size_t most_entries) override {
+    require_dimension(point);
+    if (!trace_) trace_ = model_->second_order(SecondOrder::DependenceTrace);
+    if (trace_->code == nullptr) return std::nullopt;
+    return trace_pattern(machine_, *trace_, point, most_entries);
   }
 
   std::string explain_rejection(std::span<const double> point) override {
@@ -199,6 +220,7 @@ class CompiledEvaluator final : public Evaluator {
   std::array<Machine::Routine, entry_count> entries_;
   std::vector<Machine::Routine> at_select_;
   Machine::Routine explanation_;
+  std::optional<Machine::Routine> hessian_product_, trace_;
   std::vector<Variable> variables_;
   std::size_t dimension_ = unselected;
   std::size_t draw_size_ = 0;

@@ -15,4 +15,9 @@ bool has_all_pullbacks(const CheckedProgram& program);
 /// a proposal, and depends on nothing but the point.
 double log_density_differences(Density& density, std::span<const double> point, std::span<double> gradient);
 
+/// `SecondDerivatives::hessian_product` by a central difference of the gradient, which keeps about eight
+/// digits.
+bool gradient_differences(Density& density, std::span<const double> point, std::span<const double> direction,
+                          std::span<double> product);
+
 }  // namespace jrjc

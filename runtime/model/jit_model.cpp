@@ -4,6 +4,7 @@
 #include "jrjc/error.h"
 #include "runtime/model/compiled_evaluator.h"
 #include "support/digest.h"
+#include "support/threads.h"
 
 namespace jrjc {
 
@@ -78,6 +79,22 @@ Machine::Routine JitModel::explanation() const {
         jit::load(program_.module, {{.entries = {program_.explanation}, .is_hot = false}}, options_.cache);
   });
   return {.code = explanation_code_->find(program_.module.functions[program_.explanation].name)};
+}
+
+Machine::Routine JitModel::second_order(SecondOrder which) const {
+  LazyCode& lazy = second_order_.at(static_cast<std::size_t>(which));
+  if (!program_.differentiable_gradient) return {};
+  std::call_once(lazy.compiled, [&] {
+    lazy.function = on_ample_stack([&]() -> abi::Function {
+      ir::Module module = program_.module;
+      const auto unit =
+          make_second_order(module, *program_.differentiable_gradient, which, pipeline_options(options_));
+      if (!unit) return nullptr;
+      lazy.code = jit::load(module, {*unit}, options_.cache);
+      return lazy.code->find(module.functions[unit->entries.front()].name);
+    });
+  });
+  return {.code = lazy.function};
 }
 
 // No chain has this number.

@@ -26,6 +26,8 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
   [[nodiscard]] Machine::Routine routine(std::optional<std::size_t> function) const;
   /// Compiled when it is first needed.
   [[nodiscard]] Machine::Routine explanation() const;
+  /// Likewise. Its code is null if the program has no gradient, or there is no rule for it.
+  [[nodiscard]] Machine::Routine second_order(SecondOrder which) const;
   /// The stream of transformed data.
   [[nodiscard]] Random setup_stream() const;
 
@@ -47,6 +49,13 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
 
   mutable std::once_flag explanation_compiled_;
   mutable std::unique_ptr<jit::LinkedCode> explanation_code_;
+
+  struct LazyCode {
+    std::once_flag compiled;
+    std::unique_ptr<jit::LinkedCode> code;
+    abi::Function function = nullptr;
+  };
+  mutable std::array<LazyCode, 2> second_order_;
 };
 
 using Lowering = std::function<LoweredProgram(const LoweringRequest&)>;

@@ -165,8 +165,22 @@ TEST_CASE("a C workspace gives the parts of a density, and weighs the likelihood
   CHECK(value == doctest::Approx(point));
   fails(jrjc_log_part(workspace.get(), 3, &point, 1, &value, nullptr), JRJC_ERROR_INPUT, "part");
 
+  double above = 0;
+  double below = 0;
+  for (const auto& [moved, slope] : {std::pair(point + 1e-5, &above), std::pair(point - 1e-5, &below)})
+    succeeds(jrjc_log_density(workspace.get(), &moved, 1, &value, slope));
+  const double direction = 3;
+  succeeds(jrjc_hessian_product(workspace.get(), &point, 1, &direction, &value));
+  CHECK(value == doctest::Approx(direction * (above - below) / 2e-5));
+  const size_t* rows = nullptr;
+  const size_t* columns = nullptr;
   const double* terms = nullptr;
   size_t count = 0;
+  succeeds(jrjc_hessian(workspace.get(), &point, 1, &rows, &columns, &terms, &count));
+  REQUIRE(count == 1);
+  CHECK(rows[0] + columns[0] == 0);
+  CHECK(terms[0] == doctest::Approx(value / direction));
+
   succeeds(jrjc_pointwise(workspace.get(), &point, 1, &terms, &count));
   REQUIRE(count == 2);
   CHECK(terms[1] == doctest::Approx(log_standard_normal(2)));

@@ -57,6 +57,13 @@ struct VariableInfo {
   std::size_t coordinates = 0;
 };
 
+/// The entries of a symmetric matrix on and above the diagonal that may be other than zero, column by column.
+/// Rows and columns count from 0.
+struct SparseHessian {
+  std::vector<std::size_t> rows, columns;
+  std::vector<double> values;
+};
+
 /// Evaluates a model on one thread. Points are unconstrained, in Stan's order. A span of the wrong size and a
 /// fault in the program, such as a bad index, throw InputError.
 class JRJC_API Workspace {
@@ -71,6 +78,14 @@ class JRJC_API Workspace {
   double log_density_gradient(std::span<const double> point, std::span<double> gradient);
   /// Why the log density at `point` is not finite.
   std::string explain_rejection(std::span<const double> point);
+
+  // The code for the next two is compiled at the first call. They throw InputError if the point is rejected.
+
+  /// Writes the Hessian of the log density times `direction`.
+  void hessian_product(std::span<const double> point, std::span<const double> direction,
+                       std::span<double> product);
+  /// The Hessian of the log density, with the pattern that the program and its data give it.
+  SparseHessian hessian(std::span<const double> point);
 
   // The code for each of the next three is compiled at its first call. They throw a located InputError if
   // the program's terms cannot be evaluated apart.

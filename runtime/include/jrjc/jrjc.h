@@ -230,6 +230,13 @@ void jrjc_workspace_free(jrjc_workspace* workspace);
 /// null, or has `dimension` elements.
 jrjc_error* jrjc_log_density(jrjc_workspace* workspace, const double* point, size_t dimension,
                              double* log_density, double* gradient);
+/// The Hessian of the log density times `direction`. A rejected point is an error, here and in the next.
+jrjc_error* jrjc_hessian_product(jrjc_workspace* workspace, const double* point, size_t dimension,
+                                 const double* direction, double* product);
+/// The `count` entries of the Hessian on and above the diagonal that may be other than zero, column by
+/// column. Rows and columns count from 0. The arrays live until the workspace is next asked this.
+jrjc_error* jrjc_hessian(jrjc_workspace* workspace, const double* point, size_t dimension,
+                         const size_t** rows, const size_t** columns, const double** values, size_t* count);
 /// Why the log density at `point` is not finite. The text lives until the workspace is next asked this.
 jrjc_error* jrjc_explain_rejection(jrjc_workspace* workspace, const double* point, size_t dimension,
                                    const char** reason);

@@ -8,7 +8,10 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 
+#include "runtime/model/differences.h"
+#include "runtime/model/sparse_hessian.h"
 #include "tests/compiler/random/random_program.h"
 #include "tests/support/programs.h"
 
@@ -68,6 +71,40 @@ void compare_draws(Evaluator& fast, Evaluator& plain, const Vector& point, doubl
     require_close(fmt::format("value {} of the draw", i), found.at(i), expected[i], tolerance);
 }
 
+/// The sparse Hessian of `fast` has every entry that a product of `plain` needs.
+void compare_hessians(Evaluator& fast, Evaluator& plain, const Vector& point, Random& random) {
+  const std::size_t size = point.size();
+  Vector direction(size);
+  for (double& coordinate : direction) coordinate = random.normal();
+  Vector expected(size);
+  if (!gradient_differences(plain, point, direction, expected)) return;
+  // Differences mean nothing across a kink, or where the curvature changes quickly.
+  Vector beside = point;
+  Vector nearby(size);
+  for (std::size_t i = 0; i < size; ++i) beside[i] += 2e-5 * direction[i];
+  const double tolerance = 1e-3 * (1 + largest(expected));
+  if (!gradient_differences(plain, beside, direction, nearby)) return;
+  for (std::size_t i = 0; i < size; ++i) {
+    if (!(std::abs(nearby[i] - expected[i]) < tolerance)) return;
+  }
+  SecondDerivatives& derivatives = *second_derivatives_of(fast);
+  const SparsityPattern pattern =
+      derivatives.hessian_pattern(point, size * size).value_or(SparsityPattern::dense(size));
+  std::vector<std::size_t> coordinates(size);
+  std::iota(coordinates.begin(), coordinates.end(), 0);
+  Vector entries(pattern.rows.size());
+  if (!ColouredHessian(pattern, coordinates, size).evaluate(derivatives, point, entries)) return;
+  Vector product(size);
+  std::size_t entry = 0;
+  pattern.for_each([&](std::size_t row, std::size_t column) {
+    product[row] += entries[entry] * direction[column];
+    if (row != column) product[column] += entries[entry] * direction[row];
+    ++entry;
+  });
+  for (std::size_t i = 0; i < size; ++i)
+    require_close(fmt::format("element {} of the Hessian's product", i), product[i], expected[i], tolerance);
+}
+
 /// Returns whether the point had a density, and one smooth enough to compare.
 bool compare_at(Evaluator& fast, Evaluator& plain, const Vector& point, bool has_draws, Random& random) {
   Vector expected_gradient(point.size());
@@ -82,6 +119,7 @@ bool compare_at(Evaluator& fast, Evaluator& plain, const Vector& point, bool has
   for (std::size_t i = 0; i < point.size(); ++i)
     require_close(fmt::format("gradient[{}]", i), gradient[i], expected_gradient[i], 1e-9 * scale);
   compare_with_differences(fast, point, gradient, scale, random);
+  compare_hessians(fast, plain, point, random);
   if (has_draws) compare_draws(fast, plain, point, 1e-10 * scale);
   return true;
 }
@@ -129,7 +167,7 @@ RandomProgram shrink(RandomProgram program) {
   return program;
 }
 
-TEST_CASE("optimisation changes no result, and gradients agree with differences") {
+TEST_CASE("optimisation changes no result, and derivatives agree with differences") {
   const std::uint64_t first = setting("JRJC_RANDOM_SEED", 1);
   const std::uint64_t count = setting("JRJC_RANDOM_PROGRAMS", 60);
   std::uint64_t compared = 0;
