@@ -84,6 +84,7 @@ StepInfo LearnedPosterior::step_in_mode(State& state, Random& random) {
 
 StepInfo LearnedPosterior::step(State& state, Random& random) {
   if (order_.empty()) return {};
+  if (is_given()) return given_.kernel->step(state, random);
   noncentring().apply(state);
   const StepInfo info = step_in_mode(state, random);
   noncentring().undo(state);
@@ -95,9 +96,10 @@ StepInfo LearnedPosterior::step(State& state, Random& random) {
 }
 
 void LearnedPosterior::independence_step(State& state, Random& random) {
-  const double log_weight = state.log_density - approximation_.log_density(state.point);
+  const double log_weight = state.log_density - approximation().log_density(state.point);
   proposed_.point.resize(order_.size());
-  const double log_proposal = approximation_.draw(random, proposed_.point);
+  const double log_proposal = approximation().draw(random, proposed_.point);
+  if (!std::isfinite(log_proposal)) return;
   const double log_density = density_->log_density(proposed_.point);
   const double log_ratio = log_density - log_proposal - log_weight;
   if (std::isfinite(log_ratio) && log_ratio > -random.exponential())
@@ -105,6 +107,7 @@ void LearnedPosterior::independence_step(State& state, Random& random) {
 }
 
 void LearnedPosterior::transfer(Archive& archive) {
+  if (is_given()) return;
   std::size_t count = modes_.size();
   archive(noncentred_->noncentring, count, reversible_, approximation_, plain_, steps_, divergences_,
           at_edge_);

@@ -21,6 +21,14 @@ class LearnedPosterior {
     std::unique_ptr<Kernel> kernel;
   };
 
+  /// What was learned elsewhere, in the model's coordinates. The kernel needs no warm-up and moves between
+  /// all modes.
+  struct Given {
+    std::unique_ptr<Approximation> approximation;
+    std::unique_ptr<Kernel> kernel;
+    Mixture plain_fit;
+  };
+
   /// `density` must outlive it. `order` is as in Mixture.
   LearnedPosterior(Density& density, const KernelSettings& kernel, std::vector<std::size_t> order);
 
@@ -43,13 +51,19 @@ class LearnedPosterior {
   [[nodiscard]] double log_mass() const;
   /// Drops the negligible modes and joins the others' fits. There is at least one, unless the dimension is 0.
   void complete();
+  /// Makes it complete with no modes of its own. `transfer` leaves that out, so it is given again before
+  /// loading.
+  void adopt(Given given) { given_ = std::move(given); }
+  [[nodiscard]] bool is_given() const { return given_.kernel != nullptr; }
 
   // The rest is for a posterior that is complete, and takes points in the model's coordinates.
 
-  [[nodiscard]] bool is_complete() const { return !approximation_.components().empty(); }
-  [[nodiscard]] Mixture& approximation() { return approximation_; }
+  [[nodiscard]] bool is_complete() const { return is_given() || !approximation_.components().empty(); }
+  [[nodiscard]] Approximation& approximation() { return is_given() ? *given_.approximation : approximation_; }
   /// An approximation whose components describe the model's own coordinates.
-  [[nodiscard]] const Mixture& plain_fit() const { return noncentring().empty() ? approximation_ : plain_; }
+  [[nodiscard]] const Mixture& plain_fit() const {
+    return is_given() ? given_.plain_fit : noncentring().empty() ? approximation_ : plain_;
+  }
   [[nodiscard]] bool has_several_modes() const { return modes_.size() > 1; }
 
   /// Moves any state of the model by the kernel of its mode, and between the modes.
@@ -73,6 +87,7 @@ class LearnedPosterior {
   KernelSettings kernel_;
   std::vector<std::size_t> order_;
 
+  Given given_;
   std::vector<Mode> modes_;
   bool reversible_ = true;
   Mixture approximation_, plain_;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
-#include <numeric>
 #include <utility>
 
 #include "support/categorical.h"
@@ -18,17 +18,27 @@ constexpr struct TailSettings {
   double widening = 2.5;
 } settings;
 
-/// Replaces `values` with the solution z of L z = values.
-void solve(const Gaussian& gaussian, std::span<double> values) {
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// A term this far below the largest adds under 1e-12 to a log density.
+constexpr double negligible_term = 28;
+
+/// Replaces `values` with the solution z of L z = values, and returns its squared length. Once that passes
+/// `limit`, it returns infinity instead.
+double solve(const Gaussian& gaussian, std::span<double> values, double limit) {
   const double* column = gaussian.below.data();
+  double squares = 0;
   for (std::size_t j = 0; j < values.size(); ++j) {
     const double solved = values[j] /= gaussian.scales[j];
+    if ((squares += solved * solved) > limit) return infinity;
     if (gaussian.below.empty()) continue;
     for (std::size_t i = j + 1; i < values.size(); ++i) values[i] -= *column++ * solved;
   }
+  return squares;
 }
 
 }  // namespace
+
+void standardise(const Gaussian& gaussian, std::span<double> offset) { solve(gaussian, offset, infinity); }
 
 Mixture::Mixture(std::vector<std::size_t> order, std::vector<Gaussian> components, Noncentring noncentring)
     : order_(std::move(order)), components_(std::move(components)), noncentring_(std::move(noncentring)) {
@@ -43,7 +53,11 @@ void Mixture::prepare() {
   widening_ = 1 + settings.widening / std::sqrt(std::max(size, 1.0));
   weights_.clear();
   log_constants_.clear();
+  first_means_.clear();
+  first_rates_.clear();
   for (const Gaussian& component : components_) {
+    first_means_.push_back(order_.empty() ? 0 : component.mean[0]);
+    first_rates_.push_back(order_.empty() ? 0 : 1 / (widening_ * component.scales[0]));
     double log_constant = -0.5 * size * std::log(2 * std::numbers::pi);
     for (const double scale : component.scales) log_constant -= std::log(scale);
     weights_.push_back(component.weight * (1 - settings.wide_share));
@@ -64,21 +78,30 @@ double Mixture::log_density(std::span<const double> point) {
 }
 
 double Mixture::log_density_of_components(std::span<const double> point, std::optional<std::size_t> known) {
+  const double first = order_.empty() ? 0 : point[order_[0]];
+  const double wide_variance = widening_ * widening_;
+  double largest = -infinity;
   for (std::size_t k = 0; k < components_.size(); ++k) {
+    // Neither the component nor its copy matters beyond this squared distance, in the copy's scale.
+    const double reach = 2 * (log_constants_[2 * k] - largest + negligible_term);
+    const double gap = (first - first_means_[k]) * first_rates_[k];
+    shares_[2 * k] = shares_[2 * k + 1] = -infinity;
+    if (gap * gap > reach) continue;
     const std::span<double> whitened = std::span(whitened_).subspan(k * dimension(), dimension());
-    if (k != known) {
+    double squares = 0;
+    if (k == known) {
+      for (const double value : whitened) squares += value * value;
+    } else {
       for (std::size_t i = 0; i < dimension(); ++i) whitened[i] = point[order_[i]] - components_[k].mean[i];
-      solve(components_[k], whitened);
+      squares = solve(components_[k], whitened, reach * wide_variance);
     }
-    const double half_squares =
-        0.5 * std::transform_reduce(whitened.begin(), whitened.end(), whitened.begin(), 0.0);
-    shares_[2 * k] = log_constants_[2 * k] - half_squares;
-    shares_[2 * k + 1] = log_constants_[2 * k + 1] - half_squares / (widening_ * widening_);
+    shares_[2 * k] = log_constants_[2 * k] - squares / 2;
+    shares_[2 * k + 1] = log_constants_[2 * k + 1] - squares / (2 * wide_variance);
+    largest = std::max({largest, shares_[2 * k], shares_[2 * k + 1]});
   }
-  const double largest = std::ranges::max(shares_);
   double total = 0;
   for (double& share : shares_) {
-    share = share == largest ? 1 : std::exp(share - largest);
+    share = share == largest ? 1 : share < largest - negligible_term ? 0 : std::exp(share - largest);
     total += share;
   }
   return largest + std::log(total);
@@ -113,6 +136,18 @@ double Mixture::colour(std::span<const double> standard, Random& random, std::sp
 double Mixture::draw(Random& random, std::span<double> point) {
   for (double& value : standard_) value = random.normal();
   return colour(standard_, random, point);
+}
+
+void Mixture::draw_offset(std::size_t choice, Random& random, std::span<double> offset) const {
+  const Gaussian& component = components_[choice / 2];
+  std::ranges::fill(offset, 0);
+  const double* column = component.below.data();
+  for (std::size_t j = 0; j < dimension(); ++j) {
+    const double value = (choice % 2 == 0 ? 1 : widening_) * random.normal();
+    offset[j] += component.scales[j] * value;
+    if (component.below.empty()) continue;
+    for (std::size_t i = j + 1; i < dimension(); ++i) offset[i] += *column++ * value;
+  }
 }
 
 void Mixture::transfer(Archive& archive) {

@@ -32,6 +32,7 @@ std::unique_ptr<Kernel> kernel_for(const LearnedPosterior& posterior, bool is_fi
 void Pilot::begin(State start, std::int64_t length) {
   state = std::move(start);
   length_ = length;
+  if (posterior.is_given()) return;
   may_noncentre_ = true;
   posterior.reset();
   search_.begin(length);
@@ -87,7 +88,7 @@ void Pilot::fit_first_mode(Random& random) {
 }
 
 void Pilot::search(Random& random) {
-  switch (search_.advance(posterior, random)) {
+  switch (restarts ? search_.advance(posterior, random) : ModeSearch::Outcome::Finished) {
     case ModeSearch::Outcome::Searching: return;
     case ModeSearch::Outcome::Finished: posterior.noncentring().undo(state); return posterior.complete();
     case ModeSearch::Outcome::FoundDominantMode: state = search_.state(); return start_tuning();

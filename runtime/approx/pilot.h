@@ -29,6 +29,8 @@ class Pilot {
 
   void transfer(Archive& archive);
 
+  /// Whether it restarts to look for other modes. Not if there can be none, or they have been sought already.
+  bool restarts = true;
   LearnedPosterior posterior;
   /// In working coordinates until the pilot is done, and then in the model's.
   State state;

@@ -15,6 +15,7 @@ JumpDecision decide_jump(const JumpEnd& from, const JumpEnd& to, const ProposalT
 
 JumpDecision try_jump(const Jump& jump, Density& density, std::span<const ModelPrior> priors, ModelState& at,
                       Random& random) {
+  if (!std::isfinite(jump.proposal.terms.log_forward)) return {};
   const double log_density = density.log_density(jump.proposal.point);
   const JumpDecision decision =
       decide_jump({priors[at.model].log_joint(at.state.log_density), jump.log_selection},

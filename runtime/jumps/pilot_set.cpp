@@ -101,8 +101,8 @@ void PilotSet::propose(const ModelState& at, Random& random, Jump& jump) {
   jump.destination = destinations_.draw(random);
   jump.log_selection = destinations_.log_probability(jump.destination);
   jump.log_reverse_selection = destinations_.log_probability(at.model);
-  Mixture& from = posterior(at.model).approximation();
-  Mixture& to = posterior(jump.destination).approximation();
+  Approximation& from = posterior(at.model).approximation();
+  Approximation& to = posterior(jump.destination).approximation();
   standard_.resize(std::max(from.dimension(), to.dimension()));
   jump.proposal.point.resize(to.dimension());
   const bool afresh = jump.destination == at.model || random.uniform() < 0.5;
