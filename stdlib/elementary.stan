@@ -96,15 +96,11 @@ int max(int x, int y) { return x > y ? x : y; }
 
 // Circular functions
 
-@internal @native real c_sin(real x);
-@internal @native real c_cos(real x);
 @internal @native real c_tan(real x);
 @internal @native real c_asin(real x);
 @internal @native real c_acos(real x);
 @internal @native real c_atan(real x);
 @internal @native real c_atan2(real y, real x);
-@elementwise real sin(real x) { return with_partials(c_sin(x), x, c_cos(x)); }
-@elementwise real cos(real x) { return with_partials(c_cos(x), x, -c_sin(x)); }
 @elementwise real tan(real x) { return with_partials(c_tan(x), x, 1 + square(c_tan(x))); }
 @elementwise real asin(real x) { return with_partials(c_asin(x), x, inv_sqrt((1 - x) * (1 + x))); }
 @elementwise real acos(real x) { return with_partials(c_acos(x), x, -inv_sqrt((1 - x) * (1 + x))); }

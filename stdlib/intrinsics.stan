@@ -4,6 +4,8 @@
 @elementwise @intrinsic real log(real x);
 @elementwise @intrinsic real log1p(real x);
 @elementwise @intrinsic real expm1(real x);
+@elementwise @intrinsic real sin(real x);
+@elementwise @intrinsic real cos(real x);
 @elementwise @intrinsic real sqrt(real x);
 @elementwise @intrinsic real abs(real x);
 @elementwise @intrinsic real floor(real x);

@@ -43,6 +43,8 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
           b.select(b.equal(primal(value), zero), zero, b.make(Op::Divide, {b.real(0.5), primal(value)})));
     case Op::Exp: return times(primal(value));
     case Op::Expm1: return times(b.make(Op::Exp, {input(0)}, ir::Relaxed));
+    case Op::Sin: return times(b.make(Op::Cos, {input(0)}, ir::Relaxed));
+    case Op::Cos: return b.negate(times(b.make(Op::Sin, {input(0)}, ir::Relaxed)));
     case Op::Log: return times(b.reciprocal(input(0)));
     case Op::Log1p: return times(b.reciprocal(b.add(input(0), one)));
     case Op::WithPartials: return times(input(position + 1));

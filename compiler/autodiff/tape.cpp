@@ -43,7 +43,12 @@ Value Tape::primal(Value value) {
   Sweep& sweep = sweep_of(value);
   if (const auto found = sweep.recovered.find(value); found != sweep.recovered.end()) return found->second;
   constexpr int deepest_recomputation = 8;
-  if (!is_cheap(value, deepest_recomputation)) return sweep.recovered[value] = save(value, value);
+  // A sine is saved once, though it may also be a cosine's partial, with or without its sign.
+  const ir::Instruction& source = function_[value];
+  if (source.op == Op::WithPartials && ir::is_circular(function_[source.operands[0]].op))
+    return primal(source.operands[0]);
+  if (source.op != Op::Negate && !is_cheap(value, deepest_recomputation))
+    return sweep.recovered[value] = save(value, value);
   ir::Instruction copy = function_[value];
   for (Value& operand : copy.operands) operand = primal(operand);
   sweep.prologue.push_back(function_.add(std::move(copy)));

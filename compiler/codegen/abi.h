@@ -19,6 +19,9 @@ struct Buffer {
   std::int64_t capacity = 0;
 };
 
+/// Beyond this, vector code leaves a sine or cosine to the C library, which has pi to enough places.
+inline constexpr double largest_inline_angle = 0x1p36;
+
 class Host;
 
 struct Context {

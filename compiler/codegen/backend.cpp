@@ -67,9 +67,9 @@ Backend::~Backend() = default;
 
 VectorUnit Backend::vector_unit() {
   switch (vector_level()) {
-    case VectorLevel::Avx512: return {.width = 8, .has_free_masks = true};
-    case VectorLevel::Avx2: return {.width = 4};
-    default: return {.width = 2};
+    case VectorLevel::Avx512: return {.width = 8, .has_free_masks = true, .has_fma = true};
+    case VectorLevel::Avx2: return {.width = 4, .has_fma = true};
+    default: return {.width = 2, .has_fma = host_cpu().triple.starts_with("aarch64")};
   }
 }
 

@@ -58,10 +58,12 @@ void Emitter::run(bool contracts) {
 }
 
 void Emitter::emit(const ir::Block& block) {
+  const std::size_t outer_angles = open_angles_.size();
   for (const Value value : block) {
     llvm::Value* result = emit(value);
     if (result != nullptr) values_[value] = result;
   }
+  for (; open_angles_.size() > outer_angles; open_angles_.pop_back()) angles_.erase(open_angles_.back());
 }
 
 llvm::Value* Emitter::emit(Value value) {

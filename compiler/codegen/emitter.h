@@ -10,6 +10,7 @@
 
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/lanes.h"
+#include "compiler/codegen/vector_math.h"
 #include "compiler/codegen/vector_plan.h"
 
 namespace jrjc::codegen {
@@ -98,6 +99,8 @@ class Emitter {
   llvm::Value* emit_pure(Value value);
   llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
   llvm::Value* call_math_library(ir::Op op, llvm::Value* x);
+  SineAndCosine emit_sine_and_cosine(llvm::Value* x);
+  llvm::Value* emit_polynomial(const ir::Instruction& instruction, llvm::Value* x);
   llvm::Value* emit_transcendental(const ir::Instruction& instruction, llvm::Value* x);
   llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
 
@@ -179,6 +182,10 @@ class Emitter {
   std::int64_t slot_count_ = 0;
   std::map<std::size_t, std::int64_t> callee_frames_;
   VectorLoop* vector_ = nullptr;
+  /// By angle, those that the open blocks have computed.
+  std::map<Value, SineAndCosine> angles_;
+  /// The keys of `angles_`, in the order that they were added.
+  std::vector<Value> open_angles_;
   /// By the constant that multiplies the logarithm.
   std::map<Value, LogProduct> log_products_;
 };

@@ -37,7 +37,11 @@ struct VectorSettings {
   /// two, since compile time grows with both.
   std::size_t small_body = 100;
   std::size_t large_body = 250;
-  /// The instructions of an inlined exponential or logarithm.
+  /// With this many transcendental functions in a row, as in Newton's method, one register leaves the CPU
+  /// waiting. So even a large body gets two, up to this size.
+  std::size_t long_chain = 4;
+  std::size_t largest_doubled_body = 1000;
+  /// The instructions of an inlined transcendental function.
   std::size_t polynomial_size = 25;
   /// A larger buffer, copied for each lane, outgrows the cache. So do more sums than this.
   std::int64_t most_private_elements = 4096;

@@ -11,7 +11,7 @@ namespace {
 
 using llvm::Value;
 
-// Both polynomials are Taylor series shortened by Chebyshev economisation, with an error under 2e-17 of the
+// The polynomials are Taylor series shortened by Chebyshev economisation, with an error under 2e-17 of the
 // result.
 
 /// (exp(r) - 1 - r) / r^2 for |r| <= log(2) / 2.
@@ -23,7 +23,15 @@ constexpr std::array exp_series = {0.5000000000000001,     0.1666666666666667,  
 constexpr std::array log_series = {0.666666666666667,   0.3999999999989895, 0.28571428626199113,
                                    0.22222211101879027, 0.18182891314269,   0.15331654528864483,
                                    0.1461722010170369};
+/// (sin(r) - r) / r^3 and (cos(r) - 1 + r^2 / 2) / r^4 in z = r^2, for |r| <= pi / 4.
+constexpr std::array sine_series = {-0.16666666666666666,   0.008333333333330946,    -0.00019841269836755419,
+                                    2.7557316100836803e-06, -2.5051131474663988e-08, 1.5918101877910613e-10};
+constexpr std::array cosine_series = {0.041666666666666664,   -0.0013888888888887395,
+                                      2.480158729876363e-05,  -2.755731727061801e-07,
+                                      2.0876146029590015e-09, -1.1382614811253895e-11};
 
+/// pi / 2 to 160 bits. No double comes closer than 2^-61 to a multiple of it (Muller, Elementary Functions).
+constexpr std::array half_pi = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110};
 /// log(2) in two parts, the first short enough that its product with an exponent is exact.
 constexpr double log_two_high = 0x1.62e42feep-1;
 constexpr double log_two_low = 0x1.a39ef35793c76p-33;
@@ -70,12 +78,39 @@ class VectorMath {
     return with_sign_of(x, with_special_values(sum, assemble_log(exponent, f)));
   }
 
+  SineAndCosine sine_and_cosine(Value* x) {
+    const auto [quadrant, r, lost] = reduce_angle(b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x));
+    Value* z = b_.CreateFMul(r, r);
+    Value* square = b_.CreateFMul(z, z);
+    Value* sine = b_.CreateFAdd(r, fma(b_.CreateFMul(r, z), polynomial(sine_series, z, square), lost));
+    Value* tail = fma(square, polynomial(cosine_series, z, square), b_.CreateFNeg(b_.CreateFMul(r, lost)));
+    Value* cosine = b_.CreateFAdd(fma(b_.CreateFMul(r, real(-0.5)), r, tail), real(1));
+
+    // The quadrant's low bit swaps the two, and the next one is the sign of the sine.
+    Value* low_bit = b_.CreateShl(quadrant, 63);
+    Value* next_bit = b_.CreateShl(quadrant, 62);
+    Value* swaps = b_.CreateIsNeg(low_bit);
+    return {flip_sign(b_.CreateSelect(swaps, cosine, sine), b_.CreateXor(next_bit, as_bits(x))),
+            flip_sign(b_.CreateSelect(swaps, sine, cosine), b_.CreateXor(next_bit, low_bit))};
+  }
+
  private:
+  /// An angle of `quadrant` right angles, plus `rest`, plus `lost`. The quadrant stands in the lowest bits.
+  struct ReducedAngle {
+    Value* quadrant;
+    Value* rest;
+    Value* lost;
+  };
+
   Value* real(double value) { return llvm::ConstantFP::get(reals_, value); }
   Value* integer(std::int64_t value) { return llvm::ConstantInt::getSigned(integers_, value); }
   Value* bits_of(double value) { return integer(std::bit_cast<std::int64_t>(value)); }
   Value* fma(Value* x, Value* y, Value* z) {
     return b_.CreateIntrinsic(llvm::Intrinsic::fmuladd, {reals_}, {x, y, z});
+  }
+  /// Is sure to round once.
+  Value* exact_fma(Value* x, Value* y, Value* z) {
+    return b_.CreateIntrinsic(llvm::Intrinsic::fma, {reals_}, {x, y, z});
   }
   Value* as_real(Value* bits) { return b_.CreateBitCast(bits, reals_); }
   Value* as_bits(Value* x) { return b_.CreateBitCast(x, integers_); }
@@ -85,6 +120,11 @@ class VectorMath {
   /// For a result that has the sign of `x`, except that it would turn minus zero into zero.
   Value* with_sign_of(Value* x, Value* result) {
     return as_real(b_.CreateOr(as_bits(result), b_.CreateAnd(as_bits(x), bits_of(-0.0))));
+  }
+
+  /// Negates `x` where the highest of `bits` is set.
+  Value* flip_sign(Value* x, Value* bits) {
+    return as_real(b_.CreateXor(as_bits(x), b_.CreateAnd(bits, bits_of(-0.0))));
   }
 
   /// NaN passes through.
@@ -112,6 +152,19 @@ class VectorMath {
     Value* rest = fma(whole, real(-log_two_low), fma(whole, real(-log_two_high), x));
     Value* square = b_.CreateFMul(rest, rest);
     return {as_bits(shifted), fma(square, polynomial(exp_series, rest, square), rest)};
+  }
+
+  /// Cody and Waite's reduction. The first difference is exact, and the roundings of the second are
+  /// recovered.
+  ReducedAngle reduce_angle(Value* x) {
+    Value* shifted = fma(x, real(2 * std::numbers::inv_pi), real(rounder));
+    Value* whole = b_.CreateFSub(shifted, real(rounder));
+    Value* first = exact_fma(whole, real(-half_pi[0]), x);
+    Value* product = b_.CreateFMul(whole, real(half_pi[1]));
+    Value* rest = b_.CreateFSub(first, product);
+    Value* lost = b_.CreateFAdd(b_.CreateFSub(b_.CreateFSub(first, rest), product),
+                                exact_fma(whole, real(-half_pi[1]), product));
+    return {as_bits(shifted), rest, fma(whole, real(-half_pi[2]), lost)};
   }
 
   /// The exponent and mantissa of a positive normal number, the mantissa between sqrt(1/2) and sqrt(2).
@@ -157,6 +210,12 @@ Value* vector_math(llvm::IRBuilder<>& builder, ir::Op op, Value* x) {
     case ir::Op::Log: return math.log(x);
     default: return math.log1p(x);
   }
+}
+
+SineAndCosine vector_sine_and_cosine(llvm::IRBuilder<>& builder, Value* x) {
+  const llvm::IRBuilder<>::FastMathFlagGuard guard(builder);
+  builder.clearFastMathFlags();
+  return VectorMath(builder, x->getType()).sine_and_cosine(x);
 }
 
 }  // namespace jrjc::codegen

@@ -18,6 +18,8 @@ double operation_cost(Op op) {
   switch (op) {
     case Op::Exp:
     case Op::Expm1:
+    case Op::Sin:
+    case Op::Cos:
     case Op::Log:
     case Op::Log1p:
     case Op::AddLog: return costs.transcendental;
@@ -136,6 +138,19 @@ class Planner {
   unsigned width_;
 };
 
+/// The most transcendental functions in the block of which each needs the result of the one before.
+std::size_t longest_chain(const ir::Function& function, const ir::Block& block) {
+  std::unordered_map<Value, std::size_t> lengths;
+  std::size_t longest = 0;
+  ir::walk(function, block, [&](Value value) {
+    std::size_t length = 0;
+    for (const Value operand : function[value].operands) length = std::max(length, lengths[operand]);
+    lengths[value] = length + (ir::is_transcendental(function[value].op) ? 1 : 0);
+    longest = std::max(longest, lengths[value]);
+  });
+  return longest;
+}
+
 /// Spreads the lanes over more registers where the CPU would otherwise wait for results: in the sums of inner
 /// loops, and along the long chains of `exp` and `log`. Code grows with the registers, and so does compile
 /// time.
@@ -166,6 +181,9 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
                            : has_chains || (has_sums && size <= vector_settings.small_body / 4) ? 2
                                                                                                 : 1;
 
+  if (size <= vector_settings.largest_doubled_body &&
+      longest_chain(function, function[loop].blocks[0]) >= vector_settings.long_chain)
+    registers = std::max<std::int64_t>(registers, 2);
   const std::int64_t count = ir::likely_count(function, loop);
   while (registers > 1 && count < 2 * registers * unit.width) registers /= 2;
   return {.width = static_cast<unsigned>(registers) * unit.width,
@@ -178,6 +196,7 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
 VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, VectorUnit unit) {
   std::vector<Value> chosen;
   VectorPlan plan{.register_width = unit.width,
+                  .has_fma = unit.has_fma,
                   .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
   for (const Value loop : chosen) {
     plan.loops[loop] = shape_loop(module, function, loop, unit);

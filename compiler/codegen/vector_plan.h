@@ -12,6 +12,7 @@ struct VectorUnit {
   /// The doubles in a register.
   unsigned width = 1;
   bool has_free_masks = false;
+  bool has_fma = false;
 };
 
 struct LoopPlan {
@@ -24,9 +25,10 @@ struct LoopPlan {
 /// Which loops run their iterations as the lanes of vectors. Within such a loop, inner loops stay loops.
 struct VectorPlan {
   std::unordered_map<ir::Value, LoopPlan> loops;
-  /// The exponentials and logarithms that round as written and that one of the loops computes in vectors.
+  /// The transcendental functions that round as written and that one of the loops computes in vectors.
   std::set<ir::Op> polynomials;
   unsigned register_width = 1;
+  bool has_fma = false;
   /// A rough count of the cycles that the function takes.
   double cost = 0;
 };

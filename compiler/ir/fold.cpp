@@ -65,6 +65,8 @@ Value evaluate_reals(Builder& b, Op op, double x, double y) {
     case Op::Sqrt: return b.real(std::sqrt(x));
     case Op::Exp: return b.real(std::exp(x));
     case Op::Expm1: return b.real(std::expm1(x));
+    case Op::Sin: return b.real(std::sin(x));
+    case Op::Cos: return b.real(std::cos(x));
     case Op::Log: return b.real(std::log(x));
     case Op::Log1p: return b.real(std::log1p(x));
     default: return none;

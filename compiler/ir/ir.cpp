@@ -92,6 +92,8 @@ std::string_view name_of(Op op) {
                                                                  "sqrt",
                                                                  "exp",
                                                                  "expm1",
+                                                                 "sin",
+                                                                 "cos",
                                                                  "log",
                                                                  "log1p",
                                                                  "scale",

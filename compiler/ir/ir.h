@@ -59,6 +59,8 @@ enum class Op : std::uint8_t {
   Sqrt,
   Exp,
   Expm1,
+  Sin,
+  Cos,
   Log,
   Log1p,
   Scale,         // adjoint * partial, but zero where the adjoint is zero
@@ -103,7 +105,7 @@ enum class Op : std::uint8_t {
   PopBuffer,   // buffer, size
 };
 
-/// The payload of arithmetic on reals, and of exponentials and logarithms.
+/// The payload of arithmetic on reals, and of the transcendental functions.
 enum Rounding : std::uint8_t {
   /// The result is that of the one operation on its rounded operands, down to the sign of zero.
   AsWritten,
@@ -254,6 +256,7 @@ inline bool is_costly(Op op) {
          op == Op::Quotient || op == Op::Remainder;
 }
 inline bool is_transcendental(Op op) { return op >= Op::Exp && op <= Op::Log1p; }
+inline bool is_circular(Op op) { return op == Op::Sin || op == Op::Cos; }
 inline bool has_rounding(const Instruction& instruction) {
   const Op op = instruction.op;
   return instruction.kind == Kind::Real &&

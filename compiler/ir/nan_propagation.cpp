@@ -17,6 +17,8 @@ Rejected propagated_by(Op op, std::size_t position) {
     case Op::Negate:
     case Op::Abs:
     case Op::Sqrt:
+    case Op::Sin:
+    case Op::Cos:
     case Op::Log:
     case Op::Log1p: return Rejected::IfNotFinite;
     case Op::Divide: return position == 0 ? Rejected::IfNotFinite : Rejected::IfNan;

@@ -16,6 +16,14 @@ std::optional<Op> real_operation(std::string_view name) {
   return std::nullopt;
 }
 
+/// A sine's derivative comes from the same reduction of the angle, so it is computed with it, not afterwards.
+Value real_function(Context& context, Op op, Value x) {
+  const auto apply = [&](Op function) { return context.make(function, {x}, context.rounding()); };
+  if (!ir::is_circular(op) || context.function.is_constant(x)) return apply(op);
+  return context.make(Op::WithPartials,
+                      {apply(op), x, op == Op::Sin ? apply(Op::Cos) : context.negate(apply(Op::Sin))});
+}
+
 /// `rows`, `cols`, `size` or `num_elements`.
 Value measure(Context& context, std::string_view name, const Operand& x) {
   if (name == "rows") return x.type.base == BaseType::RowVector ? context.integer(1) : x.shape[0];
@@ -115,7 +123,7 @@ Operand call_intrinsic(Context& context, const std::string& name, const Argument
 
   const Operand& x = arguments.at(0);
   if (const auto op = real_operation(name))
-    return scalar(context.make(*op, {scalar_as(context, x, ir::Kind::Real)}, context.rounding()));
+    return scalar(real_function(context, *op, scalar_as(context, x, ir::Kind::Real)));
   if (name == "varies")
     return scalar(context.make(Op::Varies, ir::Kind::Int, {scalar_as(context, x, ir::Kind::Real)}));
   if (name == "is_constant")

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "support/random.h"
 #include "tests/support/programs.h"
@@ -62,6 +63,61 @@ TEST_CASE("vector exponentials and logarithms are within two units in the last p
     }
     CHECK_MESSAGE(worst.first <= 2, fmt::format("{}({})", name, worst.second));
   }
+}
+
+/// Angles of every size, with the doubles around multiples of pi / 2, where the reduction cancels.
+std::vector<double> angles() {
+  std::vector<double> values = arguments();
+  Random random(2, 0);
+  for (int draw = 0; draw < 3000; ++draw) {
+    const double size = std::exp2(40 * random.uniform());
+    const auto multiple = static_cast<double>(std::floor(size) * std::numbers::pi_v<long double> / 2);
+    values.insert(values.end(), {size, -size, multiple, std::nextafter(multiple, 0)});
+  }
+  // These come especially close.
+  values.insert(values.end(), {0x1.6c6cbc45dc8dep+5, 0x1.b951f1572eba5p+23});
+  return values;
+}
+
+TEST_CASE("vector sines and cosines are within one unit in the last place") {
+  const std::vector<double> x = angles();
+  const std::string text = fmt::format(
+      "parameters {{ vector[{0}] x; }} transformed parameters {{ vector[{0}] s; vector[{0}] c;"
+      "for (n in 1:{0}) {{ s[n] = sin(x[n]); c[n] = cos(x[n]); }} }}",
+      x.size());
+  std::vector<double> draw(3 * x.size());
+  REQUIRE(evaluator_of(text, {.gradient = false})->write_draw(x, nullptr, draw));
+  std::pair<double, double> worst;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double sine = draw[x.size() + i];
+    const double error = std::max(error_of(sine, sinl(x[i])), error_of(draw[2 * x.size() + i], cosl(x[i])));
+    if (error > worst.first) worst = {error, x[i]};
+    if (x[i] == 0) CHECK(std::signbit(sine) == std::signbit(x[i]));
+  }
+  CHECK_MESSAGE(worst.first <= 1, fmt::format("{} at {}", worst.first, worst.second));
+}
+
+TEST_CASE("a sine and a cosine of one angle may be in different branches") {
+  std::vector<double> x = angles();
+  std::erase_if(x, [](double value) { return !std::isfinite(value); });
+  const auto model = evaluator_of(
+      fmt::format(
+          "parameters {{ vector[{}] x; }} model {{ for (a in x) {{"
+          "if (a > 1) target += sin(a); else if (a > -1) target += 2 * cos(a); target += cos(a); }} }}",
+          x.size()),
+      {.draws = false});
+  std::vector<double> gradient(x.size());
+  const double found = model->log_density_gradient(x, gradient);
+  double sum = 0;
+  double worst = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double a = x[i];
+    sum += (a > 1 ? std::sin(a) : a > -1 ? 2 * std::cos(a) : 0) + std::cos(a);
+    const double slope = (a > 1 ? std::cos(a) : a > -1 ? -2 * std::sin(a) : 0) - std::sin(a);
+    worst = std::max(worst, std::abs(gradient[i] - slope));
+  }
+  CHECK(found == doctest::Approx(sum).epsilon(1e-11));
+  CHECK(worst < 2e-15);
 }
 
 TEST_CASE("a sum of logarithms survives terms of every size") {
