@@ -19,7 +19,9 @@ Emitter::Emitter(const ir::Module& module, const ir::Function& function, llvm::F
       callees_(std::move(callees)),
       stack_elements_(stack_elements),
       b_(output.getContext()),
-      values_(function.size()) {}
+      values_(function.size()),
+      sizes_(function.size()),
+      current_(&output) {}
 
 void Emitter::run(bool contracts) {
   llvm::FastMathFlags flags;
@@ -41,6 +43,7 @@ void Emitter::run(bool contracts) {
   }
   target_ = stack_memory(b_.getDoubleTy());
   b_.CreateStore(llvm::ConstantFP::get(b_.getDoubleTy(), 0), target_);
+  measure(function_.body, 1);
   emit(function_.body);
   flush_log_products();
   add_in_place(field(context_, offsetof(abi::Context, target)), b_.CreateLoad(b_.getDoubleTy(), target_));
@@ -55,15 +58,20 @@ void Emitter::run(bool contracts) {
   }
   slots_->addIncoming(b_.CreateLoad(b_.getPtrTy(), frame), b_.GetInsertBlock());
   b_.CreateBr(start);
+  join_parts();
 }
 
 void Emitter::emit(const ir::Block& block) {
   const std::size_t outer_angles = open_angles_.size();
-  for (const Value value : block) {
+  if (!emit_in_parts(block)) emit_each(block);
+  for (; open_angles_.size() > outer_angles; open_angles_.pop_back()) angles_.erase(open_angles_.back());
+}
+
+void Emitter::emit_each(std::span<const Value> instructions) {
+  for (const Value value : instructions) {
     llvm::Value* result = emit(value);
     if (result != nullptr) values_[value] = result;
   }
-  for (; open_angles_.size() > outer_angles; open_angles_.pop_back()) angles_.erase(open_angles_.back());
 }
 
 llvm::Value* Emitter::emit(Value value) {
@@ -101,7 +109,7 @@ llvm::Value* Emitter::wide(Value value) {
 }
 
 llvm::Value* Emitter::stack_memory(llvm::Type* type, std::int64_t count) {
-  llvm::BasicBlock& entry = output_.getEntryBlock();
+  llvm::BasicBlock& entry = current_->getEntryBlock();
   llvm::IRBuilder<> start(&entry, entry.begin());
   return start.CreateAlloca(
       count == 1 ? type
@@ -109,7 +117,7 @@ llvm::Value* Emitter::stack_memory(llvm::Type* type, std::int64_t count) {
 }
 
 llvm::BasicBlock* Emitter::new_block(const char* name) {
-  return llvm::BasicBlock::Create(b_.getContext(), name, &output_);
+  return llvm::BasicBlock::Create(b_.getContext(), name, current_);
 }
 
 llvm::MDNode* Emitter::rarely() { return llvm::MDBuilder(b_.getContext()).createUnlikelyBranchWeights(); }

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/lanes.h"
@@ -66,6 +67,7 @@ class Emitter {
 
   // emitter.cpp: values, blocks and failures.
   void emit(const ir::Block& block);
+  void emit_each(std::span<const Value> instructions);
   llvm::Value* emit(Value value);
   llvm::Type* type_of(ir::Kind kind);
   /// A value that all lanes share, or the first lane's of one with a constant step.
@@ -94,6 +96,15 @@ class Emitter {
   void emit_repeat(const ir::Instruction& loop);
   void emit_if(const ir::Instruction& branch);
   void poll_interrupt();
+
+  // parts.cpp
+  /// Notes in `sizes_` roughly how much code each instruction becomes, and returns the sum.
+  std::size_t measure(const ir::Block& block, std::size_t copies);
+  /// Returns false, having done nothing, if the block is short enough to stay whole.
+  bool emit_in_parts(const ir::Block& block);
+  void emit_part(std::span<const Value> instructions);
+  llvm::Value* shared_memory(llvm::Function* function) const;
+  void join_parts();
 
   // arithmetic.cpp
   llvm::Value* emit_pure(Value value);
@@ -172,6 +183,12 @@ class Emitter {
   std::int64_t stack_elements_;
   llvm::IRBuilder<> b_;
   std::vector<llvm::Value*> values_;
+
+  std::vector<std::size_t> sizes_;
+  std::vector<llvm::Function*> parts_;
+  /// The output, or the part that is being emitted.
+  llvm::Function* current_;
+  llvm::AllocaInst* shared_ = nullptr;
 
   llvm::Value* context_ = nullptr;
   llvm::Value* globals_ = nullptr;

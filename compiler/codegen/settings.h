@@ -52,6 +52,16 @@ struct VectorSettings {
 };
 inline constexpr VectorSettings vector_settings;
 
+/// In instructions, with each copy that vector code makes.
+struct PartSettings {
+  /// Up to this, LLVM's time is nearly in proportion to a function's length.
+  std::size_t longest_whole = 4000;
+  std::size_t longest_inner = 6000;
+  /// The scheduler compares all pairs of a part's stores. At this length a call still costs little.
+  std::size_t part = 400;
+};
+inline constexpr PartSettings part_settings;
+
 /// In elements of eight bytes. Buffers on the stack need no check of their capacity.
 struct StackSettings {
   std::int64_t largest_buffer = 1024;

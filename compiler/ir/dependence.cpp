@@ -94,27 +94,40 @@ LinearForm linear_form(const Function& function, Value value) {
   return form;
 }
 
-bool iterations_are_disjoint(const Function& function, std::initializer_list<Value> loops, Value buffer) {
-  Footprint footprint(function);
-  bool regular = true;
+std::vector<Value> disjoint_buffers(const Function& function, std::initializer_list<Value> loops,
+                                    std::vector<Value> buffers) {
+  if (buffers.empty()) return buffers;
+  // A buffer leaves at its first irregular access.
+  std::unordered_map<Value, Footprint> footprints;
+  for (const Value buffer : buffers) footprints.try_emplace(buffer, function);
   for (const Value loop : loops) {
     std::unordered_set<Value> inside;
     walk(function, function[loop].blocks[0], [&](Value value) {
-      inside.insert(value);
       const Instruction& access = function[value];
-      if (!regular || std::ranges::find(access.operands, buffer) == access.operands.end()) return;
-      regular = access.op >= Op::Load && access.op <= Op::Accumulate &&
-                footprint.add(loop, inside, access.operands[1]);
+      if (access.kind == Kind::Int) inside.insert(value);
+      for (const Value operand : access.operands) {
+        const auto found = is_buffer(function[operand].kind) ? footprints.find(operand) : footprints.end();
+        if (found == footprints.end()) continue;
+        if (access.op < Op::Load || access.op > Op::Accumulate ||
+            !found->second.add(loop, inside, access.operands[1]))
+          footprints.erase(found);
+      }
     });
   }
-  return regular && footprint.is_disjoint(*loops.begin());
+  std::erase_if(buffers, [&](Value buffer) {
+    const auto found = footprints.find(buffer);
+    return found == footprints.end() || !found->second.is_disjoint(*loops.begin());
+  });
+  return buffers;
 }
 
 bool is_parallel(const Module& module, const Function& function, Value loop) {
   const Effects effects = effects_of(module, function, loop);
-  return !effects.ordered && std::ranges::all_of(effects.uses, [&](const auto& use) {
-    return !in_conflict(use.second, use.second) || iterations_are_disjoint(function, {loop}, use.first);
-  });
+  std::vector<Value> changed;
+  for (const auto& [buffer, use] : effects.uses) {
+    if (in_conflict(use, use)) changed.push_back(buffer);
+  }
+  return !effects.ordered && disjoint_buffers(function, {loop}, changed) == changed;
 }
 
 }  // namespace jrjc::ir

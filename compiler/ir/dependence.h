@@ -15,9 +15,10 @@ struct LinearForm {
 
 LinearForm linear_form(const Function& function, Value value);
 
-/// Whether different iterations touch different elements of `buffer`. Several loops of one count are taken as
-/// one loop whose body is all of theirs.
-bool iterations_are_disjoint(const Function& function, std::initializer_list<Value> loops, Value buffer);
+/// Those of `buffers`, in order, in which different iterations touch different elements. Several loops of one
+/// count are taken as one loop whose body is all of theirs.
+std::vector<Value> disjoint_buffers(const Function& function, std::initializer_list<Value> loops,
+                                    std::vector<Value> buffers);
 
 /// Whether the iterations of a counted loop may run in any order, up to the rounding of sums and to which of
 /// several failing checks is reported.

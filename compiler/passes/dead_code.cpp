@@ -7,9 +7,9 @@ namespace jrjc::passes {
 using ir::Op;
 using ir::Value;
 
-void remove_dead_code(const ir::Module& module, ir::Function& function) {
+bool remove_dead_code(const ir::Module& module, ir::Function& function) {
   std::vector<Value> parent(function.size());
-  std::vector<std::vector<Value>> writers(function.size());
+  std::unordered_map<Value, std::vector<Value>> writers;
   std::vector<Value> pending;
   ir::walk(function, function.body, [&](Value value) {
     const ir::Instruction& instruction = function[value];
@@ -33,12 +33,17 @@ void remove_dead_code(const ir::Module& module, ir::Function& function) {
     if (is_live[value]) continue;
     is_live[value] = true;
     pending.push_back(parent[value]);
-    pending.insert(pending.end(), function[value].operands.begin(), function[value].operands.end());
+    for (const Value operand : function[value].operands) {
+      if (!is_live[operand]) pending.push_back(operand);
+    }
+    if (!ir::is_buffer(function[value].kind)) continue;
     pending.insert(pending.end(), writers[value].begin(), writers[value].end());
   }
+  std::size_t removed = 0;
   ir::walk_blocks(function, function.body, [&](ir::Block& block) {
-    std::erase_if(block, [&](Value value) { return !is_live[value]; });
+    removed += std::erase_if(block, [&](Value value) { return !is_live[value]; });
   });
+  return removed > 0;
 }
 
 }  // namespace jrjc::passes

@@ -5,6 +5,7 @@
 namespace jrjc::passes {
 
 /// Removes what has no bearing on the function's effects, including all writes to buffers that nothing reads.
-void remove_dead_code(const ir::Module& module, ir::Function& function);
+/// Returns whether anything changed.
+bool remove_dead_code(const ir::Module& module, ir::Function& function);
 
 }  // namespace jrjc::passes

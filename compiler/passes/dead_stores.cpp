@@ -35,6 +35,8 @@ class DeadStores {
  public:
   DeadStores(const ir::Module& module, ir::Function& function) : module_(module), function_(function) {}
 
+  bool changed = false;
+
   void sweep(ir::Block& block, Liveness& state) {
     for (const Value value : block) {
       if (function_[value].op == Op::Allocate) state.found[value].all = true;
@@ -42,7 +44,7 @@ class DeadStores {
     for (auto value = block.rbegin(); value != block.rend(); ++value) {
       if (!visit(*value, state)) *value = ir::none;
     }
-    std::erase(block, ir::none);
+    changed |= std::erase(block, ir::none) > 0;
   }
 
  private:
@@ -128,41 +130,56 @@ class DeadStores {
       inside.found[instruction.operands[0]] = {};
     } else {
       // What is dead after the loop is dead after each iteration, if no other iteration touches it.
+      std::vector<Value> dead;
       for (const auto& [buffer, use] : ir::effects_of(module_, function_, loop).uses) {
-        if ((use & ir::Overwrites) != 0 && state.of(buffer).all &&
-            ir::iterations_are_disjoint(function_, {loop}, buffer))
-          inside.found[buffer].all = true;
+        if ((use & ir::Overwrites) != 0 && state.of(buffer).all) dead.push_back(buffer);
       }
+      for (const Value buffer : ir::disjoint_buffers(function_, {loop}, std::move(dead)))
+        inside.found[buffer].all = true;
     }
     sweep(instruction.blocks[0], inside);
     const ir::Effects effects = ir::effects_of(module_, function_, loop);
+    const std::set<Value> overwritten = wholly_overwritten(loop);
+    std::vector<Value> scratch;
     for (const auto& [buffer, use] : effects.uses) {
       const bool is_scratch =
           state.of(buffer).all && inside.of(buffer).all && function_[buffer].op == Op::Allocate;
       if (is_scratch && buffer != instruction.operands[0]) {
-        make_local(instruction.blocks[0], buffer);
+        scratch.push_back(buffer);
       } else if (use != ir::Overwrites) {
         state.found[buffer] = {};
-      } else if (overwrites_all(loop, buffer)) {
+      } else if (overwritten.contains(buffer)) {
         state.found[buffer] = {.all = true};
       }
     }
+    if (!scratch.empty()) make_local(instruction.blocks[0], scratch);
   }
 
-  [[nodiscard]] bool overwrites_all(Value loop, Value buffer) const {
+  [[nodiscard]] std::set<Value> wholly_overwritten(Value loop) const {
     const ir::Instruction& instruction = function_[loop];
-    return instruction.op == Op::For && instruction.operands[0] == function_.size_of(buffer) &&
-           std::ranges::any_of(instruction.blocks[0], [&](Value value) {
-             const ir::Instruction& store = function_[value];
-             return store.op == Op::Store && store.operands[0] == buffer && store.operands[1] == loop;
-           });
+    std::set<Value> buffers;
+    if (instruction.op != Op::For) return buffers;
+    for (const Value value : instruction.blocks[0]) {
+      const ir::Instruction& store = function_[value];
+      if (store.op == Op::Store && store.operands[1] == loop &&
+          function_.size_of(store.operands[0]) == instruction.operands[0])
+        buffers.insert(store.operands[0]);
+    }
+    return buffers;
   }
 
-  void make_local(ir::Block& body, Value buffer) {
-    const Value local = function_.add(function_[buffer]);
-    ir::walk(function_, body,
-             [&](Value value) { std::ranges::replace(function_[value].operands, buffer, local); });
-    body.insert(body.begin(), local);
+  void make_local(ir::Block& body, const std::vector<Value>& buffers) {
+    changed = true;
+    std::map<Value, Value> locals;
+    for (const Value buffer : buffers) locals[buffer] = function_.add(function_[buffer]);
+    ir::walk(function_, body, [&](Value value) {
+      for (Value& operand : function_[value].operands) {
+        if (const auto local = locals.find(operand); local != locals.end()) operand = local->second;
+      }
+    });
+    ir::Block allocations;
+    for (const auto& [buffer, local] : locals) allocations.push_back(local);
+    body.insert(body.begin(), allocations.begin(), allocations.end());
   }
 
   const ir::Module& module_;
@@ -171,9 +188,11 @@ class DeadStores {
 
 }  // namespace
 
-void remove_dead_stores(const ir::Module& module, ir::Function& function) {
+bool remove_dead_stores(const ir::Module& module, ir::Function& function) {
   Liveness state;
-  DeadStores(module, function).sweep(function.body, state);
+  DeadStores removal(module, function);
+  removal.sweep(function.body, state);
+  return removal.changed;
 }
 
 }  // namespace jrjc::passes

@@ -1,6 +1,7 @@
 #include "compiler/passes/fuse.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "compiler/ir/dependence.h"
 #include "compiler/ir/effects.h"
@@ -20,7 +21,7 @@ class Fusion {
   void run(ir::Block& block) {
     for (std::size_t second = 0; second < block.size(); ++second) {
       if (function_[block[second]].op != Op::For) continue;
-      if (function_[block[second]].payload != 0 && ir::is_parallel(module_, function_, block[second]))
+      if (function_[block[second]].payload != 0 && shape(block[second]).is_parallel)
         function_[block[second]].payload = 0;
       for (std::size_t first = second; first-- > 0 && second - first < loop_settings.farthest_producer;) {
         if (const auto fused = try_fusing(block, first, second)) first = second = *fused;
@@ -32,6 +33,20 @@ class Fusion {
   }
 
  private:
+  struct Shape {
+    std::size_t size = 0;
+    bool is_parallel = false;
+  };
+
+  const Shape& shape(Value loop) {
+    const auto [found, is_new] = shapes_.try_emplace(loop);
+    Shape& own = found->second;
+    if (!is_new) return own;
+    ir::walk(function_, function_[loop].blocks[0], [&](Value /*value*/) { ++own.size; });
+    own.is_parallel = ir::is_parallel(module_, function_, loop);
+    return own;
+  }
+
   const Effects& effects(Value value) {
     const auto found = effects_.find(value);
     return found != effects_.end() ? found->second
@@ -45,15 +60,15 @@ class Fusion {
       return false;
     const Effects& written = effects(producer);
     const Effects& read = effects(consumer);
-    bool feeds = false;
-    for (const auto& [buffer, use] : written.uses) {
-      if (!ir::in_conflict(use, read.use(buffer))) continue;
-      if (!ir::iterations_are_disjoint(function_, {producer, consumer}, buffer)) return false;
-      feeds = true;
+    std::vector<Value> shared;
+    for (const auto& [buffer, use] : read.uses) {
+      if (ir::in_conflict(use, written.use(buffer))) shared.push_back(buffer);
     }
+    if (shared.empty() || written.ordered || read.ordered) return false;
     // A recurrence would keep the other loop from being vectorised.
-    return feeds && !written.ordered && !read.ordered &&
-           ir::is_parallel(module_, function_, producer) == ir::is_parallel(module_, function_, consumer);
+    return shape(producer).size + shape(consumer).size <= loop_settings.largest_fused_body &&
+           shape(producer).is_parallel == shape(consumer).is_parallel &&
+           ir::disjoint_buffers(function_, {producer, consumer}, shared) == shared;
   }
 
   /// Returns where the joined loop stands.
@@ -65,11 +80,12 @@ class Fusion {
     // What lies between goes before the joined loop, or after it if it depends on the producer.
     ir::Block before;
     ir::Block after;
+    Effects late;
+    std::unordered_set<Value> late_values;
     const auto follows_after = [&](Value value) {
       const Effects& own = effects(value);
-      return std::ranges::any_of(after, [&](Value other) {
-        return own.conflicts_with(effects(other)) || std::ranges::binary_search(own.inputs, other);
-      });
+      return own.conflicts_with(late) ||
+             std::ranges::any_of(own.inputs, [&](Value input) { return late_values.contains(input); });
     };
     for (std::size_t position = first + 1; position < second; ++position) {
       const Value value = block[position];
@@ -77,6 +93,9 @@ class Fusion {
       const bool is_late = own.conflicts_with(effects(producer)) || follows_after(value);
       if (own.ordered || (is_late && own.faults && function_[value].op == Op::Check)) return std::nullopt;
       (is_late ? after : before).push_back(value);
+      if (!is_late) continue;
+      late_values.insert(value);
+      for (const auto& [buffer, use] : own.uses) late.uses[buffer] |= use;
     }
     if (follows_after(consumer)) return std::nullopt;
 
@@ -86,6 +105,7 @@ class Fusion {
     ir::Block& body = function_[producer].blocks[0];
     body.insert(body.end(), tail.begin(), tail.end());
     effects_.erase(producer);
+    shapes_.erase(producer);
 
     const std::size_t place = first + before.size();
     before.push_back(producer);
@@ -98,6 +118,7 @@ class Fusion {
   const ir::Module& module_;
   ir::Function& function_;
   std::unordered_map<Value, Effects> effects_;
+  std::unordered_map<Value, Shape> shapes_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compiler/passes/placement.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace jrjc::passes {
 
@@ -44,28 +45,47 @@ std::size_t PlacingBuilder::depth_for(const ir::Instruction& instruction) const 
   return depth;
 }
 
+void PlacingBuilder::remember(Made entry) {
+  if (2 * made_count_ >= made_.size()) {
+    made_count_ = 0;
+    for (const Made old : std::exchange(made_, std::vector<Made>(4 * made_.size()))) {
+      if (old.value != ir::none) remember(old);
+    }
+  }
+  std::size_t slot = entry.hash;
+  while (made_[slot &= made_.size() - 1].value != ir::none) ++slot;
+  made_[slot] = entry;
+  ++made_count_;
+}
+
 Value PlacingBuilder::place(ir::Instruction instruction) {
   // What is computed as written serves for its relaxed form too.
   const bool takes_any_rounding = ir::is_relaxed(instruction);
   std::size_t hash =
       static_cast<std::size_t>(instruction.op) + (takes_any_rounding ? 0 : 64 * ir::entry(instruction));
   for (const Value operand : instruction.operands) hash = hash * 0x9E3779B97F4A7C15 + operand;
-  for (auto [other, end] = made_.equal_range(hash); other != end;) {
-    const ir::Instruction& made = function[other->second];
-    if (!is_open(home_of(other->second))) {
-      other = made_.erase(other);
+  const auto key = static_cast<std::uint32_t>(hash * 0x9E3779B97F4A7C15 >> 32);
+  Made* stale = nullptr;
+  for (std::size_t slot = key; made_[slot &= made_.size() - 1].value != ir::none; ++slot) {
+    Made& other = made_[slot];
+    if (other.hash != key) continue;
+    const ir::Instruction& made = function[other.value];
+    if (!is_open(home_of(other.value))) {
+      stale = &other;
     } else if (made.op == instruction.op && (made.payload == instruction.payload || takes_any_rounding) &&
                made.operands == instruction.operands) {
-      return other->second;
-    } else {
-      ++other;
+      return other.value;
     }
   }
   const std::size_t depth = depth_for(instruction);
   const Value value = function.add(std::move(instruction));
   scopes_[depth].block->push_back(value);
   set_home(value, depth);
-  made_.emplace(hash, value);
+  if (stale != nullptr) {
+    stale->value = value;
+  } else {
+    remember({key, value});
+  }
   return value;
 }
 

@@ -35,7 +35,12 @@ class PlacingBuilder : public ir::Builder {
     std::size_t depth = 0;
     std::uint32_t serial = 0;
   };
+  struct Made {
+    std::uint32_t hash = 0;
+    ir::Value value = ir::none;
+  };
 
+  void remember(Made entry);
   [[nodiscard]] Home home_of(ir::Value value) const { return value < homes_.size() ? homes_[value] : Home(); }
   [[nodiscard]] bool is_open(Home home) const {
     return home.depth < scopes_.size() && scopes_[home.depth].serial == home.serial;
@@ -46,7 +51,9 @@ class PlacingBuilder : public ir::Builder {
   std::vector<Scope> scopes_;
   std::uint32_t serials_ = 0;
   std::vector<Home> homes_;
-  std::unordered_multimap<std::size_t, ir::Value> made_;
+  /// A hash table of the pure values, with open addressing. Its size is a power of two.
+  std::vector<Made> made_ = std::vector<Made>(256);
+  std::size_t made_count_ = 0;
   std::unordered_map<ir::Value, std::pair<bool, Home>> assumed_;
 };
 

@@ -37,6 +37,8 @@ inline constexpr StagingSettings staging_settings;
 struct LoopSettings {
   /// How many instructions back fusion looks for a producer, which keeps it linear.
   std::size_t farthest_producer = 400;
+  /// Each fusion analyses the whole body again, and a longer one saves few loads for its length.
+  std::size_t largest_fused_body = 1000;
   /// A product of logarithms' arguments must repay the reduction and the one logarithm at its end.
   double fewest_log_terms = 16;
   /// A table of a costly function must be read more often than its elements are computed.

@@ -61,8 +61,8 @@ struct Passes {
 
   Pass simplify = pass("simplify", passes::simplify);
   Pass dead_code = pass("dead-code", passes::remove_dead_code);
-  Pass dead_stores = pass("dead-stores", passes::remove_dead_stores);
-  Pass clean_up = group("clean-up", {&simplify, &dead_code, &dead_stores, &dead_code});
+  Pass dead_stores = pass("dead-stores", passes::remove_dead_stores, {&dead_code});
+  Pass clean_up = group("clean-up", {&simplify, &dead_code, &dead_stores});
   /// Code that has just been made is full of cells. Only once they are gone do the branches and loops around
   /// them look small enough to be removed.
   Pass deep_clean_up = group("deep-clean-up", {&clean_up, &clean_up});
