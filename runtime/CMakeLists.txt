@@ -13,7 +13,7 @@ jrjc_layer(summary USES jrjc_draws HIDES jrjc_evidence nlohmann_json::nlohmann_j
 jrjc_layer(report USES jrjc_summary)
 jrjc_layer(jumps USES jrjc_evidence jrjc_draws)
 jrjc_layer(manifest USES jrjc_data jrjc_check)
-jrjc_layer(priors USES jrjc_audit jrjc_model jrjc_evidence)
+jrjc_layer(priors USES jrjc_audit jrjc_model jrjc_evidence HIDES Eigen3::Eigen)
 jrjc_layer(spaces USES jrjc_jumps jrjc_draws jrjc_manifest jrjc_priors)
 jrjc_layer(chains USES jrjc_spaces jrjc_report HIDES ZLIB::ZLIB)
 jrjc_layer(compare USES jrjc_spaces jrjc_summary HIDES nlohmann_json::nlohmann_json)

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "compiler/audit/conditioning.h"
 #include "compiler/audit/parts.h"
 #include "compiler/check/names.h"
+#include "compiler/syntax/walk.h"
 #include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
@@ -64,10 +66,32 @@ class LikelihoodPlanner {
     for (const Term& term : density_.terms) {
       if (term.is_loose && !plan_.integrated.empty()) plan_.loose.push_back(&term);
     }
+    note_derived();
     return std::move(plan_);
   }
 
  private:
+  /// The row totals of a table of captures are such. The terms must read the observations in no other way.
+  void note_derived() {
+    Expressions inputs;
+    for (const Term* term : plan_.integrated)
+      std::ranges::copy(term->with_steering(), std::back_inserter(inputs));
+    for (const Expression* probability : dependencies_.reach(inputs).probabilities) {
+      const auto part = as_part(std::get<ast::Call>(probability->node).arguments.front(), dependencies_,
+                                &Dependencies::data);
+      if (part && !dependencies_.is_input(part->parameter->name)) plan_.derived.insert(part->parameter->name);
+    }
+    bool reads_others = false;
+    const Reach rest = dependencies_.reach(inputs, [&](const Expression& part) {
+      const auto* name = std::get_if<ast::Name>(&part.node);
+      if (name == nullptr || dependencies_.data(name->name) == nullptr) return false;
+      reads_others = reads_others || (!plan_.derived.contains(name->name) &&
+                                      !observed_in(dependencies_.reach({&part})).empty());
+      return true;
+    });
+    if (reads_others || !observed_in(rest).empty()) plan_.derived.clear();
+  }
+
   [[nodiscard]] Names observed_in(const Reach& reach) const {
     Names names = reach.variables;
     std::erase_if(names, [&](std::string_view name) { return !density_.observed.contains(name); });
@@ -86,6 +110,43 @@ class LikelihoodPlanner {
     return term.kind == Term::Kind::Addend && reach.parameters.empty() && reach.probabilities.empty();
   }
 
+  /// `p * normal_lpdf(y | ...)`, as in a mixture that is written on the wrong scale.
+  [[nodiscard]] bool is_power_of_probability(const Expression& value) const {
+    const auto* binary = std::get_if<ast::Binary>(&value.node);
+    const ast::Call* call = library_call(value);
+    const bool is_product =
+        binary != nullptr
+            ? binary->op == ast::Operator::Multiply || binary->op == ast::Operator::Divide
+            : call != nullptr && (call->name.ends_with("multiply") || call->name.ends_with("divide") ||
+                                  call->name.ends_with("dot_product"));
+    if (!is_product) return false;
+    const auto leaves_log_scale = [](const Expression& part) {
+      const ast::Call* inner = library_call(part);
+      return inner != nullptr && (inner->name == "exp" || inner->name == "softmax" || is_size_call(part));
+    };
+    const auto is_likelihood = [&](const Expression* each) { return dependencies_.is_likelihood(*each); };
+    int logarithms = 0;
+    int exponents = 0;
+    ast::for_each_child(value, [&](const Expression& operand) {
+      if (std::ranges::any_of(dependencies_.reach({&operand}, leaves_log_scale).probabilities,
+                              is_likelihood)) {
+        ++logarithms;
+      } else if (dependencies_.has_parameters(operand)) {
+        ++exponents;
+      }
+    });
+    return logarithms > 0 && logarithms + exponents > 1;
+  }
+
+  [[nodiscard]] bool compares_probabilities(const Expression& value) const {
+    const auto* binary = std::get_if<ast::Binary>(&value.node);
+    const ast::Call* call = library_call(value);
+    const bool compares =
+        binary != nullptr ? binary->op >= ast::Operator::Less
+                          : call != nullptr && (call->name.ends_with("max") || call->name.ends_with("min"));
+    return compares && !dependencies_.reach({&value}).probabilities.empty();
+  }
+
   [[nodiscard]] bool is_listable(const Term& term) const {
     if (is_constant(term)) return true;
     if (term.is_rounding) return false;
@@ -98,10 +159,9 @@ class LikelihoodPlanner {
     for (const Expression& factor : term.factors) values.push_back(&factor);
     values.push_back(&term.value);
     const Reach rest = dependencies_.reach(values, [&](const Expression& part) {
+      is_linear = is_linear && !is_power_of_probability(part) && !compares_probabilities(part);
       const ast::Call* call = library_call(part);
       if (call == nullptr) return false;
-      const bool is_extreme = call->name.ends_with("max") || call->name.ends_with("min");
-      if (is_extreme && !dependencies_.reach({&part}).probabilities.empty()) is_linear = false;
       const bool is_probability = dependencies_.is_likelihood(part) && !call->name.ends_with("_cdf");
       has_probability = has_probability || is_probability;
       return is_probability || is_statistic(part);
@@ -140,15 +200,21 @@ LikelihoodPlan plan_likelihood(const DensityTerms& density, bool integrates_all)
   return LikelihoodPlanner(density).plan(integrates_all);
 }
 
+bool is_given_total(const ast::Call& density) {
+  return density.name.starts_with("multinomial") || density.name.starts_with("dirichlet");
+}
+
 std::optional<std::vector<std::pair<std::string_view, bool>>> as_plain(const DensityTerms& density) {
   const Dependencies& dependencies = density.dependencies;
   std::vector<std::pair<std::string_view, bool>> variables;
+  std::vector<const Term*> terms;
+  Names seen;
   for (const Term& term : density.terms) {
     if (term.role != TermRole::Likelihood || term.kind == Term::Kind::Constraint) continue;
     const ast::Call* call = library_call(term.value);
     if (term.kind != Term::Kind::Addend || call == nullptr ||
         !check::is_density(check::normalized(call->name)) || term.scale != 1 || !term.factors.empty() ||
-        !dependencies.is_evaluable(term.frames)) {
+        !dependencies.is_evaluable(term.frames) || is_given_total(*call)) {
       return std::nullopt;
     }
     const Expression& variate = call->arguments.front();
@@ -161,10 +227,11 @@ std::optional<std::vector<std::pair<std::string_view, bool>>> as_plain(const Den
         std::ranges::any_of(dependencies.reach(steering_values(term.frames)).variables, is_observed)) {
       return std::nullopt;
     }
-    if (!plainly_covers({&term, *part})) return std::nullopt;
+    if (!plainly_covers({&term, *part}) || !seen.insert(part->parameter->name).second) return std::nullopt;
+    terms.push_back(&term);
     variables.emplace_back(part->parameter->name, call->name.ends_with("pdf"));
   }
-  return variables;
+  return circular_variables(density, terms).empty() ? std::optional(variables) : std::nullopt;
 }
 
 }  // namespace jrjc::audit

@@ -100,22 +100,31 @@ class Classifier {
     }
   }
 
+  /// It is decided if it truncates or censors a distribution that the program names in the same way.
+  bool decide_interval(Term& term, const Interval& interval) const {
+    const std::string distribution = without_versions(canonical_distribution(call_of(interval.call)));
+    const bool is_of_data = dependencies_.is_likelihood(*interval.call);
+    const bool has_prior = priors_.contains(distribution);
+    if ((likelihoods_.contains(distribution) && (is_of_data || !has_prior)) ||
+        (term.scale > 0 && is_of_data)) {
+      term.role = Likelihood;
+      return true;
+    }
+    const Reach reach = dependencies_.reach(term.with_steering());
+    if (!dependencies_.has_parameters(term.value)) term.role = Constant;
+    // `std_normal_lcdf(mu / sigma)` has nothing to do with a standard normal prior.
+    const auto is_input = [&](std::string_view name) { return dependencies_.is_input(name); };
+    return term.role == Constant ||
+           (has_prior && (is_of_data || std::ranges::none_of(reach.variables, is_input)));
+  }
+
   /// For a term that is, or holds, a probability function.
   bool decide_by_form(Term& term) const {
     term.role = is_jacobian(term) ? Jacobian : Prior;
     if (term.role == Jacobian) return true;
     if (term.kind != Term::Kind::Addend) return false;
     const Reach reach = dependencies_.reach({&term.value});
-    if (const auto interval = as_interval(term.value)) {
-      const std::string distribution = without_versions(canonical_distribution(call_of(interval->call)));
-      const bool is_of_data = dependencies_.is_likelihood(*interval->call);
-      const bool truncates =
-          likelihoods_.contains(distribution) && (is_of_data || !priors_.contains(distribution));
-      term.role = truncates || (term.scale > 0 && is_of_data) ? Likelihood
-                  : reach.parameters.empty()                  ? Constant
-                                                              : Prior;
-      return true;
-    }
+    if (const auto interval = as_interval(term.value)) return decide_interval(term, *interval);
     const auto is_observation = [&](const Expression* probability) {
       return dependencies_.is_likelihood(*probability) && !is_tail(probability) &&
              (term.scale > 0 || !reach.parameters.empty());

@@ -29,7 +29,7 @@ Expression assigned_value(const ast::Assignment& assignment) {
 
 Definitions::Definitions(const ast::Program& program, const Dependencies& dependencies)
     : dependencies_(dependencies) {
-  const auto survey = [&](const ast::Statement& statement, const Frames& frames) {
+  const auto note_variables = [&](const ast::Statement& statement, const Frames& frames) {
     if (const auto* declaration = std::get_if<ast::Declaration>(&statement.node)) {
       variables_[declaration->name].depth = frames.size();
     } else if (const auto* assignment = std::get_if<ast::Assignment>(&statement.node)) {
@@ -41,7 +41,7 @@ Definitions::Definitions(const ast::Program& program, const Dependencies& depend
     }
   };
   for (const auto* block : {&program.transformed_parameters, &program.model}) {
-    for_each_statement(*block, [](Frame& /*frame*/) {}, survey);
+    for_each_statement(*block, [](Frame& /*frame*/) {}, note_variables);
   }
 }
 

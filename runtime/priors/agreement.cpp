@@ -4,17 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "compiler/audit/findings.h"
 #include "compiler/syntax/diagnostics.h"
+#include "runtime/priors/row_order.h"
 #include "support/digest.h"
 
 namespace jrjc::priors {
 namespace {
-
-/// A response that was transformed outside the program may have been rounded.
-constexpr double outside_tolerance = 2e-4;
 
 bool is_zero(double log_factor) { return std::abs(log_factor) < audit::tolerance; }
 
@@ -65,14 +64,36 @@ class Tallies {
     return known->second;
   }
 
-  static double censored(const ModelFindings& model) { return model.censored + model.observations->censored; }
-  static bool censor_alike(const ModelFindings& a, const ModelFindings& b) {
-    return std::abs(censored(a) - censored(b)) < 1e-3;
+  static double censored(const ModelFindings& model) {
+    return model.censored + model.observations->censored.count();
+  }
+
+  /// `transformation` takes the observations of `a` to those of `b`.
+  static bool censor_alike(const ModelFindings& a, const ModelFindings& b,
+                           const Transformation& transformation = {}) {
+    if (std::abs(censored(a) - censored(b)) > 1e-3) return false;
+    // The limits that parameters have are not known.
+    if (a.censored > 0 || b.censored > 0) return true;
+    const auto readings = [](const Observations& each) {
+      return std::array{each.censored, each.censored.undone(each.transformation)};
+    };
+    for (const Censoring& first : readings(*a.observations)) {
+      for (const Censoring& second : readings(*b.observations)) {
+        if (first.is_like(second.undone(transformation))) return true;
+      }
+    }
+    return false;
+  }
+
+  static bool have_same_rows(const ModelFindings& a, const ModelFindings& b) {
+    return are_same_rows(*a.subject, *a.observations, *b.subject, *b.observations);
   }
 
   bool agree(const ModelFindings& a, const ModelFindings& b) {
-    return censor_alike(a, b) && (a.observations == b.observations ||
-                                  a.observations->values == b.observations->values || are_same(of(a), of(b)));
+    if (!censor_alike(a, b)) return false;
+    return a.observations == b.observations ||
+           ((a.observations->values == b.observations->values || are_same(of(a), of(b))) &&
+            have_same_rows(a, b));
   }
 
   /// Where only some of the models have the Jacobian of what they all describe, none keeps it.
@@ -92,16 +113,18 @@ class Tallies {
   bool restore(const ModelFindings& reference, std::span<ModelFindings* const> models) {
     std::vector<Transformation> found;
     for (const ModelFindings* model : models) {
-      const auto transformation = agree(reference, *model)
-                                      ? Transformation()
-                                      : find_transformation(of(reference), of(*model), outside_tolerance);
-      if (!transformation || !censor_alike(reference, *model)) return false;
+      const auto transformation =
+          agree(reference, *model) ? Transformation() : find_transformation(of(reference), of(*model), true);
+      if (!transformation || !censor_alike(reference, *model, *transformation) ||
+          !have_same_rows(reference, *model)) {
+        return false;
+      }
       found.push_back(*transformation);
     }
     const auto observations = reference.observations;
     for (std::size_t i = 0; ModelFindings * model : models) {
-      const auto& [name, log_jacobian] = found[i++];
-      model->excess -= log_jacobian;
+      const std::string& name = found[i].name;
+      model->excess -= found[i++].log_jacobian;
       model->observations = observations;
       if (!name.empty()) {
         model->correction = fmt::format("it describes {} of the observations of '{}', and needs the Jacobian",
@@ -119,7 +142,8 @@ class Tallies {
       for (const Observation& each : of(model)) count += each.has_density ? 0 : each.weight;
       return count;
     };
-    if (censor_alike(first, second) && are_same(of(first), of(second), true)) {
+    const bool is_tally_same = are_same(of(first), of(second));
+    if (!is_tally_same && censor_alike(first, second) && are_same(of(first), of(second), true)) {
       const bool is_first_discrete = probabilities(first) > probabilities(second);
       const ModelFindings& discrete = is_first_discrete ? first : second;
       const ModelFindings& continuous = is_first_discrete ? second : first;
@@ -137,18 +161,31 @@ class Tallies {
               discrete.observations->description(), continuous.name, form));
     }
     const auto describe = [](const ModelFindings& model) {
-      const std::string text =
-          fmt::format("'{}' describes {}", model.name, model.observations->description());
+      std::string text = fmt::format("'{}' describes {}", model.name, model.observations->description());
+      const auto is_given = [](const Observation& each) { return each.weight < 0; };
+      if (std::ranges::any_of(model.observations->values, is_given))
+        text += " (the rest follow from totals that it takes as given)";
       return censored(model) == 0 ? text : fmt::format("{} and {:.10g} censored ones", text, censored(model));
     };
     const bool are_as_many = std::abs(first.observations->count() - second.observations->count()) < 1e-3;
+    std::string_view difference = are_as_many ? ", which are other values" : "";
+    if (is_tally_same) difference = ", which are censored at other limits";
+    if (censor_alike(first, second) && !have_same_rows(first, second) &&
+        (is_tally_same || find_transformation(of(first), of(second), true))) {
+      fail_at(
+          second.likelihood_at,
+          fmt::format("the models may not describe the same observations: {}, and {}. Each value occurs as "
+                      "often in both, but in another order, as it could by chance in another response\n"
+                      "  If they are the same rows reordered, name the variables with --observed",
+                      describe(first), describe(second)));
+    }
     fail_at(
         second.likelihood_at,
         fmt::format(
             "the models do not describe the same observations: {}, and {}{}\n  Give every model the same "
             "rows of the same response. If the audit has mistaken which data are observed, name them with "
             "--observed. If every constant is as you mean it, pass --as-written",
-            describe(first), describe(second), are_as_many ? ", which are other values" : ""));
+            describe(first), describe(second), difference));
   }
 
   std::span<ModelFindings> models_;
@@ -185,10 +222,22 @@ void settle_constant(ModelFindings& model, bool is_shared, Audit& audit) {
 std::vector<Basis> basis_of(const Observations& observations, double censored,
                             std::span<const Unknown> unknowns) {
   Digest values;
-  values.add(fmt::format("{:.3f};", censored + observations.censored));
+  values.add(fmt::format("{:.3f};", censored + observations.censored.count()));
   for (const Observation& each : tally(observations.values))
     values.add(fmt::format("{:.11g} {} {:.6g};", each.value + 0.0, each.has_density, each.weight));
   std::vector<Basis> basis{{"their observations", observations.description(), values.text()}};
+  basis.push_back({"the order of their observations (if the rows are the same, make one with --observed)",
+                   observations.description(), order_digest(observations)});
+  std::string limits;
+  const Censoring undone = observations.censored.undone(observations.transformation);
+  for (const std::vector<Observation>& side : {undone.above, undone.below}) {
+    for (const Observation& each : tally(side))
+      limits += fmt::format("{:.6g} {:.6g};", each.value + 0.0, each.weight);
+    if (undone.count() > 0) limits += '/';
+  }
+  if (censored > 0 || !limits.empty())
+    basis.push_back({"the limits of their censored observations", observations.description(),
+                     censored > 0 ? "" : sha256(limits)});
   std::multiset<std::string> keys;
   std::vector<std::string> descriptions;
   for (const Unknown& unknown : unknowns) {

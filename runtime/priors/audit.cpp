@@ -19,10 +19,12 @@ using priors::LikelihoodFindings;
 using priors::ModelFindings;
 using priors::Subject;
 
-/// The members of a family whose likelihood is checked, unless those disagree: if that takes integrals, and
-/// if not.
-constexpr std::size_t integrated_members = 4;
-constexpr std::size_t listed_members = 64;
+struct FamilySettings {
+  /// The members whose likelihood is checked, unless those disagree: if that takes integrals, and if not.
+  std::size_t integrated_members = 4;
+  std::size_t listed_members = 64;
+};
+constexpr FamilySettings settings;
 
 TermHints hints_for(std::span<const AuditedModel> models, const AuditOptions& options) {
   std::vector<const CheckedProgram*> programs;
@@ -62,7 +64,9 @@ bool agree(const LikelihoodFindings& a, const LikelihoodFindings& b) {
   const auto& [second, second_mass] = b.alternatives.front();
   return key(a) == key(b) && a.constant == b.constant &&
          std::abs(first_mass - second_mass) < audit::tolerance * (1 + first->count()) &&
-         (first == second || are_same(priors::tally(first->values), priors::tally(second->values)));
+         (first == second ||
+          (first->sequences == second->sequences && first->censored.is_like(second->censored) &&
+           are_same(priors::tally(first->values), priors::tally(second->values))));
 }
 
 /// One for all the members, or one for each.
@@ -77,7 +81,8 @@ std::vector<LikelihoodFindings> audit_likelihoods(Subject& subject, std::span<co
     }
     return found;
   };
-  std::vector found = audit_each(spread(members, auditor.is_costly() ? integrated_members : listed_members));
+  std::vector found = audit_each(spread(members, settings.integrated_members));
+  if (!auditor.is_costly()) found = audit_each(spread(members, settings.listed_members));
   const auto is_as_last = [&](const LikelihoodFindings& each) { return agree(each, found.back()); };
   if (std::ranges::all_of(found, is_as_last)) return {found.back()};
   return found.size() == members.size() ? found : audit_each(members);
@@ -100,7 +105,7 @@ Audit audit_models(std::span<const AuditedModel> models, const AuditOptions& opt
                                                likelihood.unknown->reason, likelihood.unknown->advice));
     }
     priors::PriorAuditor(subject, std::vector<Member>(1))
-        .audit(findings.emplace_back(ModelFindings{subject.name()}));
+        .audit(findings.emplace_back(ModelFindings{subject.name(), &subject}));
     likelihood.add_to(findings.back());
     findings.back().may_have_jacobian |= std::ranges::any_of(subject.density.terms, [](const Term& term) {
       return term.role == TermRole::Constant && term.counts_observations;
@@ -116,7 +121,7 @@ Audit audit_family(const AuditedModel& family, std::vector<Member> members, cons
   Subject subject(family, options, hints_for({&family, 1}, options));
   const std::size_t shown = std::min<std::size_t>(members.size() - 1, 2);
   std::vector<LikelihoodFindings> likelihoods = audit_likelihoods(subject, members);
-  priors::PriorAuditor prior(subject, spread(members, integrated_members));
+  priors::PriorAuditor prior(subject, spread(members, settings.integrated_members));
   const bool reads_indices = more && (prior.reads(family.member_variables.back()) || likelihoods.size() > 1);
   if (reads_indices) {
     std::ranges::move(more(), std::back_inserter(members));
@@ -125,7 +130,7 @@ Audit audit_family(const AuditedModel& family, std::vector<Member> members, cons
   std::vector<ModelFindings> findings;
   for (std::size_t i = 0; i < members.size(); ++i) {
     subject.member = std::move(members[i]);
-    prior.audit(findings.emplace_back(ModelFindings{subject.name()}));
+    prior.audit(findings.emplace_back(ModelFindings{subject.name(), &subject}));
     likelihoods[std::min(i, likelihoods.size() - 1)].add_to(findings.back());
   }
   Audit audit = reconcile(findings);

@@ -11,7 +11,8 @@ namespace {
 
 bool has(const std::vector<Basis>& facts, const Basis& wanted) {
   return std::ranges::any_of(facts, [&](const Basis& fact) {
-    return fact.subject == wanted.subject && fact.digest == wanted.digest;
+    return fact.subject == wanted.subject &&
+           (fact.digest == wanted.digest || fact.digest.empty() || wanted.digest.empty());
   });
 }
 

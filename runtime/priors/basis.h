@@ -13,7 +13,7 @@ struct Basis {
 };
 
 /// Throws InputError, with the subject and both descriptions, if only one model has a subject or their
-/// digests of it differ.
+/// digests of it differ. An empty digest agrees with any.
 void require_same_basis(const std::string& name_a, const std::vector<Basis>& a, const std::string& name_b,
                         const std::vector<Basis>& b);
 

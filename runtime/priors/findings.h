@@ -25,8 +25,11 @@ struct Row {
   std::string name, verdict, reason;
 };
 
+struct Subject;
+
 struct ModelFindings {
   std::string name;
+  const Subject* subject = nullptr;
   std::vector<Row> rows;
   std::vector<Divisor> divisors;
   std::vector<Unknown> unknowns;

@@ -26,6 +26,8 @@ struct LikelihoodFindings {
   std::optional<Unknown> unknown;
   /// Whether `unknown` is known to be other than one.
   bool is_wrong = false;
+  /// What constraints that read the observations take away.
+  std::optional<Unknown> constraint;
 
   /// `findings` has those of the prior.
   void add_to(ModelFindings& findings) const;
@@ -39,12 +41,15 @@ class LikelihoodAuditor {
 
   LikelihoodFindings audit();
   /// Whether an audit takes integrals.
-  [[nodiscard]] bool is_costly() const { return !plan_.integrated.empty(); }
+  [[nodiscard]] bool is_costly() const {
+    return !plan_.integrated.empty() || (listed_ && listed_->is_costly());
+  }
 
  private:
   void claim_normalisers();
   std::optional<Listing> list();
   void undo_transformation(Listing& listing, LikelihoodFindings& findings) const;
+  [[nodiscard]] std::shared_ptr<const Observations> complete(Observations observations) const;
   void integrate(const Listing& listing, LikelihoodFindings& findings);
   void leave_unknown(const std::string& reason, LikelihoodFindings& findings) const;
 
@@ -52,8 +57,11 @@ class LikelihoodAuditor {
   audit::LikelihoodPlan plan_;
   std::optional<ListedLikelihood> listed_;
   std::optional<WrittenLikelihood> written_;
+  /// What `claim_normalisers` has read of the first member.
+  std::optional<Readings> claimed_;
   /// Where every term is one of the library's densities, of all of one variable.
   std::optional<LikelihoodFindings> plain_;
+  std::optional<Unknown> constraint_;
   bool is_first_ = true;
   bool has_roles_ = false;
 };

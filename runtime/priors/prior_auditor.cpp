@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "compiler/audit/groups.h"
+#include "compiler/audit/rearranged.h"
 #include "compiler/audit/settle.h"
 #include "compiler/syntax/print.h"
 #include "compiler/terms/symbolic.h"
@@ -33,6 +34,27 @@ std::string bounds_of(const ast::SizedType& type) {
   return fmt::format("{} {} {}",
                      type.constraint == ast::Constraint::Affine ? 0 : static_cast<int>(type.constraint),
                      type.lower ? canonical(*type.lower) : "", type.upper ? canonical(*type.upper) : "");
+}
+
+/// Whether the variates have each element of the parameters once.
+bool is_one_for_one(const Subject& subject, const audit::Rearrangement& rearrangement) {
+  std::vector<Observation> held;
+  const auto value = [](HostFunction::Arguments /*arguments*/, std::span<double> result) { result[0] = 0; };
+  const auto pullback = [&](HostFunction::Arguments arguments, std::span<const double> /*result*/,
+                            std::span<const double> weights) {
+    for (const double element : arguments[1].values) held.push_back({element, true, weights[0]});
+  };
+  const auto program = variate_program(subject.density, rearrangement, {"note", value, pullback});
+  const auto model = subject.compile(*program, {.value = false, .draws = false, .collapse = false});
+  const std::unique_ptr<Evaluator> evaluator = subject.open(*model);
+  std::vector<double> point(evaluator->dimension());
+  Random random(0, 0);
+  for (double& coordinate : point) coordinate = random.normal();
+  std::vector<double> gradient(point.size());
+  evaluator->log_density_gradient(point, gradient);
+  point.pop_back();
+  const auto is_unset = [](const Observation& each) { return std::isnan(each.value); };
+  return std::ranges::none_of(held, is_unset) && are_same(tally(std::move(held)), tally(point));
 }
 
 }  // namespace
@@ -118,6 +140,13 @@ audit::Measurement PriorAuditor::unrestricted_mass(const Names& parameters) {
 }
 
 audit::Measurement PriorAuditor::integrate(const audit::Group& group, std::uint64_t stream) {
+  if (const auto found = find_rearrangement(subject_.density, group);
+      found && is_one_for_one(subject_, *found)) {
+    audit::Group rest = group;
+    std::erase(rest.terms, found->term);
+    std::erase_if(rest.parameters, [&](std::string_view name) { return found->parameters.contains(name); });
+    return integrate(rest, stream);
+  }
   // Checks may be costly, and their edges are hard to sample along, so they are kept out of the chains.
   audit::Group whole = group;
   whole.restrictions.clear();

@@ -11,20 +11,26 @@
 #include "runtime/evidence/combine.h"
 #include "runtime/evidence/integrate.h"
 #include "runtime/kernels/start.h"
+#include "runtime/priors/gaussian_integral.h"
 #include "runtime/priors/quadrature.h"
 #include "support/threads.h"
 
 namespace jrjc::priors {
 namespace {
 
-/// Small beside the error of an evidence, so that little is added to it.
-constexpr double target_mcse = 0.004;
-constexpr KernelSettings prior_kernel{.target_accept = 0.95, .max_depth = 7};
-/// Fine enough for a spike that is a hundredth as wide as its distance from the highest one.
-constexpr Panels fine_panels{.width = 1e-6, .ratio = 1.05, .reach = 1e12};
-constexpr Panels coarse_panels{.width = 1e-2, .ratio = 2, .reach = 1e4};
-/// Of a prior whose coordinates are dependent, those along which it is tried for a finite integral.
-constexpr std::size_t tried_coordinates = 32;
+struct MassSettings {
+  /// Small beside the error of an evidence, so that little is added to it.
+  double target_mcse = 0.004;
+  KernelSettings kernel{.target_accept = 0.95, .max_depth = 7};
+  /// Fine enough for a spike that is a hundredth as wide as its distance from the highest one.
+  Panels fine_panels{.width = 1e-6, .ratio = 1.05, .reach = 1e12};
+  Panels coarse_panels{.width = 1e-2, .ratio = 2, .reach = 1e4};
+  /// Of a prior whose coordinates are dependent, those along which it is tried for a finite integral.
+  std::size_t tried_coordinates = 32;
+  /// A smooth prior on a plane needs a tenth of these.
+  double plane_evaluations = 1e7;
+};
+const MassSettings settings;
 
 /// A prior along lines through one point, relative to its value there.
 class Sections {
@@ -80,10 +86,10 @@ class Sections {
       for (double& value : key) value = std::round((along(i, value) - reference) * 1e7);
       if (!std::ranges::all_of(key, [](double value) { return std::isfinite(value); }) ||
           key == decltype(key){}) {
-        total += log_integral_along(i, fine_panels);
+        total += log_integral_along(i, settings.fine_panels);
         continue;
       }
-      if (!known.contains(key)) known[key] = log_integral_along(i, fine_panels) - reference;
+      if (!known.contains(key)) known[key] = log_integral_along(i, settings.fine_panels) - reference;
       total += known[key] + reference;
     }
     return total;
@@ -91,9 +97,13 @@ class Sections {
 
   /// Over a plane, as an integral of integrals.
   double log_double_integral() {
+    double left = settings.plane_evaluations;
     const auto inner = [&](double first) {
-      const auto section = [&](double second) { return prior_.log_density(std::array{first, second}); };
-      return integrate_line(section, base_.point[1], coarse_panels);
+      const auto section = [&](double second) {
+        --left;
+        return prior_.log_density(std::array{first, second});
+      };
+      return left < 0 ? -infinity : integrate_line(section, base_.point[1], settings.coarse_panels);
     };
     bool has_failed = false;
     const auto outer = [&](double first) {
@@ -101,19 +111,20 @@ class Sections {
       has_failed = has_failed || value == infinity;
       return value;
     };
-    const double integral = integrate_line(outer, base_.point[0], coarse_panels);
+    const double integral = integrate_line(outer, base_.point[0], settings.coarse_panels);
     // The inner scans end not far beyond, and would lose a ridge that goes on.
     constexpr double far = 3e5;
     const bool goes_on = std::max(inner(-far), inner(far)) + std::log(far) > integral - 11;
-    return has_failed || goes_on ? infinity : integral;
+    return has_failed || goes_on || left < 0 ? infinity : integral;
   }
 
   /// Along a coordinate, or along all of one parameter's at once, as a prior on differences is.
   bool is_improper() {
-    const std::size_t stride = point_.size() / tried_coordinates + 1;
+    const std::size_t stride = point_.size() / settings.tried_coordinates + 1;
     return std::ranges::any_of(prior_.variables(), [&](const Variable& variable) {
       for (std::size_t i = 0; i < variable.coordinate_count; i += stride) {
-        if (log_integral_along(variable.coordinate_offset + i, coarse_panels) == infinity) return true;
+        if (log_integral_along(variable.coordinate_offset + i, settings.coarse_panels) == infinity)
+          return true;
       }
       std::vector<double> moved = base_.point;
       for (std::size_t i = 0; i < variable.coordinate_count; ++i)
@@ -167,17 +178,20 @@ audit::Measurement measure_mass(const Subject& subject, const Model& prior, bool
     if (log_mass == infinity) return {.failure = "is infinite"};
   }
   if (sections.is_improper()) return {.failure = "is infinite"};
+  if (const double log_mass = has_restrictions ? infinity : log_gaussian_mass(*evaluator);
+      std::isfinite(log_mass))
+    return {log_mass};
   if (dimension == 2) {
     const double log_mass = sections.log_double_integral();
     if (std::isfinite(log_mass)) return {log_mass};
   }
   const Integral integral =
-      integrate([&] { return subject.open(prior); }, {.kernel = prior_kernel,
+      integrate([&] { return subject.open(prior); }, {.kernel = settings.kernel,
                                                       .seed = subject.options.compilation.seed,
                                                       .stream = stream,
                                                       .threads = subject.options.threads,
                                                       .interrupt = subject.options.compilation.interrupt,
-                                                      .target_mcse = target_mcse,
+                                                      .target_mcse = settings.target_mcse,
                                                       .budget = 5});
   if (!integral.doubt.empty()) return {.failure = "could not be measured: the estimate " + integral.doubt};
   return {integral.log_value.value, integral.log_value.mcse};
@@ -203,7 +217,7 @@ audit::Measurement measure_share(const Subject& subject, const Model& prior, con
     // The substreams below these are those of `integrate`.
     Chain& chain = all.emplace_back(subject.open(prior), subject.open(checks), nullptr,
                                     Random(subject.options.compilation.seed, stream, 100 + i));
-    chain.kernel = make_kernel(*chain.prior, prior_kernel);
+    chain.kernel = make_kernel(*chain.prior, settings.kernel);
     chain.state = find_start(*chain.prior, chain.random, true);
     for (int step = 0; step < warm_up_steps; ++step)
       chain.kernel->warm_up(chain.state, chain.random, static_cast<double>(step) / warm_up_steps);
@@ -234,26 +248,33 @@ audit::Measurement measure_share(const Subject& subject, const Model& prior, con
     // With no failure at all, the error is that of one.
     const double error =
         passed == draws ? 1 / draws : std::sqrt((1 - share) / share / std::min(ess_mean(passes), draws));
-    if (error <= target_mcse || batches == most_batches) return {std::log(share), error};
+    if (error <= settings.target_mcse || batches == most_batches) return {std::log(share), error};
   }
 }
 
-bool ever_rejects(Evaluator& checks) {
-  // Constrained values overflow at the wide scales.
-  constexpr std::array free_scales{0.5, 2.0, 30.0, 300.0};
-  constexpr std::array constrained_scales{0.5, 1.0, 2.0, 3.0};
-  constexpr int trials = 500;
+bool ever_rejects(Evaluator& checks, Evaluator* rest) {
+  // A prior may have its mass at any magnitude. Simplexes and the like round to their edges far sooner.
+  constexpr std::array free_scales{0.5, 2.0, 30.0, 300.0, 1e4, 1e7};
+  constexpr std::array bounded_scales{0.5, 1.0, 2.0, 3.0, 5.0, 8.0};
+  constexpr std::array other_scales{0.5, 0.5, 1.0, 2.0, 2.0, 3.0};
+  constexpr int trials = 1000;
   Random random(0, 0);
   std::vector<double> point(checks.dimension());
   for (int trial = 0; trial < trials; ++trial) {
     for (const Variable& variable : checks.variables()) {
-      const double scale =
-          (variable.is_constrained ? constrained_scales : free_scales).at(random.index(free_scales.size()));
+      const bool is_plain =
+          std::ranges::count(std::array{"real", "vector", "row_vector", "matrix"}, variable.type) > 0;
+      const auto& scales = !variable.is_constrained ? free_scales : is_plain ? bounded_scales : other_scales;
+      const double scale = scales.at(random.index(scales.size()));
+      // Elements that move together take their sum to its extremes.
+      const double shared = is_plain && trial % 2 == 0 ? scale * random.normal() : 0;
       for (double& coordinate :
            std::span(point).subspan(variable.coordinate_offset, variable.coordinate_count))
-        coordinate = scale * random.normal();
+        coordinate = shared + (shared == 0 ? scale : scales.front()) * random.normal();
     }
-    if (!std::isfinite(checks.log_density(point))) return true;
+    if (!std::isfinite(checks.log_density(point)) &&
+        (rest == nullptr || std::isfinite(rest->log_density(point))))
+      return true;
   }
   return false;
 }

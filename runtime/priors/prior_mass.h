@@ -16,7 +16,8 @@ audit::Measurement measure_mass(const Subject& subject, const Model& prior, bool
 audit::Measurement measure_share(const Subject& subject, const Model& prior, const Model& checks,
                                  std::uint64_t stream);
 
-/// Whether a program that has only checks rejects any of many random points.
-bool ever_rejects(Evaluator& checks);
+/// Whether a program that has only checks rejects any of many random points. With `rest`, only those count
+/// at which that density is positive.
+bool ever_rejects(Evaluator& checks, Evaluator* rest = nullptr);
 
 }  // namespace jrjc::priors

@@ -2,16 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <vector>
 
 namespace jrjc::priors {
 namespace {
 
-/// Relative to the total: the error that a panel may have, and a part of a tail that no longer matters.
-const double log_tolerance = std::log(2e-8);
-const double log_negligible = std::log(1e-12);
-constexpr int most_splits = 3000;
+struct QuadratureSettings {
+  /// Relative to the total: the error that a panel may have, and a part of a tail that no longer matters.
+  double log_tolerance = std::log(2e-8);
+  double log_negligible = std::log(1e-12);
+  int most_splits = 3000;
+};
+const QuadratureSettings settings;
+
 /// Beyond it, `exp` of a coordinate overflows.
 constexpr double largest_exponent = 700;
 constexpr double largest_distance = 1e100;
@@ -67,21 +72,27 @@ double over_line(const LogFunction& function, const Panels& layout, double limit
       const double part = panels.emplace_back(lobatto(function, from, to)).log_value;
       total = log_add(total, part);
       const bool is_tail = distance > layout.reach * layout.width;
-      quiet = is_tail && part <= total + log_negligible ? quiet + 1 : 0;
+      quiet = is_tail && part <= total + settings.log_negligible ? quiet + 1 : 0;
       distance *= is_tail ? 4 : layout.ratio;
       from = to;
     }
     if (side * from >= limit) at_limits = log_add(at_limits, or_zero(function(from)) + std::log(limit));
   }
-  if (at_limits > -infinity && at_limits >= total + log_tolerance) return infinity;
-  for (int split = 0; split < most_splits; ++split) {
-    Panel& worst = *std::ranges::max_element(panels, {}, &Panel::log_error);
-    total = total_of(panels);
-    if (worst.log_error <= total + log_tolerance) return total;
-    const Panel whole = worst;
-    const double middle = (whole.from + whole.to) / 2;
-    worst = lobatto(function, whole.from, middle);
-    panels.push_back(lobatto(function, middle, whole.to));
+  if (at_limits > -infinity && at_limits >= total + settings.log_tolerance) return infinity;
+  std::ranges::make_heap(panels, {}, &Panel::log_error);
+  for (int split = 0; split < settings.most_splits; ++split) {
+    const Panel worst = panels.front();
+    const auto is_done = [&] { return worst.log_error <= total + settings.log_tolerance; };
+    // The total changes little, and costs as much as many panels.
+    if (is_done() || std::has_single_bit(panels.size())) total = total_of(panels);
+    if (is_done()) return total;
+    std::ranges::pop_heap(panels, {}, &Panel::log_error);
+    panels.pop_back();
+    const double middle = (worst.from + worst.to) / 2;
+    for (const Panel& half : {lobatto(function, worst.from, middle), lobatto(function, middle, worst.to)}) {
+      panels.push_back(half);
+      std::ranges::push_heap(panels, {}, &Panel::log_error);
+    }
   }
   return std::nan("");
 }
@@ -137,7 +148,7 @@ double log_series(const LogFunction& function, const Span& span, double start) {
       if (std::abs(last) + 2 * half + 1 > largest) return infinity;
       const double part = or_zero(function(last + side * (half + 1))) + std::log(2 * half + 1);
       total = log_add(total, part);
-      quiet = part <= total + log_negligible ? quiet + 1 : 0;
+      quiet = part <= total + settings.log_negligible ? quiet + 1 : 0;
       last += side * (2 * half + 1);
     }
     // An end may be inflated.

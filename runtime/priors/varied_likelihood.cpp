@@ -2,33 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "compiler/audit/likelihood.h"
+#include "compiler/terms/pointwise.h"
 #include "jrjc/error.h"
 
 namespace jrjc::priors {
 namespace {
 
-/// Gives each varied parameter the values of its data.
-class ObservedValues final : public DataSource {
- public:
-  explicit ObservedValues(const DataSource& data) : data_(data) {}
+using Omitted = Support::Omitted;
 
-  [[nodiscard]] bool contains(const std::string& name) const override {
-    return name.ends_with(audit::varied_suffix);
-  }
-  void read(const std::string& name, std::span<const std::int64_t> shape,
-            std::span<double> values) const override {
-    data_.read(name.substr(0, name.find('@')), shape, values);
-  }
-  void read(const std::string& name, std::span<const std::int64_t> shape,
-            std::span<std::int64_t> values) const override {
-    data_.read(name.substr(0, name.find('@')), shape, values);
-  }
-
- private:
-  const DataSource& data_;
-};
+bool is_whole(double value) { return value == std::floor(value); }
 
 /// Whether the function is finite there, and apart from its values to either side.
 bool is_atom(const LogFunction& function, double value, const Span& span, double spread) {
@@ -40,32 +25,67 @@ bool is_atom(const LogFunction& function, double value, const Span& span, double
          });
 }
 
-}  // namespace
-
-VariedLikelihood::VariedLikelihood(const Subject& subject, const Model& model, const Names& variables,
-                                   std::span<const double> parameters)
-    : evaluator_(model, subject.member),
-      point_(evaluator_.evaluator().dimension()),
-      offset_(parameters.size()) {
-  std::ranges::copy(parameters, point_.begin());
-  evaluator_.evaluator().unconstrain(ObservedValues(*subject.model.data), point_);
-  observed_.assign(point_.begin() + std::ssize(parameters), point_.end());
-  move_to(parameters);
-  for (const std::string_view name : variables) {
-    VariedVariable& variable = variables_.emplace_back(VariedVariable{
-        std::string(name), subject.density.dependencies.data(name)->type.base == BaseType::Int});
-    const Variable& varied = *std::ranges::find(evaluator_.evaluator().variables(),
-                                                variable.name + audit::varied_suffix, &Variable::name);
-    const std::size_t size = varied.size;
-    if (varied.shape.size() > 1) variable.row_length = static_cast<std::size_t>(varied.shape.back());
-    guess_supports(variable, std::span(observed_).subspan(owners_.size(), size));
-    owners_.insert(owners_.end(), size, variables_.size() - 1);
+/// The supports that need a column of the data: one of trials, or one that flags the events.
+std::vector<Support> supports_from(std::vector<double> column, std::span<const double> values) {
+  if (column.size() == 1) column.assign(values.size(), column.front());
+  if (column.size() != values.size() || !std::ranges::all_of(column, is_whole)) return {};
+  const auto [least, most] = std::ranges::minmax(column);
+  if (least == 0 && most == 1) {
+    Support flagged{.span = {0, infinity}, .has_censored = true, .column = column};
+    for (double& flag : column) flag = 1 - flag;
+    return {{.span = {0, infinity}, .has_censored = true, .column = std::move(column)}, std::move(flagged)};
   }
+  if (!std::ranges::all_of(values, is_whole) || !std::ranges::equal(values, column, std::less_equal()))
+    return {};
+  return {{.span = {0, most}, .is_discrete = true, .omitted = Omitted::Choose, .column = std::move(column)}};
 }
 
-void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const double> values) const {
-  if (values.empty()) return;
+}  // namespace
+
+std::shared_ptr<const Model> compile_varied(const Subject& subject, const CheckedProgram& program) {
+  return subject.compile(program,
+                         {.gradient = false, .member_variables = {pointwise_capacity}, .collapse = false});
+}
+
+VariedLikelihood::VariedLikelihood(const Subject& subject, const Model& model, const Names& variables,
+                                   std::span<const double> parameters,
+                                   std::span<const std::vector<double>> columns)
+    : evaluator_(model, subject.member),
+      point_(evaluator_.evaluator().dimension()),
+      offset_(parameters.size() + 1),
+      observed_(point_.size() - offset_) {
+  // With the switch off, a draw has the data. It has the numbers given here in the same order.
+  const std::span varied = std::span(point_).subspan(offset_);
+  std::iota(varied.begin(), varied.end(), 0);
+  move_to(parameters);
+  for (const std::string_view name : variables) {
+    VariedVariable& variable = variables_.emplace_back(
+        VariedVariable{std::string(name), subject.density.dependencies.data(name)->type.base == BaseType::Int,
+                       owners_.size()});
+    const Variable& output = *std::ranges::find(evaluator_.evaluator().variables(),
+                                                variable.name + audit::varied_suffix, &Variable::name);
+    const std::span<const double> values = evaluator_.output(variable.name + audit::observed_suffix);
+    for (std::size_t i = 0; const double position : evaluator_.output(output.name))
+      observed_[static_cast<std::size_t>(position)] = values[i++];
+    const bool is_table = output.shape.size() > 1;
+    if (is_table) variable.row_length = static_cast<std::size_t>(output.shape.back());
+    guess_supports(variable, values, is_table ? decltype(columns)() : columns);
+    owners_.insert(owners_.end(), output.size, variables_.size() - 1);
+  }
+  std::ranges::copy(observed_, varied.begin());
+  point_[offset_ - 1] = 1;
+}
+
+void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const double> all,
+                                      std::span<const std::vector<double>> columns) const {
+  std::vector<double> values;
+  std::ranges::copy_if(all, std::back_inserter(values), [](double value) { return std::isfinite(value); });
+  if (values.empty()) {
+    variable.supports.emplace_back();
+    return;
+  }
   const auto [least, most] = std::ranges::minmax(values);
+  variable.range = {least, most};
   variable.spread = most > least ? most - least : std::max(std::abs(most), 1e-3);
   const auto add = [&](const Support& support) {
     if (support.span.lower < support.span.upper && support.span.lower <= most &&
@@ -80,7 +100,7 @@ void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const 
   if (variable.is_integer) variable.atoms = {least, most};
   if (!variable.is_integer) {
     for (const Span& span : {declared, Span(), Span{0, infinity}, Span{0, 1}}) add({span});
-    add({.span = {0, infinity}, .has_censored = true});
+    for (const Span& span : {Span{0, infinity}, Span()}) add({.span = span, .has_censored = true});
     for (const Variable& output : evaluator_.evaluator().variables()) {
       if (!output.name.ends_with(audit::edge_suffix)) continue;
       const double edge = evaluator_.output(output.name).front();
@@ -88,13 +108,21 @@ void VariedLikelihood::guess_supports(VariedVariable& variable, std::span<const 
       if (std::ranges::count(variable.atoms, edge) == 0) variable.atoms.push_back(edge);
     }
   }
-  if (!std::ranges::all_of(values, [](double value) { return value == std::floor(value); })) return;
-  const Span counts{std::ceil(std::max(declared.lower, least < 0 ? -infinity : 0)),
-                    std::floor(declared.upper)};
-  for (const Span& span : {counts, Span{0, infinity}, Span{1, infinity}, Span{0, 1}, Span()})
-    add({span, true});
-  if (std::ranges::count(terms_, 0.0) > 0) add({.span = counts, .is_discrete = true, .has_missing = true});
-  add({.span = {0, infinity}, .is_discrete = true, .lacks_factorial = true});
+  if (std::ranges::all_of(values, is_whole)) {
+    const Span counts{std::ceil(std::max(declared.lower, least < 0 ? -infinity : 0)),
+                      std::floor(declared.upper)};
+    for (const Span& span :
+         {counts, Span{0, infinity}, Span{1, infinity}, Span{0, 1}, Span(), variable.range})
+      add({span, true});
+    if (std::ranges::count(terms_, 0.0) > 0) add({.span = counts, .is_discrete = true, .has_missing = true});
+    add({.span = {0, infinity}, .is_discrete = true, .omitted = Omitted::Factorial});
+  }
+  for (const std::vector<double>& column : columns) {
+    for (const Support& support : supports_from(column, all)) {
+      if (support.is_discrete || !variable.is_integer) add(support);
+    }
+  }
+  if (!variable.is_integer) add({.span = {0, infinity}, .omitted = Omitted::Reciprocal});
 }
 
 void VariedLikelihood::move_to(std::span<const double> parameters) {
@@ -132,6 +160,15 @@ std::optional<std::span<const double>> VariedLikelihood::terms_with(std::size_t 
   return terms;
 }
 
+double VariedLikelihood::log_omitted(std::size_t observation, const Support& support, double value) const {
+  if (support.omitted == Omitted::Nothing) return 0;
+  if (support.omitted == Omitted::Reciprocal) return value > 0 ? -std::log(value) : 0;
+  if (support.omitted == Omitted::Factorial) return -std::lgamma(value + 1);
+  const double trials = support.column[observation - variable_of(observation).first];
+  if (value > trials) return -infinity;
+  return std::lgamma(trials + 1) - std::lgamma(value + 1) - std::lgamma(trials - value + 1);
+}
+
 ObservationMass VariedLikelihood::integrate(std::size_t observation, const Support& support,
                                             const LogFunction& function) const {
   const double value = observed_[observation];
@@ -143,19 +180,15 @@ ObservationMass VariedLikelihood::integrate(std::size_t observation, const Suppo
     };
     return {log_series(if_present, support.span, value), false};
   }
-  if (support.is_discrete) {
-    const auto with_factorial = [&](double count) { return function(count) - std::lgamma(count + 1); };
-    if (!support.lacks_factorial) return {log_series(function, support.span, value), false};
-    return {log_series(with_factorial, support.span, value) + std::lgamma(value + 1), false};
-  }
+  const LogFunction whole = [&](double at) { return function(at) + log_omitted(observation, support, at); };
+  if (support.is_discrete) return {log_series(whole, support.span, value), false};
   const VariedVariable& variable = variable_of(observation);
   const double width = variable.spread / 64;
   // Off the observed value, which may be an atom.
   const double near = std::clamp(value, support.span.lower, support.span.upper);
   const double centre = near + (near < support.span.upper - width ? width : -width) / 1024;
-  ObservationMass mass{
-      log_integral(function, support.span,
-                   {.centre = centre, .width = width, .ratio = is_small() ? 1.3 : 4, .reach = 256})};
+  ObservationMass mass{log_integral(
+      whole, support.span, {.centre = centre, .width = width, .ratio = is_small() ? 1.3 : 4, .reach = 256})};
   for (const double atom : variable.atoms) {
     // A zero may stand for all that is below a limit of detection.
     const bool is_inside = support.span.contains(atom);

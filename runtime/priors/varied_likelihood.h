@@ -2,6 +2,7 @@
 
 // A likelihood that is written out, as a function of its observations.
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -16,12 +17,16 @@ namespace jrjc::priors {
 struct Support {
   Span span;
   bool is_discrete = false;
-  /// Whether the likelihood may have left out `1 / y!`.
-  bool lacks_factorial = false;
+  /// A factor free of parameters that the likelihood may have left out: `1 / y!`, a binomial coefficient, or
+  /// the `1 / y` of a logged response.
+  enum class Omitted : std::uint8_t { Nothing, Factorial, Choose, Reciprocal };
+  Omitted omitted = Omitted::Nothing;
   /// Whether a value that adds nothing to the target is a code for a missing one.
   bool has_missing = false;
   /// Whether an observation whose factor is 1 at the lower end has a survival function, and so is censored.
   bool has_censored = false;
+  /// For each of the variable's elements: its number of trials, or else whether it is censored.
+  std::vector<double> column;
 
   bool operator==(const Support&) const = default;
 };
@@ -29,15 +34,22 @@ struct Support {
 struct VariedVariable {
   std::string name;
   bool is_integer = false;
-  /// Of its values.
+  /// Its position among the observations.
+  std::size_t first = 0;
+  /// Of its finite values.
+  Span range{0, 0};
   double spread = 1;
-  /// The likeliest first.
+  /// The likeliest first. There is at least one.
   std::vector<Support> supports;
   /// Where a continuous one may have a probability, and the values of a discrete one that may be codes.
   std::vector<double> atoms;
   bool has_zero = false;
   /// The last size of an array of two or more dimensions.
   std::size_t row_length = 0;
+
+  [[nodiscard]] const Support& support(std::size_t guess) const {
+    return supports[guess < supports.size() ? guess : 0];
+  }
 };
 
 /// The integral over one observation.
@@ -49,12 +61,15 @@ struct ObservationMass {
   bool is_censored = false;
 };
 
+/// Compiles a varied or tracing program.
+std::shared_ptr<const Model> compile_varied(const Subject& subject, const CheckedProgram& program);
+
 class VariedLikelihood {
  public:
   /// `model` is the `varied_program` of `variables`. It starts at `parameters` and the observed values.
-  /// Throws InputError if that point is rejected.
+  /// Throws InputError if that point is rejected. `columns` are the other data that the terms read.
   VariedLikelihood(const Subject& subject, const Model& model, const Names& variables,
-                   std::span<const double> parameters);
+                   std::span<const double> parameters, std::span<const std::vector<double>> columns = {});
 
   /// Keeps the observed values. Throws InputError if the point is rejected.
   void move_to(std::span<const double> parameters);
@@ -76,7 +91,9 @@ class VariedLikelihood {
   std::optional<std::span<const double>> terms_at(std::span<const double> values);
   std::optional<std::span<const double>> terms_with(std::size_t observation, double value);
 
-  /// Integrates `exp(function)` over one observation.
+  /// The log of the factor that the support takes to be omitted, if the observation had this value.
+  [[nodiscard]] double log_omitted(std::size_t observation, const Support& support, double value) const;
+  /// Integrates `exp(function)`, with that factor, over one observation.
   [[nodiscard]] ObservationMass integrate(std::size_t observation, const Support& support,
                                           const LogFunction& function) const;
 
@@ -87,7 +104,8 @@ class VariedLikelihood {
 
  private:
   std::optional<std::span<const double>> evaluate();
-  void guess_supports(VariedVariable& variable, std::span<const double> values) const;
+  void guess_supports(VariedVariable& variable, std::span<const double> all,
+                      std::span<const std::vector<double>> columns) const;
 
   PointwiseEvaluator evaluator_;
   std::vector<double> point_;

@@ -9,30 +9,33 @@
 #include <utility>
 
 #include "compiler/audit/findings.h"
-
-#include "compiler/terms/pointwise.h"
 #include "jrjc/error.h"
 #include "runtime/kernels/start.h"
 #include "runtime/priors/factorisation.h"
 #include "runtime/priors/findings.h"
+#include "runtime/priors/gaussian_integral.h"
 #include "runtime/priors/row_sums.h"
 
 namespace jrjc::priors {
 namespace {
 
-/// The points are the last steps of a short warm-up, this many apart. They need only be near enough to the
-/// posterior for each density to have its mass near its observation.
-constexpr int point_count = 3;
-constexpr int steps_apart = 10;
-constexpr int steps = 80;
-/// Terms evaluated for one integral over the observations: about a twentieth of a second.
-constexpr double budget = 2e6;
-constexpr double budget_of_rows = 1e8;
-constexpr std::size_t many = 500;
-/// A larger log integral has grown until the terms overflowed.
-constexpr double overflowed = 1e12;
-/// Of the loose terms, those whose roles are searched.
-constexpr std::size_t most_searched = 12;
+struct ReadingSettings {
+  /// The points are the last steps of a short warm-up, this many apart. They need only be near enough to the
+  /// posterior for each density to have its mass near its observation.
+  int points = 3;
+  int steps_apart = 10;
+  int steps = 80;
+  int max_depth = 5;
+  /// Terms evaluated for one sum over the rows of a table: a few seconds.
+  double budget_of_rows = 1e8;
+  /// With more observations, one is enough to rule a guess out.
+  std::size_t many = 500;
+  /// A larger log integral has grown until the terms overflowed.
+  double overflowed = 1e12;
+  /// Of the loose terms, those whose roles are searched.
+  std::size_t most_searched = 12;
+};
+constexpr ReadingSettings settings;
 
 /// At one point: the log integral of the pointwise terms, and the totals of the loose ones.
 struct Sample {
@@ -57,20 +60,18 @@ class Reader {
   Readings read(bool wants_all) {
     if (read_point_process()) return std::move(result_);
     likelihood_.move_to(points_.front());
-    Factorisation factors(likelihood_, budget);
+    Factorisation factors(likelihood_);
     std::size_t guesses = 0;
     for (const VariedVariable& variable : likelihood_.variables())
       guesses = std::max(guesses, variable.supports.size());
-    for (std::size_t guess = 0; guess < guesses; ++guess) {
-      // With many observations, one is enough to rule a guess out.
+    for (std::size_t guess = 0; guess < guesses && !factors.is_mostly_conditional(); ++guess) {
       likelihood_.move_to(points_.front());
-      if (likelihood_.observed().size() > many &&
+      if (likelihood_.observed().size() > settings.many &&
           !(std::abs(factors.log_mass_of_one(guess)) < audit::tolerance)) {
         const std::vector<Sample> one = sample([&] { return factors.log_mass_of_one(guess); });
         if (one.empty()) continue;
         if (std::abs(one.front().log_mass - one.back().log_mass) > 100 * audit::tolerance) {
-          if (!factors.is_mostly_conditional())
-            note_wrong("one observation", one.front().log_mass, one.back().log_mass);
+          note_wrong("one observation", one.front().log_mass, one.back().log_mass);
           continue;
         }
       }
@@ -78,14 +79,17 @@ class Reader {
       if (samples.empty()) continue;
       const auto has_loose = constant_choice(samples);
       const double log_mass = samples[0].with(has_loose.value_or(roles_));
-      if (has_loose && !factors.is_mostly_conditional()) {
+      if (has_loose) {
         result_.found.push_back({factors.observations(), is_zero(log_mass) ? 0 : log_mass, *has_loose});
         if (is_zero(log_mass) && !wants_all && *has_loose == roles_) break;
-      } else if (!factors.is_mostly_conditional()) {
+      } else {
         note_wrong("the observations", log_mass, samples.back().with(roles_));
       }
     }
-    if (result_.found.empty()) read_rows();
+    if (result_.found.empty())
+      read_whole([&] { return log_sum_by_rows(likelihood_, settings.budget_of_rows); }, false);
+    if (result_.found.empty() && std::ranges::none_of(likelihood_.variables(), &VariedVariable::is_integer))
+      read_whole([&] { return log_gaussian_mass(likelihood_); }, true);
     // A truncated support may need every loose term, where the whole line does without.
     std::ranges::stable_sort(result_.found, {}, [&](const Reading& each) {
       return std::inner_product(roles_.begin(), roles_.end(), each.has_loose.begin(), 0, std::plus(),
@@ -112,7 +116,7 @@ class Reader {
     for (const std::vector<double>& point : points_) {
       likelihood_.move_to(point);
       samples.push_back({log_mass(), {likelihood_.loose().begin(), likelihood_.loose().end()}});
-      if (samples.back().log_mass > overflowed) samples.back().log_mass = infinity;
+      if (samples.back().log_mass > settings.overflowed) samples.back().log_mass = infinity;
       if (samples.back().log_mass == infinity && result_.failure.empty())
         result_.failure = "its integral over the observations is infinite";
       if (!std::isfinite(samples.back().log_mass)) return {};
@@ -123,7 +127,7 @@ class Reader {
   /// The roles nearest to those given that `fit`.
   std::optional<std::vector<bool>> choose_loose(
       const std::function<bool(const std::vector<bool>&)>& fit) const {
-    const std::size_t searched = keeps_roles_ ? 0 : std::min(roles_.size(), most_searched);
+    const std::size_t searched = keeps_roles_ ? 0 : std::min(roles_.size(), settings.most_searched);
     std::vector<unsigned> flips(std::size_t{1} << searched);
     std::iota(flips.begin(), flips.end(), 0);
     std::ranges::stable_sort(flips, {}, [](unsigned each) { return std::popcount(each); });
@@ -135,16 +139,18 @@ class Reader {
     return std::nullopt;
   }
 
-  void read_rows() {
-    const std::vector<Sample> samples = sample([&] { return log_sum_by_rows(likelihood_, budget_of_rows); });
+  /// With an integral over all the observations at once.
+  void read_whole(const std::function<double()>& integral, bool have_density) {
+    const std::vector<Sample> samples = sample(integral);
     const auto has_loose = samples.empty() ? std::nullopt : constant_choice(samples);
     if (!has_loose) return;
     const double log_mass = samples.front().with(*has_loose);
-    result_.found.push_back({all_observations(false), is_zero(log_mass) ? 0 : log_mass, *has_loose});
+    result_.found.push_back({all_observations(have_density), is_zero(log_mass) ? 0 : log_mass, *has_loose});
   }
 
   [[nodiscard]] Observations all_observations(bool have_density) const {
-    Observations all{.variables = {likelihood_.variables().front().name}};
+    Observations all;
+    for (const VariedVariable& variable : likelihood_.variables()) all.variables.insert(variable.name);
     for (const double value : likelihood_.observed()) all.values.push_back({value, have_density});
     return all;
   }
@@ -198,20 +204,33 @@ class Reader {
 
 WrittenLikelihood::Points WrittenLikelihood::posterior_points() const {
   const std::unique_ptr<Evaluator> whole = subject_.open(*subject_.model.compiled);
-  KernelSettings settings = subject_.model.kernel;
-  settings.max_depth = std::min(settings.max_depth, 5);
-  const std::unique_ptr<Kernel> kernel = make_sweeping_kernel(*whole, settings);
+  KernelSettings brief = subject_.model.kernel;
+  brief.max_depth = std::min(brief.max_depth, settings.max_depth);
+  const std::unique_ptr<Kernel> kernel = make_sweeping_kernel(*whole, brief);
   Random random(0, 0);
-  State state = find_start(*whole, random, needs(settings).gradient);
+  State state = find_start(*whole, random, needs(brief).gradient);
   Points points;
-  for (int left = steps - 1; left >= 0; --left) {
-    kernel->warm_up(state, random, 1 - (left + 1.0) / steps);
-    if (left >= point_count * steps_apart || left % steps_apart != 0) continue;
+  for (int left = settings.steps - 1; left >= 0; --left) {
+    kernel->warm_up(state, random, 1 - (left + 1.0) / settings.steps);
+    if (left >= settings.points * settings.steps_apart || left % settings.steps_apart != 0) continue;
     // A chain that is stuck would make any integral look constant.
     const bool is_stuck = !points.empty() && points.back() == state.point;
     points.push_back(is_stuck ? find_start(*whole, random, false).point : state.point);
   }
   return points;
+}
+
+std::vector<std::vector<double>> WrittenLikelihood::columns_beside(const Names& variables) const {
+  Expressions inputs;
+  for (const auto* terms : {&plan_.integrated, &plan_.loose}) {
+    for (const Term* term : *terms) std::ranges::copy(term->with_steering(), std::back_inserter(inputs));
+  }
+  const Dependencies& dependencies = subject_.density.dependencies;
+  std::vector<std::vector<double>> columns;
+  for (const std::string_view name : dependencies.reach(inputs).variables) {
+    if (dependencies.is_input(name) && !variables.contains(name)) columns.push_back(subject_.values(name));
+  }
+  return columns;
 }
 
 Readings WrittenLikelihood::read(const Names& variables, bool holds_statistics, const Points& points,
@@ -222,14 +241,9 @@ Readings WrittenLikelihood::read(const Names& variables, bool holds_statistics, 
   for (const Term* term : plan_.loose) roles.push_back(term->role == TermRole::Likelihood);
   try {
     std::shared_ptr<const Model>& model = models_[{variables, holds_statistics}];
-    if (!model) {
-      model = subject_.compile(*audit::varied_program(density, plan_, variables, holds_statistics),
-                               {.gradient = false,
-                                .unconstrain = true,
-                                .member_variables = {pointwise_capacity},
-                                .collapse = false});
-    }
-    VariedLikelihood likelihood(subject_, *model, variables, points.front());
+    if (!model)
+      model = compile_varied(subject_, *audit::varied_program(density, plan_, variables, holds_statistics));
+    VariedLikelihood likelihood(subject_, *model, variables, points.front(), columns_beside(variables));
     return Reader(likelihood, points, roles, keeps_roles)
         .read(std::ranges::count(density.terms, TermRole::Constant, &Term::role) > 0);
   } catch (const InputError& error) {
@@ -254,6 +268,10 @@ Readings WrittenLikelihood::read(bool keeps_roles) {
     all.found.insert(all.found.end(), own.found.begin(), own.found.end());
     if (all.failure.empty() || (own.is_wrong && !all.is_wrong)) all.failure = own.failure;
     all.is_wrong = all.is_wrong || own.is_wrong;
+  }
+  if (all.found.empty() && !plan_.derived.empty()) {
+    Readings derived = read(plan_.derived, false, points, keeps_roles);
+    if (!derived.found.empty()) return derived;
   }
   // In `y - x ~ normal(mu, 1)`, either could be the observation.
   if (readable > 1) return {.failure = "the program does not show which of its data are observed"};

@@ -40,6 +40,7 @@ class WrittenLikelihood {
   using Points = std::vector<std::vector<double>>;
 
   [[nodiscard]] Points posterior_points() const;
+  [[nodiscard]] std::vector<std::vector<double>> columns_beside(const Names& variables) const;
   Readings read(const Names& variables, bool holds_statistics, const Points& points, bool keeps_roles);
 
   const Subject& subject_;

@@ -134,3 +134,21 @@ model {
 //== An order among three keeps a sixth
 parameters { vector[3] a; }  //> measured | 'reject' | mass is 0.16
 model { a ~ cauchy(0, 1); if (a[1] > a[2] || a[2] > a[3]) reject("order"); }
+
+//== A Gaussian field has a formula: the determinant of its precision is 4^2 / 0.01^2
+parameters { vector[4] phi; } //> measured | 0.0987
+model { target += -0.5 * dot_self(phi[2:4] - phi[1:3]); target += -0.5 * square(sum(phi) / 0.01); y ~ normal(phi[1], 1); }
+
+//== A pair of parameters that is filled into one variate
+parameters {
+  vector[20] a; //> measured
+  vector[20] b;
+  real<lower=0> tau;
+}
+transformed parameters { array[20] vector[2] pairs; for (i in 1:20) pairs[i] = [a[i], b[i]]'; }
+model { pairs ~ multi_normal([0, 0]', tau^2 * [[1, 0.5], [0.5, 1]]); tau ~ exponential(0.1); }
+
+//== A constraint that cuts a prior far from the origin
+parameters { real<lower=0> size; } //> measured | 0.5
+transformed parameters { real<upper=1e6> capped = size; }
+model { size ~ lognormal(log(1e6), 0.1); }
