@@ -104,9 +104,37 @@ int max(int x, int y) { return x > y ? x : y; }
 @elementwise real tan(real x) { return with_partials(c_tan(x), x, 1 + square(c_tan(x))); }
 @elementwise real asin(real x) { return with_partials(c_asin(x), x, inv_sqrt((1 - x) * (1 + x))); }
 @elementwise real acos(real x) { return with_partials(c_acos(x), x, -inv_sqrt((1 - x) * (1 + x))); }
-@elementwise real atan(real x) { return with_partials(c_atan(x), x, 1 / (1 + x * x)); }
+
+// The angle is a multiple of pi / 4, plus or minus atan(t) with |t| <= tan(pi / 8), for which the polynomial is the
+// Taylor series after Chebyshev economisation. Zeros, NaN and sums that could overflow go to the C library.
+@internal real polynomial_atan2(real y, real x) {
+  int is_steep = abs(y) > abs(x);
+  real low = is_steep ? abs(x) : abs(y);
+  real high = is_steep ? abs(y) : abs(x);
+  int is_near_diagonal = low > 0.41421356237309503 * high;
+  real ratio = (is_near_diagonal ? low - high : low) / (is_near_diagonal ? low + high : high);
+  real t = is_steep != (x < 0) ? -ratio : ratio;
+  real from_axis = is_near_diagonal ? 1.0 : is_steep ? 2.0 : 0.0;
+  real eighths = x < 0 ? 4 - from_axis : from_axis;
+  real s = t * t;
+  real q = s * s;
+  real even = -0.3333333333333333 - q * (0.14285714284690054 + q * (0.09090904643318888 + q * (0.06664529928267221
+              + q * (0.050861890290968756 + q * 0.0192001900930816))));
+  real odd = 0.19999999999995643 + q * (0.11111111016993042 + q * (0.07692184597340589 + q * (0.05858299254811064
+             + q * 0.0392517898095027)));
+  real angle = eighths * (pi() / 4) + (t + (t * s * (even + s * odd) + eighths * 3.061616997868383e-17));
+  real result = y < 0 ? -angle : angle;
+  if (!(low > 1e-300 && high < 1e300)) result = c_atan2(y, x);
+  return result;
+}
+
+@elementwise real atan(real x) {
+  return with_partials(varies(x) ? polynomial_atan2(x, 1.0) : c_atan(x), x, 1 / (1 + x * x));
+}
+
 @elementwise real atan2(real y, real x) {
-  return with_partials(c_atan2(y, x), y, x / (x * x + y * y), x, -y / (x * x + y * y));
+  return with_partials(varies(x) || varies(y) ? polynomial_atan2(y, x) : c_atan2(y, x),
+                       y, x / (x * x + y * y), x, -y / (x * x + y * y));
 }
 
 // Hyperbolic functions

@@ -31,6 +31,22 @@
   return log(z) - digamma_remainder(1 / z) - (x < 8 ? eight_reciprocals(x) : 0.0);
 }
 
+// 1 / (x + j)^2 + 1 / (x + 7 - j)^2
+@internal real inverse_square_pair(real x, int j) {
+  real r = 1 / ((x + j) * (x + (7 - j)));
+  return square((2 * x + 7) * r) - 2 * r;
+}
+
+// DLMF 5.15.8.
+@internal real positive_trigamma(real x) {
+  real r = 1 / (x < 8 ? x + 8 : x);
+  real s = r * r;
+  real series = r + s * (0.5 + r * (1.0 / 6 - s * (1.0 / 30 - s * (1.0 / 42 - s * (1.0 / 30 - s * (5.0 / 66
+                - s * (691.0 / 2730 - s * (7.0 / 6 - s * (3617.0 / 510 - s * (43867.0 / 798))))))))));
+  return series + (x < 8 ? inverse_square_pair(x, 3) + inverse_square_pair(x, 2) + inverse_square_pair(x, 1)
+                           + inverse_square_pair(x, 0) : 0.0);
+}
+
 @internal real positive_lgamma(real x) {
   real z = x < 8 ? x + 8 : x;
   real series = (z - 0.5) * (log(z) - 1) + (log_root_two_pi() - 0.5) + stirling_remainder(1 / z)
@@ -55,15 +71,17 @@
 @internal @native real c_tgamma(real x);
 @internal @native real polygamma(int order, real x);
 
+@internal real plain_trigamma(real x) { return x > 1e-100 ? positive_trigamma(x) : polygamma(1, x); }
+
 @elementwise real lgamma(real x) {
   return x > 0 ? positive_lgamma(x) : with_partials(c_lgamma(x), x, polygamma(0, x));
 }
 
 @elementwise real tgamma(real x) { return with_partials(c_tgamma(x), x, c_tgamma(x) * polygamma(0, x)); }
 @elementwise real digamma(real x) {
-  return with_partials(x > 0 ? positive_digamma(x) : polygamma(0, x), x, polygamma(1, x));
+  return with_partials(x > 0 ? positive_digamma(x) : polygamma(0, x), x, plain_trigamma(x));
 }
-@elementwise real trigamma(real x) { return with_partials(polygamma(1, x), x, polygamma(2, x)); }
+@elementwise real trigamma(real x) { return with_partials(plain_trigamma(x), x, polygamma(2, x)); }
 
 @elementwise real lmgamma(int k, real x) {
   real total = 0.25 * k * (k - 1) * log_pi();

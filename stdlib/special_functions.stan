@@ -38,8 +38,38 @@
 @internal @native real c_erf(real x);
 @internal @native real c_erfc(real x);
 @internal @native real erfc_inverse(real p);
-@elementwise real erf(real x) { return with_partials(c_erf(x), x, 2 / sqrt(pi()) * exp(-x * x)); }
-@elementwise real erfc(real x) { return with_partials(c_erfc(x), x, -2 / sqrt(pi()) * exp(-x * x)); }
+
+// erf(x) for |x| <= 1/2, by its Taylor series after Chebyshev economisation.
+@internal real central_erf(real x) {
+  real s = x * x;
+  return x * (1.1283791670955126 - s * (0.37612638903183476 - s * (0.11283791670925457 - s * (0.026866170632921085
+         - s * (0.005223977373542183 - s * (0.0008548297798086192 - s * (0.00012053337222877719
+         - s * (1.4845900896375835e-05 - s * 1.4726381680017032e-06))))))));
+}
+
+// exp(-x^2), without the error that rounding the square would bring. The square of `head` is exact.
+@internal real exact_bell(real x) {
+  real a = abs(x) > 30 ? 30.0 : x;
+  real head = trunc(a * 1048576) * (1.0 / 1048576);
+  real rest = (a - head) * (a + head);
+  return exp(-head * head) * (1 - rest * (1 - rest * (0.5 - rest * (1.0 / 6))));
+}
+
+@internal real outer_erfc(real x) { return exact_bell(x) * (2 * scaled_normal_tail(sqrt2() * abs(x))); }
+
+@elementwise real erf(real x) {
+  if (!varies(x)) return c_erf(x);
+  real outer = 1 - outer_erfc(x);
+  return with_partials(abs(x) <= 0.5 ? central_erf(x) : x < 0 ? -outer : outer, x, 2 / sqrt(pi()) * exact_bell(x));
+}
+
+@elementwise real erfc(real x) {
+  if (!varies(x)) return c_erfc(x);
+  real outer = outer_erfc(x);
+  return with_partials(abs(x) <= 0.5 ? 1 - central_erf(x) : x < 0 ? 2 - outer : outer,
+                       x, -2 / sqrt(pi()) * exact_bell(x));
+}
+
 @elementwise real inv_erfc(real p) {
   real x = erfc_inverse(p);
   return with_partials(x, p, -0.5 * sqrt(pi()) * exp(x * x));

@@ -120,6 +120,59 @@ TEST_CASE("a sine and a cosine of one angle may be in different branches") {
   CHECK(worst < 2e-15);
 }
 
+TEST_CASE("the error functions and arc tangents of parameters keep their digits") {
+  std::vector<double> x = arguments();
+  Random random(3, 0);
+  for (int draw = 0; draw < 3000; ++draw) x.push_back(56 * random.uniform() - 28);
+  const std::size_t count = x.size();
+  struct Case {
+    const char* expression;
+    long double (*exact)(long double, long double);
+    double units;
+  };
+  for (const Case& tested : {Case{"erf(a)", [](long double a, long double) { return erfl(a); }, 8},
+                             {"erfc(a)", [](long double a, long double) { return erfcl(a); }, 16},
+                             {"atan(a)", [](long double a, long double) { return atanl(a); }, 3},
+                             {"atan2(a, b)", atan2l, 3}}) {
+    // Each argument meets its neighbour, and then itself or its negative.
+    for (const std::size_t shift : {std::size_t{1}, std::size_t{0}, count - 3001}) {
+      const std::string text = fmt::format(
+          "parameters {{ vector[{0}] x, z; }} transformed parameters {{ vector[{0}] y;"
+          "for (n in 1:{0}) {{ real a = x[n]; real b = z[n]; y[n] = {1}; }} }}",
+          count, tested.expression);
+      std::vector<double> point = x;
+      for (std::size_t i = 0; i < count; ++i)
+        point.push_back(x[shift > 1 ? (shift + count - i) % count : (i + shift) % count]);
+      std::vector<double> draw(3 * count);
+      REQUIRE(evaluator_of(text, {.gradient = false})->write_draw(point, nullptr, draw));
+      std::pair<double, double> worst;
+      for (std::size_t i = 0; i < count; ++i) {
+        const long double exact = tested.exact(x[i], point[count + i]);
+        worst = std::max(worst, {error_of(draw[2 * count + i], exact), x[i]});
+        if (x[i] == 0) CHECK(std::signbit(draw[2 * count + i]) == std::signbit(exact));
+      }
+      CHECK_MESSAGE(worst.first <= tested.units, fmt::format("{} at {}", tested.expression, worst.second));
+    }
+  }
+}
+
+TEST_CASE("the slope of digamma is the sum of inverse squares") {
+  std::vector<double> x;
+  for (double value = 1e-6; value < 1e4; value *= 1.3) x.push_back(value);
+  std::vector<double> gradient(x.size());
+  evaluator_of(fmt::format("parameters {{ vector[{}] x; }} model {{ target += digamma(x); }}", x.size()),
+               {.draws = false})
+      ->log_density_gradient(x, gradient);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    constexpr int terms = 10000;
+    // The Euler-Maclaurin formula gives the rest of the series.
+    const long double start = x[i] + (terms - 0.5L);
+    long double sum = 1 / start - 1 / (12 * start * start * start);
+    for (int term = terms; term-- > 0;) sum += 1 / ((x[i] + term * 1.0L) * (x[i] + term * 1.0L));
+    CHECK(std::abs(gradient[i] / sum - 1) < 2e-15);
+  }
+}
+
 TEST_CASE("a sum of logarithms survives terms of every size") {
   std::vector<double> x = arguments();
   std::erase_if(x, [](double value) { return !(value > 0 && std::isfinite(value)); });
