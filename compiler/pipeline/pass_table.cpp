@@ -6,10 +6,12 @@
 #include "compiler/passes/flatten.h"
 #include "compiler/passes/fuse.h"
 #include "compiler/passes/hoist.h"
+#include "compiler/passes/interchange.h"
 #include "compiler/passes/known_globals.h"
 #include "compiler/passes/lift.h"
 #include "compiler/passes/log_terms.h"
 #include "compiler/passes/rejections.h"
+#include "compiler/passes/separate_data.h"
 #include "compiler/passes/simplify.h"
 #include "compiler/passes/stages.h"
 #include "compiler/passes/tabulate.h"
@@ -77,18 +79,20 @@ struct Passes {
   Pass sink_target = pass("sink-target", passes::sink_target);
   Pass constant_partials = pass("constant-partials", passes::drop_constant_partials);
   Pass reject_infinite = pass("reject-infinite", passes::reject_infinite_terms);
+  Pass separate = pass("separate-data", passes::separate_data, {&clean_up});
   Pass lift = pass("lift", passes::lift_early_values);
   Pass split_target = pass("split-target", passes::split_target);
   Pass stage = group("stage", {&clean_up, &sink_target, &loops, &constant_partials, &sink_target, &clean_up,
-                               &reject_infinite, &lift, &clean_up, &split_target});
+                               &reject_infinite, &separate, &lift, &clean_up, &split_target});
 
   Pass use_data = pass("use-data", passes::note_bound_globals, {&clean_up});
   Pass thin_rejections = pass("thin-rejections", passes::thin_rejections);
+  Pass interchange = pass("interchange", passes::interchange_loops, {&loops});
   Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
-  Pass specialize = group("specialize", {&thin_rejections, &loops, &flatten, &sink_target, &collapse,
-                                         &segment, &tabulate, &loops, &thin_rejections});
+  Pass specialize = group("specialize", {&thin_rejections, &loops, &flatten, &interchange, &sink_target,
+                                         &collapse, &segment, &tabulate, &loops, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);

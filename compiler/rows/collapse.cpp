@@ -13,17 +13,22 @@ namespace {
 using ir::Kind;
 using ir::Value;
 
-/// New rows that share their keys with the old row `like`, and share `weight` equally.
+/// New rows that share their keys with the old row `like`, and share `weight` equally. They stand for `count`
+/// old rows.
 struct Block {
   std::int32_t like;
   double weight;
+  double count;
   std::vector<double> points;
 };
 
 class Collapse {
  public:
-  Collapse(const ir::Function& function, Rows rows)
-      : rows_(std::move(rows)), roles_(find_roles(function, rows_)), coordinates_(roles_.size()) {
+  Collapse(Rows rows, Roles roles)
+      : rows_(std::move(rows)),
+        roles_(std::move(roles.columns)),
+        is_weighted_(std::move(roles.is_weighted)),
+        coordinates_(roles_.size()) {
     for (const Role role : {Role::Quadratic, Role::Linear}) {
       for (std::size_t column = 0; column < roles_.size(); ++column) {
         if (roles_[column] != role) continue;
@@ -51,11 +56,11 @@ class Collapse {
         count * (has_indices ? collapse_settings.useful_share_with_indices : collapse_settings.useful_share);
     if (count * static_cast<double>(quadratic_ * quadratic_) > collapse_settings.most_work) return 1;
 
-    const std::vector<Group> groups = group_rows(rows_, keys, static_cast<std::size_t>(useful));
+    std::vector<Group> groups = group_rows(rows_, keys, static_cast<std::size_t>(useful));
     std::size_t at_most = 0;
     for (const Group& group : groups) at_most += std::min(group.size(), quadratic_ + 1);
     if (groups.empty() || static_cast<double>(at_most) >= useful) return 1;
-    summarize(groups);
+    summarize(with_weightless_apart(std::move(groups)));
     return static_cast<double>(blocks_.size() * depth_) / useful;
   }
 
@@ -65,18 +70,25 @@ class Collapse {
       if (!is_weight(column))
         tables[column] = add_table(b, data, rows_.columns[column].kind, "collapsed", table_of(column));
     }
-    std::vector<std::int64_t> shares;
-    shares.reserve(blocks_.size());
-    for (const Block& block : blocks_)
-      shares.push_back(std::bit_cast<std::int64_t>(block.weight / static_cast<double>(depth_)));
-    const Value weights = add_table(b, data, Kind::Real, "weights", shares);
+    const auto shares_of = [&](double Block::* total, const char* name) {
+      std::vector<std::int64_t> shares;
+      shares.reserve(blocks_.size());
+      for (const Block& block : blocks_)
+        shares.push_back(std::bit_cast<std::int64_t>(block.*total / static_cast<double>(depth_)));
+      return add_table(b, data, Kind::Real, name, shares);
+    };
+    const Value weights = shares_of(&Block::weight, "weights");
+    const Value counts = std::count(is_weighted_.begin(), is_weighted_.end(), false) > 0
+                             ? shares_of(&Block::count, "counts")
+                             : weights;
 
     const Value block_count = b.integer(std::ssize(blocks_));
     const Value depth = b.integer(static_cast<std::int64_t>(depth_));
     b.loop(block_count, [&](Value block) {
       const Value weight = b.load(weights, block);
+      const Value count = b.load(counts, block);
       b.loop(depth, [&](Value point) {
-        weigh_sums(b, weight);
+        weigh_sums(b, weight, count);
         rows_.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
           if (is_weight(column)) return at.real(1);
           if (roles_[column] != Role::Key) element = at.add(at.multiply(element, depth), point);
@@ -106,39 +118,64 @@ class Collapse {
     return weight;
   }
 
+  /// Rows of no weight are groups of their own, since zero times an infinite term must still reject the
+  /// point.
+  [[nodiscard]] std::vector<Group> with_weightless_apart(std::vector<Group> groups) const {
+    if (std::ranges::none_of(roles_, [](Role role) { return role >= Role::Weight; })) return groups;
+    std::vector<double> point(dimension_);
+    for (std::size_t index = groups.size(); index-- > 0;) {
+      Group& group = groups[index];
+      const auto weightless = std::stable_partition(group.begin(), group.end(),
+                                                    [&](std::int32_t row) { return read(row, point) > 0; });
+      if (weightless == group.begin() || weightless == group.end()) continue;
+      Group apart(weightless, group.end());
+      group.erase(weightless, group.end());
+      groups.push_back(std::move(apart));
+    }
+    return groups;
+  }
+
   void summarize(const std::vector<Group>& groups) {
-    std::vector<std::pair<std::int32_t, Moments>> summaries;
+    std::vector<std::pair<Block, Moments>> summaries;
     std::vector<Block> unmerged;
     std::vector<double> point(dimension_);
     std::size_t fewest = 0;
     for (const Group& group : groups) {
+      const bool has_weight = read(group[0], point) > 0;
       Moments moments(dimension_, quadratic_);
-      for (const std::int32_t row : group) moments.add(point, read(row, point));
+      for (const std::int32_t row : group) {
+        const double weight = read(row, point);
+        moments.add(point, has_weight ? weight : 1);
+      }
       if (moments.survives_rounding()) {
         fewest += moments.fewest_points();
         depth_ = std::max(depth_, moments.fewest_points());
-        summaries.emplace_back(group[0], std::move(moments));
+        const Block whole{group[0], has_weight ? moments.weight() : 0, static_cast<double>(group.size()), {}};
+        summaries.emplace_back(whole, std::move(moments));
         continue;
       }
       for (const std::int32_t row : group) {
         const double weight = read(row, point);
-        unmerged.push_back({row, weight, point});
+        unmerged.push_back({row, weight, 1, point});
       }
     }
 
     const auto padded = static_cast<double>((summaries.size() + unmerged.size()) * depth_);
     if (padded > collapse_settings.most_padding * static_cast<double>(fewest + unmerged.size())) depth_ = 1;
-    for (const auto& [like, moments] : summaries) {
+    for (const auto& [whole, moments] : summaries) {
       const std::size_t count = std::max(depth_, moments.fewest_points());
       const std::vector<double> points = moments.points(count);
       const std::size_t parts = count / depth_;
       for (std::size_t part = 0; part < parts; ++part) {
         const auto own = std::span(points).subspan(part * dimension_, depth_ * dimension_);
-        blocks_.push_back({like, moments.weight() / static_cast<double>(parts), {own.begin(), own.end()}});
+        blocks_.push_back({whole.like,
+                           whole.weight / static_cast<double>(parts),
+                           whole.count / static_cast<double>(parts),
+                           {own.begin(), own.end()}});
       }
     }
     for (const Block& row : unmerged) {
-      Block& block = blocks_.emplace_back(Block{row.like, row.weight, {}});
+      Block& block = blocks_.emplace_back(Block{row.like, row.weight, 1, {}});
       for (std::size_t copy = 0; copy < depth_; ++copy)
         block.points.insert(block.points.end(), row.points.begin(), row.points.end());
     }
@@ -161,17 +198,20 @@ class Collapse {
     return bits;
   }
 
-  void weigh_sums(ir::Builder& b, Value weight) {
+  void weigh_sums(ir::Builder& b, Value weight, Value count) {
     ir::Insertions insertions;
-    for (const Value sum : rows_.sums) {
+    for (std::size_t index = 0; index < rows_.sums.size(); ++index) {
+      const Value sum = rows_.sums[index];
       Value& term = b.function[sum].operands.back();
-      term = ir::Builder(b.module, b.function, insertions.before(sum)).multiply(term, weight);
+      term = ir::Builder(b.module, b.function, insertions.before(sum))
+                 .multiply(term, is_weighted_[index] ? weight : count);
     }
     insertions.apply(b.function, rows_.formula);
   }
 
   Rows rows_;
   std::vector<Role> roles_;
+  std::vector<bool> is_weighted_;
   /// Where each linear or quadratic column starts within a point. The quadratic ones come first.
   std::vector<std::size_t> coordinates_;
   std::size_t dimension_ = 0;
@@ -193,7 +233,8 @@ void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& da
       std::optional<Rows> rows = Rows::find(module, function, data, nest);
       if (!rows) break;
       if (rows->count >= collapse_settings.fewest_rows && !rows->sums.empty()) {
-        Collapse candidate(function, *std::move(rows));
+        Roles roles = find_roles(function, *rows);
+        Collapse candidate(*std::move(rows), std::move(roles));
         if (const double share = candidate.plan(); share < least) {
           least = share;
           best = std::move(candidate);

@@ -111,27 +111,32 @@ class DegreeAnalysis {
   bool changed_ = true;
 };
 
-std::optional<Role> as_weight(const ir::Function& function, const Rows& rows, std::size_t index) {
+std::optional<Role> as_weight(const ir::Function& function, const Rows& rows,
+                              const std::vector<bool>& is_weighted, std::size_t index) {
   const Column& column = rows.columns[index];
   const DegreeAnalysis analysis(function, rows, Columns().set(index));
-  const int power = analysis.sums.front().high;
+  std::vector<Degree> sums;
+  for (std::size_t sum = 0; sum < is_weighted.size(); ++sum) {
+    if (is_weighted[sum]) sums.push_back(analysis.sums[sum]);
+  }
+  const int power = sums.front().high;
   const auto is_homogeneous = [&](const Degree& sum) { return sum.low == power && sum.high == power; };
-  if (column.width != 1 || power < 1 || power > 2 || !std::ranges::all_of(analysis.sums, is_homogeneous))
+  if (column.width != 1 || power < 1 || power > 2 || !std::ranges::all_of(sums, is_homogeneous))
     return std::nullopt;
   for (std::int64_t row = 0; row < rows.count; ++row) {
     const double value = rows.real_at(column, row);
-    if (!(value > 1e-50 && value < 1e50)) return std::nullopt;
+    if (value != 0 && !(value > 1e-50 && value < 1e50)) return std::nullopt;
   }
   return power == 1 ? Role::Weight : Role::RootWeight;
 }
 
 /// Takes one of `candidates` out of the polynomial: a weight if there is one, or else the best key.
 std::pair<std::size_t, Role> give_up_one(const ir::Function& function, const Rows& rows,
-                                         const Columns& candidates) {
+                                         const std::vector<bool>& is_weighted, const Columns& candidates) {
   std::pair<std::size_t, std::size_t> best{~std::size_t{0}, 0};
   for (std::size_t column = 0; column < most_columns; ++column) {
     if (!candidates[column]) continue;
-    if (const auto role = as_weight(function, rows, column)) return {column, *role};
+    if (const auto role = as_weight(function, rows, is_weighted, column)) return {column, *role};
     const Column& candidate = rows.columns[column];
     best = std::min(best, {rows.variety(candidate, collapse_settings.many_values) *
                                static_cast<std::size_t>(candidate.width),
@@ -142,8 +147,10 @@ std::pair<std::size_t, Role> give_up_one(const ir::Function& function, const Row
 
 }  // namespace
 
-std::vector<Role> find_roles(const ir::Function& function, const Rows& rows) {
+Roles find_roles(const ir::Function& function, const Rows& rows) {
   std::vector<Role> roles(rows.columns.size(), Role::Key);
+  std::vector<bool> is_weighted(rows.sums.size(), true);
+  bool has_weights = false;
   Columns free;
   const std::size_t considered = std::min(roles.size(), most_columns);
   for (std::size_t column = 0; column < considered; ++column)
@@ -162,12 +169,16 @@ std::vector<Role> find_roles(const ir::Function& function, const Rows& rows) {
     } else if (round >= collapse_settings.most_rounds) {
       free &= ~high->columns;
     } else {
-      const auto [column, role] = give_up_one(function, rows, high->columns);
+      for (std::size_t sum = 0; sum < is_weighted.size() && !has_weights; ++sum)
+        is_weighted[sum] = analysis.sums[sum].high > 0;
+      const auto [column, role] = give_up_one(function, rows, is_weighted, high->columns);
+      has_weights |= role != Role::Key;
       roles[column] = role;
       free.reset(column);
     }
   }
-  return roles;
+  if (!has_weights) is_weighted.assign(is_weighted.size(), true);
+  return {std::move(roles), std::move(is_weighted)};
 }
 
 }  // namespace jrjc::rows

@@ -34,6 +34,12 @@ TEST_CASE("likelihoods with sufficient statistics lose their rows and keep their
            "y ~ normal(a + b * x, w);",
            "for (n in 1:N) y[n] ~ normal(u[g[n]] + b * x[n], s);",
            "for (n in 1:N) target += w[n] * normal_lpdf(y[n] | a + u[g[n]] * x[n], exp(u[g[n]]));",
+           "y ~ normal(a + b * x, s * w);",
+           "for (n in 1:N) y[n] ~ normal(u[g[n]], s / sqrt(w[n]));",
+           "y ~ normal(a, exp(u[g]) .* w);",
+           "w ~ lognormal(a, sqrt(s * abs(x)));",
+           "c ~ poisson(s * w);",
+           "c ~ poisson_log(a + log(w) + b);",
            "w ~ lognormal(a + b * x, s);",
            "c ~ poisson_log(u[g]);",
            "w ~ gamma(s, exp(u[g]));",
@@ -60,7 +66,7 @@ TEST_CASE("a family's Gaussian likelihood collapses for all its members at once"
         "data { int N, K; vector[N] x, y, w; array[K] int active; }"
         "transformed data { matrix[N, 4] X = [x', w', sin(x)', " +
         last_column +
-        "']';  }"
+        "']'; array[4] vector[N] V; for (j in 1:4) V[j] = X[:, j]; }"
         "parameters { vector[K] b; real<lower=0> s; } model {" +
         statements + "}";
     ModelOptions options = gradient_only();
@@ -89,6 +95,9 @@ TEST_CASE("a family's Gaussian likelihood collapses for all its members at once"
   check("cos(x)", product, true);
   check("cos(x)", "y ~ normal_id_glm(X[:, active], 1, b, s);", true);
   check("cos(x)", "for (n in 1:N) y[n] ~ normal(X[n, active] * b, s);", true);
+  check("cos(x)",
+        "vector[N] m = rep_vector(1, N); for (k in 1:K) m += b[k] * V[active[k]]; y ~ normal(m, s);", true);
+  check("cos(x)", "y ~ normal(X[:, active] * b, s * w);", true);
   check("(x * not_a_number())", product, false);
   const std::string lags =
       "{ real m = 0; for (k in 1:K) CONDITION m += b[k] * y[n - k]; y[n] ~ normal(m, s); }";
@@ -126,6 +135,41 @@ TEST_CASE("a collapsed regression is as accurate as the plain sum where sums of 
       return std::abs(evaluate("y ~ normal(a + b * x, s);", table, point, collapse).density - exact);
     };
     CHECK(error(true) <= std::max(4 * error(false), 1e-12L * std::abs(exact)));
+  }
+}
+
+TEST_CASE("scales, exposures, offsets and weights keep their meaning, however odd one row's is") {
+  for (const double odd : {1.0, 0.0, -0.5, 1e-30, 1e30, 45.0}) {
+    RowTable table(300);
+    table.w[7] = odd;
+    table.c[7] = 0;
+    for (const std::string statements : {
+             "y ~ normal(a + b * x, s * w);",
+             "y ~ normal(a, exp(u[g]) ./ w);",
+             "y ~ normal(a, -b * w);",
+             "y ~ student_t(4, a, sqrt(s * w));",
+             "c ~ poisson(s * w);",
+             "c ~ poisson_log(u[g] - w);",
+             "for (n in 1:N) target += w[n] * normal_lpdf(y[n] | a + b * x[n], s);",
+             "for (n in 1:N) target += w[n] * normal_lpdf(y[n] | a, s * abs(x[n]));",
+         }) {
+      CAPTURE(odd);
+      CAPTURE(statements);
+      const Evaluation found = evaluate(statements, table, {}, true);
+      ModelOptions options = gradient_only();
+      options.optimize = false;
+      std::vector<double> point(found.gradient.size());
+      for (std::size_t i = 0; i < point.size(); ++i) point[i] = std::sin(static_cast<double>(i));
+      std::vector<double> gradient(point.size());
+      const double expected = evaluator_of(program_over_rows(statements), options, table.json())
+                                  ->log_density_gradient(point, gradient);
+      REQUIRE(std::isfinite(found.density) == std::isfinite(expected));
+      if (!std::isfinite(expected)) continue;
+      const double tolerance = 1e-12 * std::abs(expected);
+      CHECK(std::abs(found.density - expected) <= tolerance);
+      for (std::size_t i = 0; i < point.size(); ++i)
+        CHECK(std::abs(found.gradient[i] - gradient[i]) <= tolerance);
+    }
   }
 }
 
