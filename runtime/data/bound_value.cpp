@@ -74,20 +74,6 @@ bool has_shape(Shape shape, std::size_t size, const DataRequest& request) {
          (size == 0 || drops_ones(shape, request.shape) || drops_ones(request.shape, shape));
 }
 
-void read_array(Shape shape, const std::deque<double>& values, const std::string& place,
-                const DataRequest& request) {
-  if (!has_shape(shape, values.size(), request)) {
-    const bool transposed = shape.size() == 2 && std::equal(shape.rbegin(), shape.rend(),
-                                                            request.shape.begin(), request.shape.end());
-    request.refuse_shape(place, describe_shape(shape) + (transposed ? "; write a matrix row by row" : ""));
-  }
-  std::size_t index = 0;
-  for (const double value : values) {
-    if (!request.store(index, value)) request.refuse_value(place, index, value);
-    ++index;
-  }
-}
-
 std::string describe_shape(Shape shape) {
   if (shape.empty()) return "a single number";
   if (shape.size() == 1 && shape[0] == 1) return "1 value";

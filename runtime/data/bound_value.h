@@ -3,7 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <span>
 #include <string>
@@ -59,10 +58,6 @@ class BoundValue {
 /// Whether an array of `size` values has the request's shape. One of the shapes may leave out sizes of 1, as
 /// R does, and all empty arrays are alike.
 bool has_shape(Shape shape, std::size_t size, const DataRequest& request);
-
-/// Fills the request from an array that has its shape, and whose last index varies fastest.
-void read_array(Shape shape, const std::deque<double>& values, const std::string& place,
-                const DataRequest& request);
 
 /// `a single number`, `5 values`, `2 x 3 values`.
 std::string describe_shape(Shape shape);

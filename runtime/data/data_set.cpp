@@ -11,7 +11,7 @@
 #include "jrjc/error.h"
 #include "runtime/data/bound_value.h"
 #include "runtime/data/cell.h"
-#include "runtime/data/json_value.h"
+#include "runtime/data/json_reader.h"
 #include "runtime/data/r_dump.h"
 #include "runtime/data/table_value.h"
 #include "runtime/data/text_file.h"
@@ -20,21 +20,12 @@
 namespace jrjc {
 namespace {
 
-class MemoryValue : public BoundValue {
- public:
-  MemoryValue(std::string origin, Shape shape, std::span<const double> values)
-      : BoundValue(std::move(origin)),
-        shape_(shape.begin(), shape.end()),
-        values_(values.begin(), values.end()) {}
-
-  void read(std::string_view /*slots*/, const DataRequest& request) const override {
-    read_array(shape_, values_, origin(), request);
-  }
-
- private:
-  std::vector<std::int64_t> shape_;
-  std::deque<double> values_;
-};
+std::shared_ptr<JsonArray> array_of(const std::string& origin, Shape shape, std::span<const double> values) {
+  auto array = std::make_shared<JsonArray>(origin);
+  array->shape.assign(shape.begin(), shape.end());
+  array->numbers.assign(values.begin(), values.end());
+  return array;
+}
 
 struct Assignment {
   std::string name;
@@ -155,13 +146,13 @@ void DataSet::add_json(std::istream& input, const std::string& origin) {
         R"({0}: expected an object of variables, such as {{"N": 2, "y": [1, 2]}}; a bare value needs a name, as in NAME={0})",
         origin));
   }
-  for (const auto& [name, array] : root->members) bind(name, make_json_value(array));
+  for (const auto& [name, array] : root->members) bind(name, array);
 }
 
 void DataSet::add_file(const std::string& name, const std::filesystem::path& path) {
   TextFile file(path);
   if (has_extension(path, ".json") || (!is_named_as_table(path) && starts_as_json(file))) {
-    bind(name, make_json_value(read_json(file, path.string(), name)));
+    bind(name, read_json(file, path.string(), name));
   } else if (has_extension(path, ".R")) {
     throw InputError(fmt::format("{0}: an R dump names its own variables; write --data {0}", path.string()));
   } else {
@@ -179,7 +170,7 @@ void DataSet::add_column(const std::string& name, const std::filesystem::path& p
 
 void DataSet::add_value(const std::string& name, std::string_view text, const std::string& origin) {
   if (const auto number = parse_number(trimmed(text))) {
-    bind(name, std::make_shared<MemoryValue>(origin, Shape{}, std::span(&*number, 1)));
+    bind(name, array_of(origin, Shape{}, std::span(&*number, 1)));
     return;
   }
   if (text.find_first_of("[{") == text.npos && text != "true" && text != "false") {
@@ -187,7 +178,7 @@ void DataSet::add_value(const std::string& name, std::string_view text, const st
         fmt::format("{}: {} is not a number, nor a JSON list such as [1.5,2]", origin, quoted_text(text)));
   }
   std::istringstream input{std::string(text)};
-  bind(name, make_json_value(read_json(input, origin, name)));
+  bind(name, read_json(input, origin, name));
 }
 
 void DataSet::add_array(const std::string& name, Shape shape, std::span<const double> values) {
@@ -197,7 +188,7 @@ void DataSet::add_array(const std::string& name, Shape shape, std::span<const do
     throw InputError(fmt::format("{} is given the shape of {}, and {} numbers", name, describe_shape(shape),
                                  values.size()));
   }
-  bind(name, std::make_shared<MemoryValue>("the array given for " + name, shape, values));
+  bind(name, array_of("the array given for " + name, shape, values));
 }
 
 void DataSet::bind(const std::string& name, std::shared_ptr<const BoundValue> value) {

@@ -4,53 +4,27 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <algorithm>
-#include <string_view>
+#include <ranges>
 
 #include "jrjc/error.h"
-#include "runtime/data/bound_value.h"
+#include "runtime/data/text_cursor.h"
 #include "support/memory.h"
 
 namespace jrjc {
 namespace {
 
-/// RapidJSON's input stream concept, counting lines and columns.
-class LocatedStream {
- public:
+/// RapidJSON's input stream concept.
+struct LocatedStream : TextCursor {
   using Ch = char;
+  using TextCursor::TextCursor;
 
-  LocatedStream(std::istream& input, const std::string& origin) : buffer_(input.rdbuf()), origin_(origin) {}
-
-  [[nodiscard]] bool at_end() const { return buffer_->sgetc() == std::char_traits<char>::eof(); }
-  [[nodiscard]] char Peek() const { return at_end() ? '\0' : static_cast<char>(buffer_->sgetc()); }
-  char Take() {
-    const char byte = Peek();
-    buffer_->sbumpc();
-    ++offset_;
-    if (byte == '\n') {
-      ++line_;
-      line_start_ = offset_;
-    }
-    return byte;
-  }
-  [[nodiscard]] std::size_t Tell() const { return offset_; }
-
-  // Only parsing in place calls these.
+  [[nodiscard]] char Peek() const { return peek(); }
+  char Take() { return take(); }
+  // Errors are placed by the cursor, and only parsing in place puts anything.
+  [[nodiscard]] std::size_t Tell() const { return 0; }
   char* PutBegin() { return nullptr; }
   void Put(char /*byte*/) {}
   std::size_t PutEnd(char* /*begin*/) { return 0; }
-
-  /// The place `back` bytes before the next one.
-  [[nodiscard]] std::string place(std::size_t back = 0) const {
-    const std::size_t column = offset_ - line_start_;
-    return fmt::format("{}:{}:{}", origin_, line_, column - std::min(column, back) + 1);
-  }
-
- private:
-  std::streambuf* buffer_;
-  const std::string& origin_;
-  std::size_t offset_ = 0;
-  std::size_t line_ = 1;
-  std::size_t line_start_ = 0;
 };
 
 /// RapidJSON's handler concept, building a JsonArray.
@@ -106,16 +80,15 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     if (!member) {
       if (++names_ > max_names_in_file)
         refuse(fmt::format("there are more than {} names", max_names_in_file));
-      member = std::make_shared<JsonArray>();
-      member->place = stream_.place(size + 2);
+      member = std::make_shared<JsonArray>(stream_.place(size + 2));
       if (object.array->objects > 1 && object.array->fault.empty()) {
         object.array->fault =
-            fmt::format("{}: {} is missing from the tuples before it", member->place, path());
+            fmt::format("{}: {} is missing from the tuples before it", member->origin(), path());
       }
     }
     if (member->last_parent_object == object.array->objects) {
       throw InputError(fmt::format("{}: {} is given twice (a duplicate of {})", stream_.place(size + 2),
-                                   path(), member->place));
+                                   path(), member->origin()));
     }
     member->last_parent_object = object.array->objects;
     array_ = member.get();
@@ -234,10 +207,39 @@ std::string advice_for(const LocatedStream& stream) {
 
 }  // namespace
 
+void JsonArray::read(std::string_view slots, const DataRequest& request) const {
+  const JsonArray* array = this;
+  std::vector<std::int64_t> sizes;
+  while (true) {
+    if (!array->fault.empty()) throw InputError(array->fault);
+    sizes.insert(sizes.end(), array->shape.begin(), array->shape.end());
+    if (slots.empty() || (array->objects == 0 && array->numbers.empty())) break;
+    const std::string_view key = slots.substr(1, slots.find('.', 1) - 1);
+    slots.remove_prefix(key.size() + 1);
+    const auto member = array->members.find(key);
+    if (member == array->members.end()) {
+      if (request.size() == 0 && array->objects > 0) return;
+      throw InputError(fmt::format(R"({}: {} is missing; a tuple is written as {{"1": ..., "2": ...}})",
+                                   array->origin(), request.name));
+    }
+    array = member->second.get();
+  }
+  const std::string& place = array->origin();
+  if (array->objects > 0)
+    request.refuse_shape(place, "a JSON object, which only a tuple can be; write lists of numbers");
+  if (!has_shape(sizes, array->numbers.size(), request)) {
+    const bool is_transposed = sizes.size() == 2 && std::ranges::equal(sizes | std::views::reverse, request.shape);
+    request.refuse_shape(place, describe_shape(sizes) + (is_transposed ? "; write a matrix row by row" : ""));
+  }
+  for (std::size_t index = 0; const double value : array->numbers) {
+    if (!request.store(index, value)) request.refuse_value(place, index, value);
+    ++index;
+  }
+}
+
 std::shared_ptr<JsonArray> read_json(std::istream& input, const std::string& origin,
                                      const std::string& name) {
-  auto root = std::make_shared<JsonArray>();
-  root->place = origin;
+  auto root = std::make_shared<JsonArray>(origin);
   LocatedStream stream(input, origin);
   ArrayBuilder builder(stream, *root, name);
   // Numbers come as text, since RapidJSON's own conversion does not always round correctly.

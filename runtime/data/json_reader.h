@@ -1,22 +1,23 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <deque>
 #include <istream>
 #include <map>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
+
+#include "runtime/data/bound_value.h"
 
 namespace jrjc {
 
 /// A JSON value as a rectangular array, of numbers or of objects. The members of an array's objects are
 /// merged by key, so that each slot of an array of tuples has its numbers in one place.
-struct JsonArray {
-  /// Where it starts: `file:line:column`.
-  std::string place;
+/// A tuple is an object with the keys "1", "2" and so on, as in Stan's format.
+struct JsonArray final : BoundValue {
+  using BoundValue::BoundValue;
+
+  [[nodiscard]] bool may_be_tuple() const override { return true; }
+  void read(std::string_view slots, const DataRequest& request) const override;
+
   /// The sizes of its own nested lists, without those around the object that it is a member of.
   std::vector<std::int64_t> shape;
   /// A deque grows without moving, so a large file never needs twice its memory.

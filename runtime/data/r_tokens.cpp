@@ -17,24 +17,6 @@ bool is_in_word(char byte) {
 
 }  // namespace
 
-RTokens::RTokens(std::istream& input, std::string origin)
-    : buffer_(input.rdbuf()), origin_(std::move(origin)) {
-  advance();
-}
-
-std::string RTokens::place() const { return fmt::format("{}:{}:{}", origin_, token_line_, token_column_); }
-
-char RTokens::take() {
-  const char byte = peek();
-  buffer_->sbumpc();
-  ++column_;
-  if (byte == '\n' || (byte == '\r' && peek() != '\n')) {
-    ++line_;
-    column_ = 1;
-  }
-  return byte;
-}
-
 void RTokens::keep(char byte) {
   if (text_.size() == max_token_bytes) {
     throw InputError(
@@ -44,8 +26,8 @@ void RTokens::keep(char byte) {
 }
 
 void RTokens::skip_blanks() {
-  for (bool in_comment = false; !at_end(); take()) {
-    const char byte = peek();
+  for (bool in_comment = false; !cursor_.at_end(); cursor_.take()) {
+    const char byte = cursor_.peek();
     const bool ends_line = byte == '\n' || byte == '\r';
     in_comment = byte == '#' || (in_comment && !ends_line);
     if (!in_comment && !ends_line && byte != ' ' && byte != '\t') return;
@@ -54,29 +36,28 @@ void RTokens::skip_blanks() {
 
 void RTokens::advance() {
   skip_blanks();
-  token_line_ = line_;
-  token_column_ = column_;
+  start_ = cursor_.position();
   text_.clear();
-  if (at_end()) {
+  if (cursor_.at_end()) {
     kind_ = Kind::End;
     return;
   }
-  const char first = take();
+  const char first = cursor_.take();
   if (first == '"' || first == '\'' || first == '`') {
     kind_ = Kind::Quoted;
-    for (char byte = take(); byte != first; byte = take()) {
-      if (at_end()) throw InputError(place() + ": this quote is never closed");
-      keep(byte == '\\' ? take() : byte);
+    for (char byte = cursor_.take(); byte != first; byte = cursor_.take()) {
+      if (cursor_.at_end()) throw InputError(place() + ": this quote is never closed");
+      keep(byte == '\\' ? cursor_.take() : byte);
     }
     return;
   }
   keep(first);
   kind_ = is_in_word(first) ? Kind::Word : Kind::Symbol;
-  if (first == '<' && peek() == '-') keep(take());
+  if (first == '<' && cursor_.peek() == '-') keep(cursor_.take());
   const auto signs_exponent = [&] {
-    return (peek() == '+' || peek() == '-') && to_lower(text_.back()) == 'e' && !is_letter(first);
+    return (cursor_.peek() == '+' || cursor_.peek() == '-') && to_lower(text_.back()) == 'e' && !is_letter(first);
   };
-  while (kind_ == Kind::Word && (is_in_word(peek()) || signs_exponent())) keep(take());
+  while (kind_ == Kind::Word && (is_in_word(cursor_.peek()) || signs_exponent())) keep(cursor_.take());
 }
 
 bool RTokens::accept(std::string_view symbol) {

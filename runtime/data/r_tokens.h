@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <istream>
-#include <string>
 #include <string_view>
+
+#include "runtime/data/text_cursor.h"
 
 namespace jrjc {
 
@@ -21,12 +20,12 @@ class RTokens {
     End,
   };
 
-  RTokens(std::istream& input, std::string origin);
+  RTokens(std::istream& input, std::string origin) : cursor_(input, std::move(origin)) { advance(); }
 
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] const std::string& text() const { return text_; }
   /// `file:line:column`.
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] std::string place() const { return cursor_.place(start_); }
 
   void advance();
   [[nodiscard]] bool is(std::string_view symbol) const { return kind_ == Kind::Symbol && text_ == symbol; }
@@ -37,19 +36,13 @@ class RTokens {
   [[noreturn]] void refuse(std::string_view wanted) const;
 
  private:
-  [[nodiscard]] bool at_end() const { return buffer_->sgetc() == std::char_traits<char>::eof(); }
-  [[nodiscard]] char peek() const { return at_end() ? '\0' : static_cast<char>(buffer_->sgetc()); }
-  char take();
   void keep(char byte);
   void skip_blanks();
 
-  std::streambuf* buffer_;
-  std::string origin_;
+  TextCursor cursor_;
+  TextCursor::Position start_;
   Kind kind_ = Kind::End;
   std::string text_;
-  /// Of the next byte, and of the token.
-  std::size_t line_ = 1, column_ = 1;
-  std::size_t token_line_ = 1, token_column_ = 1;
 };
 
 }  // namespace jrjc
