@@ -3,11 +3,50 @@
 #include <algorithm>
 #include <map>
 
+#include "compiler/audit/parts.h"
+#include "compiler/check/names.h"
+#include "compiler/syntax/walk.h"
 #include "compiler/terms/symbolic.h"
 
 namespace jrjc::audit {
+namespace {
 
 using ast::Expression;
+
+/// Visits the variables and their parts whose elements go into a value, through what is assigned to each.
+void for_each_operand(
+    const Expression& value, const Dependencies& dependencies, Names& seen,
+    const std::function<void(const Expression& operand, std::string_view variable)>& visit) {
+  if (is_statistic(value) || is_size_call(value)) return;
+  const Expression* base = &value;
+  while (const auto* indexed = std::get_if<ast::Indexed>(&base->node)) base = &*indexed->base;
+  const auto descend = [&](const Expression& part) { for_each_operand(part, dependencies, seen, visit); };
+  const auto* name = std::get_if<ast::Name>(&base->node);
+  if (name == nullptr) return ast::for_each_child(*base, descend);
+  visit(value, variable_of(*name));
+  if (!seen.insert(variable_of(*name)).second) return;
+  for (const Expression* assigned : dependencies.values_of(variable_of(*name))) descend(*assigned);
+}
+
+/// An estimate from several columns, such as a log odds ratio, is an observation of its own. Its standard
+/// error may come from the same columns.
+bool is_own_observation(const Expression& variate, const Names& given, const Dependencies& dependencies) {
+  Names seen;
+  Names columns;
+  for_each_operand(variate, dependencies, seen, [&](const Expression& /*operand*/, std::string_view name) {
+    if (dependencies.is_input(name) && !dimensions(dependencies.data(name)->type).empty())
+      columns.insert(name);
+  });
+  const auto part = as_part(variate, dependencies, &Dependencies::data);
+  return columns.size() > 1 && !dependencies.origins(variate).are_unchanged &&
+         !(part && given.contains(part->parameter->name));
+}
+
+}  // namespace
+
+bool is_trials(const ast::Call& density, std::size_t position) {
+  return position == 1 && (density.name.starts_with("binomial") || density.name.starts_with("beta_binomial"));
+}
 
 bool is_scaling_statistic(const Expression& value, const Dependencies& dependencies) {
   if (!is_statistic(value)) return false;
@@ -33,10 +72,13 @@ Names circular_variables(const DensityTerms& density, std::span<const Term* cons
       const ast::Call* call = library_call(*probability);
       if (call == nullptr) continue;
       Expressions inputs;
-      for (const Expression& argument : std::span(call->arguments).subspan(1)) inputs.push_back(&argument);
+      for (std::size_t i = 1; i < call->arguments.size(); ++i) {
+        if (!is_trials(*call, i)) inputs.push_back(&call->arguments[i]);
+      }
       if (term->lower) inputs.push_back(&*term->lower);
       if (term->upper) inputs.push_back(&*term->upper);
       const Names read = dependencies.reach(inputs, is_given).variables;
+      if (is_own_observation(call->arguments.front(), read, dependencies)) continue;
       for (const std::string_view name : dependencies.origins(call->arguments.front()).data) {
         if (density.observed.contains(name)) reads[name].insert(read.begin(), read.end());
       }
@@ -48,6 +90,31 @@ Names circular_variables(const DensityTerms& density, std::span<const Term* cons
   Names circular;
   for (const auto& [name, read] : reads) circular.insert(name);
   return circular;
+}
+
+std::vector<Reuse> find_reuses(const DensityTerms& density) {
+  const Dependencies& dependencies = density.dependencies;
+  Names variates;
+  for (const Term& term : density.terms) {
+    if (term.role != TermRole::Likelihood) continue;
+    for (const Expression* probability : dependencies.reach({&term.value}).probabilities)
+      variates.merge(dependencies.origins(std::get<ast::Call>(probability->node).arguments.front()).data);
+  }
+  std::vector<Reuse> reuses;
+  for (const Term& term : density.terms) {
+    const ast::Call* call = library_call(term.value);
+    if (term.role != TermRole::Prior || call == nullptr || !check::is_density(check::normalized(call->name)))
+      continue;
+    Reuse reuse{&term};
+    Names seen;
+    for_each_operand(term.value, dependencies, seen, [&](const Expression& operand, std::string_view name) {
+      if (!variates.contains(name) || !density.observed.contains(name) || reuse.is_whole) return;
+      const auto part = as_part(operand, dependencies, &Dependencies::data);
+      reuse = {&term, name, part && plainly_covers({&term, *part})};
+    });
+    if (!reuse.variable.empty()) reuses.push_back(reuse);
+  }
+  return reuses;
 }
 
 }  // namespace jrjc::audit

@@ -208,7 +208,8 @@ ParameterPlan plan_parameter(const Planner& planner, const ast::Statement& decla
     if (plan.doubt.empty() && find_distribution(prior.term->value)->is_univariate)
       plan_cut(planner, prior, plan);
   }
-  if (sorted.censored.contains(parameter.name) && std::ranges::any_of(plan.losses, &Loss::cut)) {
+  const bool may_be_cut = !plan.doubt.empty() || std::ranges::any_of(plan.losses, &Loss::cut);
+  if (sorted.censored.contains(parameter.name) && may_be_cut) {
     plan = {.declaration = &parameter,
             .location = declaration.location,
             .justification = "it stands for censored observations, so what its bound cuts off is likelihood",

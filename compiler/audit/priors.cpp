@@ -127,7 +127,17 @@ class Sorter {
       return dependencies_.reach(arguments).parameters;
     };
     const Names own = parameters_of(prior.call());
-    return !own.empty() && own == parameters_of(observations);
+    const Names theirs = parameters_of(observations);
+    if (!own.empty() && own == theirs) return true;
+    // The censored rows may lack some effects or have their own. Then nothing else may depend on them.
+    const auto reads_it = [&](const Term& term) {
+      return &term != prior.term &&
+             dependencies_.reach(term.with_steering()).parameters.contains(prior.part.parameter->name);
+    };
+    const auto is_limit = [](const ast::Box<Expression>& bound) { return bound && !constant_value(*bound); };
+    return (is_limit(type.lower) || is_limit(type.upper)) &&
+           std::ranges::any_of(own, [&](std::string_view name) { return theirs.contains(name); }) &&
+           std::ranges::none_of(terms_, reads_it);
   }
 
   void restrict(Restriction restriction, Expressions values, fmt::format_string<std::string> reason) {

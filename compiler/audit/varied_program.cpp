@@ -164,6 +164,7 @@ struct Tracer {
 
   [[nodiscard]] Expression chain(const ast::Call& probability, Expression inner) const {
     for (std::size_t i = probability.arguments.size(); i-- > 0;) {
+      if (is_trials(probability, i)) continue;
       const Traced traced = i == 0                                    ? Traced::Variate
                             : is_elementwise_argument(probability, i) ? Traced::ElementwiseArgument
                                                                       : Traced::Argument;

@@ -228,7 +228,8 @@ void JsonArray::read(std::string_view slots, const DataRequest& request) const {
   if (array->objects > 0)
     request.refuse_shape(place, "a JSON object, which only a tuple can be; write lists of numbers");
   if (!has_shape(sizes, array->numbers.size(), request)) {
-    const bool is_transposed = sizes.size() == 2 && std::ranges::equal(sizes | std::views::reverse, request.shape);
+    const bool is_transposed =
+        sizes.size() == 2 && std::ranges::equal(sizes | std::views::reverse, request.shape);
     request.refuse_shape(place, describe_shape(sizes) + (is_transposed ? "; write a matrix row by row" : ""));
   }
   for (std::size_t index = 0; const double value : array->numbers) {

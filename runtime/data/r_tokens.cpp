@@ -55,7 +55,8 @@ void RTokens::advance() {
   kind_ = is_in_word(first) ? Kind::Word : Kind::Symbol;
   if (first == '<' && cursor_.peek() == '-') keep(cursor_.take());
   const auto signs_exponent = [&] {
-    return (cursor_.peek() == '+' || cursor_.peek() == '-') && to_lower(text_.back()) == 'e' && !is_letter(first);
+    return (cursor_.peek() == '+' || cursor_.peek() == '-') && to_lower(text_.back()) == 'e' &&
+           !is_letter(first);
   };
   while (kind_ == Kind::Word && (is_in_word(cursor_.peek()) || signs_exponent())) keep(cursor_.take());
 }

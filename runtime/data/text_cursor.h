@@ -29,7 +29,9 @@ class TextCursor {
 
   [[nodiscard]] Position position() const { return next_; }
   /// `file:line:column`, of a position or of the byte that is `back` before the next one.
-  [[nodiscard]] std::string place(Position at) const { return fmt::format("{}:{}:{}", origin_, at.line, at.column); }
+  [[nodiscard]] std::string place(Position at) const {
+    return fmt::format("{}:{}:{}", origin_, at.line, at.column);
+  }
   [[nodiscard]] std::string place(std::size_t back = 0) const {
     return place({next_.line, next_.column - std::min(next_.column - 1, back)});
   }

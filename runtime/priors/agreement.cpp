@@ -192,7 +192,7 @@ class Tallies {
   std::map<std::shared_ptr<const Observations>, std::vector<Observation>> known_;
 };
 
-void settle_constant(ModelFindings& model, bool is_shared, Audit& audit) {
+void settle_constant(ModelFindings& model, bool is_shared) {
   if (!model.correction.empty()) {
     const double log_factor = model.constant + model.excess;
     if (std::abs(log_factor) < audit::tolerance * (1 + model.observations->count())) return;
@@ -213,10 +213,9 @@ void settle_constant(ModelFindings& model, bool is_shared, Audit& audit) {
             model.name, model.loss, factor_text(model.constant)));
   }
   if (is_shared || model.observations->values.empty()) return;
-  const std::string note =
+  model.notes.push_back(
       fmt::format("{}: this constant corrects no prior, and is kept as part of the likelihood",
-                  to_string(model.constant_at));
-  if (std::ranges::count(audit.notes, note) == 0) audit.notes.push_back(note);
+                  to_string(model.constant_at)));
 }
 
 std::vector<Basis> basis_of(const Observations& observations, double censored,
@@ -274,7 +273,10 @@ Audit reconcile(std::vector<ModelFindings>& models) {
                            return model.correction.empty() && is_zero(model.constant - first.constant);
                          });
   for (ModelFindings& model : models) {
-    settle_constant(model, is_shared, audit);
+    settle_constant(model, is_shared);
+    for (const std::string& note : model.notes) {
+      if (std::ranges::count(audit.notes, note) == 0) audit.notes.push_back(note);
+    }
     audit.divisors.push_back(model.divisors);
   }
   audit.basis = [observations = first.observations, censored = first.censored, unknowns = first.unknowns] {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <deque>
 
+#include "compiler/audit/conditioning.h"
 #include "compiler/syntax/diagnostics.h"
 #include "runtime/model/parts.h"
 #include "runtime/priors/agreement.h"
@@ -43,6 +44,24 @@ std::string list(const std::string& title, const ModelFindings& model) {
   for (const priors::Row& row : model.rows)
     text += fmt::format("  {:<{}}  {:<11}  {}\n", row.name, width, row.verdict, row.reason);
   return text;
+}
+
+/// A prior that is centred on each observation makes a circle with the likelihood. One that starts a series
+/// from its first value is common, and only gets a note.
+void add_reuses(const Subject& subject, std::span<const audit::Reuse> reuses, ModelFindings& findings) {
+  for (const auto& [term, variable, is_whole] : reuses) {
+    const std::string reason =
+        fmt::format("it reads the observations '{}', which are thus used twice", variable);
+    if (!is_whole) {
+      findings.notes.push_back(
+          fmt::format("{}: this prior is taken as given, but {}", to_string(term->location), reason));
+      continue;
+    }
+    findings.unknowns.push_back(
+        {subject.digest(audit::identity_of(subject.density, {&term, 1})), "a prior", reason,
+         "Write it without them. If it is right as it stands, pass --as-written", term->location});
+    findings.rows.push_back({"(prior)", "cancels", reason});
+  }
 }
 
 /// The first few and the last, with the rest spread between.
@@ -106,6 +125,7 @@ Audit audit_models(std::span<const AuditedModel> models, const AuditOptions& opt
     }
     priors::PriorAuditor(subject, std::vector<Member>(1))
         .audit(findings.emplace_back(ModelFindings{subject.name(), &subject}));
+    add_reuses(subject, audit::find_reuses(subject.density), findings.back());
     likelihood.add_to(findings.back());
     findings.back().may_have_jacobian |= std::ranges::any_of(subject.density.terms, [](const Term& term) {
       return term.role == TermRole::Constant && term.counts_observations;
@@ -127,10 +147,12 @@ Audit audit_family(const AuditedModel& family, std::vector<Member> members, cons
     std::ranges::move(more(), std::back_inserter(members));
     if (likelihoods.size() > 1) likelihoods = audit_likelihoods(subject, members);
   }
+  const std::vector<audit::Reuse> reuses = audit::find_reuses(subject.density);
   std::vector<ModelFindings> findings;
   for (std::size_t i = 0; i < members.size(); ++i) {
     subject.member = std::move(members[i]);
     prior.audit(findings.emplace_back(ModelFindings{subject.name(), &subject}));
+    add_reuses(subject, reuses, findings.back());
     likelihoods[std::min(i, likelihoods.size() - 1)].add_to(findings.back());
   }
   Audit audit = reconcile(findings);

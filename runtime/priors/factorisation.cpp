@@ -43,6 +43,7 @@ class StandIns {
     masses_.try_emplace(kind, mass);
   }
 
+  [[nodiscard]] bool do_agree() const { return do_agree_; }
   [[nodiscard]] bool are_enough() const {
     return count_ >= (std::abs(first_) < audit::tolerance ? 1 : settings.least_integrated);
   }
@@ -202,20 +203,22 @@ bool Factorisation::find_masses(std::size_t guess, bool allows_stand_ins) {
   const double start = likelihood_.work();
   StandIns stand_ins;
   has_stand_ins_ = false;
-  for (const std::size_t observation : described_) {
+  for (double done = 0; const std::size_t observation : described_) {
     const VariedVariable& variable = likelihood_.variable_of(observation);
     const Support& support = variable.support(guess);
     if (support.has_censored && (is_shared_ || !is_scanned_[observation])) return false;
     const StandIns::Kind kind = kind_of(variable, support, likelihood_.observed()[observation]);
     const double work = likelihood_.work() - start;
     const bool is_spent = !is_scanned_[observation] || (work > settings.budget && stand_ins.are_enough());
+    const bool is_hopeless = work / ++done * static_cast<double>(described_.size()) > settings.extended_budget &&
+                             is_spent && (!allows_stand_ins || !stand_ins.do_agree());
     ObservationMass& mass = masses_[observation];
     if (const auto censored = censored_mass(observation, support)) {
       mass = *censored;
     } else if (is_spent && allows_stand_ins && stand_ins.find(kind) != nullptr) {
       mass = *stand_ins.find(kind);
       has_stand_ins_ = true;
-    } else if (!is_scanned_[observation] || work > settings.extended_budget) {
+    } else if (!is_scanned_[observation] || is_hopeless) {
       return false;
     } else {
       mass = likelihood_.integrate(observation, support, factor_of(observation));

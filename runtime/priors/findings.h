@@ -33,6 +33,7 @@ struct ModelFindings {
   std::vector<Row> rows;
   std::vector<Divisor> divisors;
   std::vector<Unknown> unknowns;
+  std::vector<std::string> notes;
 
   std::shared_ptr<const Observations> observations;
   /// The number of censored observations that parameters stand for.

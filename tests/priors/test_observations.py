@@ -70,6 +70,30 @@ class Observations(unittest.TestCase):
             "m1.stan:4",
         )
 
+    def test_a_prior_is_not_centred_on_each_observation(self):
+        files = files_of([NORMAL, "y ~ normal(mu + u, sigma); u ~ normal(y, 1);"]) | {"d.json": DATA}
+        files["m1.stan"] = files["m1.stan"].replace("real mu;", "real mu; vector[N] u;")
+        self.assertIn("used twice", run(files, "validate", "m0.stan", "m1.stan", "--data", "d.json").stderr)
+        files["m1.stan"] = files["m1.stan"].replace("normal(y, 1)", "normal(y[1], 1)")
+        found = summary(files, "evidence", "m0.stan", "m1.stan", "--data", "d.json")
+        self.assertIn("used twice", json.dumps(found))
+
+    def test_trials_and_standard_errors_may_come_from_the_counts(self):
+        totals = "array[N] int n; for (i in 1:N) n[i] = k[i] + trials[i];"
+        self.assert_accepted(
+            totals + "k ~ binomial_logit(n, mu);", totals + "k ~ beta_binomial(n, 1, sigma);"
+        )
+        ratios = "log(y ./ x) ~ {}mu, sqrt(sigma + inv(y) + inv(x)));"
+        self.assert_accepted(ratios.format("normal("), ratios.format("student_t(4, "))
+
+    def test_censored_parameters_may_have_limits_of_their_own(self):
+        files = files_of(
+            [NORMAL + "target += normal_lccdf(x[:2] | mu, sigma);", NORMAL + "hidden ~ normal(mu, sigma);"]
+        )
+        files["m1.stan"] = files["m1.stan"].replace("real mu;", "real mu; vector<lower=x[:2]>[2] hidden;")
+        found = summary(files | {"d.json": DATA}, "evidence", *files, "--data", "d.json")["logEvidence"]
+        self.assertAlmostEqual(found["m0"]["estimate"], found["m1"]["estimate"], delta=0.05)
+
     def test_a_series_of_library_densities_needs_no_integral(self):
         listing = self.assert_accepted(
             NORMAL,
