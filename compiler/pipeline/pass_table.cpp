@@ -12,6 +12,7 @@
 #include "compiler/passes/log_terms.h"
 #include "compiler/passes/rejections.h"
 #include "compiler/passes/separate_data.h"
+#include "compiler/passes/share_calls.h"
 #include "compiler/passes/simplify.h"
 #include "compiler/passes/stages.h"
 #include "compiler/passes/tabulate.h"
@@ -74,7 +75,9 @@ struct Passes {
   Pass loops = group("loops", {&fuse, &hoist});
   Pass flatten = pass("flatten", passes::flatten_loops, {&clean_up, &loops});
 
-  Pass setup = group("setup", {&drop_partials, &deep_clean_up, &constant_globals});
+  Pass share_calls = pass("share-calls", passes::share_native_calls, {&clean_up});
+
+  Pass setup = group("setup", {&drop_partials, &deep_clean_up, &share_calls, &constant_globals});
 
   Pass sink_target = pass("sink-target", passes::sink_target);
   Pass constant_partials = pass("constant-partials", passes::drop_constant_partials);
@@ -82,8 +85,9 @@ struct Passes {
   Pass separate = pass("separate-data", passes::separate_data, {&clean_up});
   Pass lift = pass("lift", passes::lift_early_values);
   Pass split_target = pass("split-target", passes::split_target);
-  Pass stage = group("stage", {&clean_up, &sink_target, &loops, &constant_partials, &sink_target, &clean_up,
-                               &reject_infinite, &separate, &lift, &clean_up, &split_target});
+  Pass stage =
+      group("stage", {&clean_up, &sink_target, &loops, &share_calls, &constant_partials, &sink_target,
+                      &clean_up, &reject_infinite, &separate, &lift, &clean_up, &split_target});
 
   Pass use_data = pass("use-data", passes::note_bound_globals, {&clean_up});
   Pass thin_rejections = pass("thin-rejections", passes::thin_rejections);

@@ -31,6 +31,31 @@ TEST_CASE("a value and its derivative share an exponential, and the logarithms b
   CHECK(runs_of(code, "log") + runs_of(code, "log1p") == 0);
 }
 
+TEST_CASE("a matrix is decomposed once for all its users, until it changes") {
+  const auto check = [](const std::string& statements, std::size_t decompositions) {
+    CAPTURE(statements);
+    const std::string body =
+        "matrix[2, 2] A = [[s, a], [a, 3 + b]]; target += eigenvalues_sym(A)[1];" + statements;
+    CHECK(runs_of(plain_code(body), "native_block") == decompositions);
+    std::vector<std::vector<double>> results;
+    for (const bool optimizes : {true, false}) {
+      ModelOptions options = gradient_only();
+      options.optimize = optimizes;
+      const auto model = evaluator_of(program_over_rows(body), options, RowTable(10).json());
+      std::vector<double> gradient(model->dimension());
+      const double value = model->log_density_gradient(std::vector(gradient.size(), 0.3), gradient);
+      results.push_back({value, gradient[0], gradient[1], gradient[2]});
+    }
+    for (std::size_t i = 0; i < results[0].size(); ++i)
+      CHECK(results[0][i] == doctest::Approx(results[1][i]).epsilon(1e-12));
+  };
+  const std::string second = "target += eigenvectors_sym(A)[1, 2];";
+  check(second, 1);
+  check("if (a > 0) " + second, 1);
+  check("A[1, 1] += 1;" + second, 2);
+  check("for (k in 1:20) {" + second + "A[1, 1] += 0.1; }", 21);
+}
+
 TEST_CASE("work on data alone is done when they are bound") {
   const std::string code = plain_code("c ~ poisson_log(a + b * log(w));");
   CHECK(runs_of(code, "log") + runs_of(code, "add_log") + runs_of(code, "native_scalar") == 0);
