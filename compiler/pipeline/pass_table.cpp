@@ -1,5 +1,6 @@
 #include "compiler/pipeline/pass_table.h"
 
+#include "compiler/passes/carry.h"
 #include "compiler/passes/dead_code.h"
 #include "compiler/passes/dead_fills.h"
 #include "compiler/passes/dead_stores.h"
@@ -100,8 +101,9 @@ struct Passes {
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);
-  Pass finish =
-      group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms, &clean_up});
+  Pass carry = pass("carry", passes::carry_recurrences);
+  Pass finish = group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms,
+                                 &clean_up, &carry});
 
   PassTable table{.prepare = resolve_stages,
                   .explain = check_terms,

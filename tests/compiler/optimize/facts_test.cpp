@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <regex>
 
 #include "tests/compiler/optimize/rows.h"
 
@@ -16,6 +17,20 @@ std::string plain_code(const std::string& statements, std::size_t groups = 7) {
 }
 
 bool has(const std::string& code, const std::string& part) { return code.find(part) != std::string::npos; }
+
+void check_against_unoptimised(const std::string& statements) {
+  std::vector<std::vector<double>> results;
+  for (const bool optimizes : {true, false}) {
+    ModelOptions options = gradient_only();
+    options.optimize = optimizes;
+    const auto model = evaluator_of(program_over_rows(statements), options, RowTable(50).json());
+    std::vector<double> gradient(model->dimension());
+    const double value = model->log_density_gradient(std::vector(gradient.size(), 0.3), gradient);
+    results.push_back({value, gradient[0], gradient[1], gradient[2]});
+  }
+  for (std::size_t i = 0; i < results[0].size(); ++i)
+    CHECK(results[0][i] == doctest::Approx(results[1][i]).epsilon(1e-12));
+}
 
 TEST_CASE("a likelihood and its derivative share one loop, and keep nothing for each row") {
   const std::string code = plain_code("vector[N] mu = a + b * x; y ~ student_t(4, mu, s);");
@@ -37,23 +52,28 @@ TEST_CASE("a matrix is decomposed once for all its users, until it changes") {
     const std::string body =
         "matrix[2, 2] A = [[s, a], [a, 3 + b]]; target += eigenvalues_sym(A)[1];" + statements;
     CHECK(runs_of(plain_code(body), "native_block") == decompositions);
-    std::vector<std::vector<double>> results;
-    for (const bool optimizes : {true, false}) {
-      ModelOptions options = gradient_only();
-      options.optimize = optimizes;
-      const auto model = evaluator_of(program_over_rows(body), options, RowTable(10).json());
-      std::vector<double> gradient(model->dimension());
-      const double value = model->log_density_gradient(std::vector(gradient.size(), 0.3), gradient);
-      results.push_back({value, gradient[0], gradient[1], gradient[2]});
-    }
-    for (std::size_t i = 0; i < results[0].size(); ++i)
-      CHECK(results[0][i] == doctest::Approx(results[1][i]).epsilon(1e-12));
+    check_against_unoptimised(body);
   };
   const std::string second = "target += eigenvectors_sym(A)[1, 2];";
   check(second, 1);
   check("if (a > 0) " + second, 1);
   check("A[1, 1] += 1;" + second, 2);
   check("for (k in 1:20) {" + second + "A[1, 1] += 0.1; }", 21);
+}
+
+TEST_CASE("a recurrence passes its last value on in a cell, in both sweeps") {
+  for (const std::string step :
+       {"e[n] = y[n] - a * e[n - 1];", "e[n] = y[n] - a * e[n - 1] + b * e[n - 2];",
+        "e[n] += a * e[n - 1]; e[n] *= b; e[n - 1] += e[n];", "e[n] = a * e[n - 1]; if (z[n]) e[n] += b;"}) {
+    CAPTURE(step);
+    const std::string body = "vector[N] e = s * x; for (n in 3:N) {" + step + "} e ~ normal(0, 1);";
+    check_against_unoptimised(body);
+  }
+  const std::string code =
+      plain_code("vector[N] e = x; for (n in 2:N) e[n] = y[n] - a * e[n - 1]; e ~ normal(0, 1);");
+  // Each sweep's loop ends by storing to element 0 of its cell.
+  const std::regex carried(R"(store %\d+, 0, %\d+\n *\})");
+  CHECK(std::distance(std::sregex_iterator(code.begin(), code.end(), carried), {}) == 2);
 }
 
 TEST_CASE("work on data alone is done when they are bound") {

@@ -1,0 +1,111 @@
+#include "compiler/passes/carry.h"
+
+#include <algorithm>
+
+#include "compiler/ir/dependence.h"
+#include "compiler/ir/nest.h"
+#include "compiler/ir/range.h"
+
+namespace jrjc::passes {
+namespace {
+
+using ir::Instruction;
+using ir::Op;
+using ir::Value;
+
+class Carrying {
+ public:
+  Carrying(ir::Module& module, ir::Function& function)
+      : module_(module), function_(function), layout_(module, function) {}
+
+  bool run() {
+    std::vector<Value> loops;
+    ir::walk(function_, function_.body, [&](Value value) {
+      const Instruction& loop = function_[value];
+      if (loop.op == Op::For && function_[loop.operands[0]].range.low > 1) loops.push_back(value);
+    });
+    for (const Value loop : loops) {
+      std::map<Value, std::vector<Value>> users;
+      ir::walk(function_, function_[loop].blocks[0], [&](Value value) {
+        ir::for_each_use(module_, function_, function_[value], [&](Value buffer, unsigned /*use*/) {
+          if (function_[buffer].kind == ir::Kind::RealBuffer && !layout_.is_within(buffer, loop))
+            users[buffer].push_back(value);
+        });
+      });
+      for (const auto& [buffer, accesses] : users) carry(loop, accesses);
+    }
+    insertions_.apply(function_, function_.body);
+    return changed_;
+  }
+
+ private:
+  /// Whether the index is the loop's own, plus what is the same in every iteration.
+  [[nodiscard]] bool follows(Value loop, const ir::LinearForm& index) const {
+    return index.terms.contains(loop) && std::ranges::all_of(index.terms, [&](const auto& term) {
+             return term.first == loop ? term.second == 1 : !layout_.is_within(term.first, loop);
+           });
+  }
+
+  /// `accesses` are all that the loop does with one buffer, in order.
+  void carry(Value loop, const std::vector<Value>& accesses) {
+    // By the constant in the index: the load that comes before any write, and the last write.
+    std::map<std::int64_t, Value> loads;
+    std::map<std::int64_t, Value> writes;
+    std::optional<ir::LinearForm> common;
+    for (const Value value : accesses) {
+      const Instruction& access = function_[value];
+      if (access.op < Op::Load || access.op > Op::Accumulate || layout_.parent[value] != loop) return;
+      const ir::LinearForm index = ir::linear_form(function_, access.operands[1]);
+      if (!common) common = index;
+      if (index.terms != common->terms || !follows(loop, index)) return;
+      if (access.op != Op::Load) {
+        writes[index.constant] = value;
+      } else if (!writes.contains(index.constant) && ir::is_in_bounds(function_, access)) {
+        loads.try_emplace(index.constant, value);
+      }
+    }
+    const std::int64_t direction = function_[loop].payload != 0 ? -1 : 1;
+    for (const auto& [offset, load] : loads) {
+      if (const auto write = writes.find(offset + direction); write != writes.end())
+        pass_in_cell(loop, load, write->second);
+    }
+  }
+
+  void pass_in_cell(Value loop, Value load, Value write) {
+    changed_ = true;
+    ir::Builder before(module_, function_, insertions_.before(loop));
+    const Value buffer = function_[load].operands[0];
+    const ir::LinearForm form = ir::linear_form(function_, function_[load].operands[1]);
+    const Value first = function_[loop].payload != 0
+                            ? before.subtract(function_[loop].operands[0], before.integer(1))
+                            : before.integer(0);
+    Value index = before.integer(form.constant);
+    for (const auto& [term, factor] : form.terms)
+      index = before.add(index, before.multiply(term == loop ? first : term, before.integer(factor)));
+    const Value cell = before.cell(before.load(buffer, index));
+    function_[load].operands = {cell, before.integer(0)};
+
+    Instruction& store = function_[write];
+    if (store.op == Op::Accumulate) {
+      ir::Builder sum(module_, function_, insertions_.before(write));
+      store.operands[2] = sum.add(sum.load(buffer, store.operands[1]), store.operands[2]);
+      store.op = Op::Store;
+    }
+    ir::Builder(module_, function_, insertions_.after(function_[loop].blocks[0].back()))
+        .store(cell, store.operands[2]);
+  }
+
+  ir::Module& module_;
+  ir::Function& function_;
+  ir::Layout layout_;
+  ir::Insertions insertions_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+bool carry_recurrences(ir::Module& module, ir::Function& function) {
+  return Carrying(module, function).run();
+}
+
+}  // namespace jrjc::passes
