@@ -33,6 +33,7 @@ class Sorter {
       : terms_(density.terms),
         dependencies_(density.dependencies),
         observed_(density.observed),
+        candidates_(density.candidates),
         ranges_(ranges),
         probe_(probe) {}
 
@@ -56,6 +57,7 @@ class Sorter {
       check_arguments(term);
       if (term.role == TermRole::Likelihood) find_observed_parameters(term);
     }
+    if (std::ranges::count(terms_, TermRole::Likelihood, &Term::role) == 0) find_latent_observations();
     return std::move(sorted_);
   }
 
@@ -107,6 +109,21 @@ class Sorter {
         if (std::ranges::all_of(priors, [&](const Prior& prior) { return is_censored(prior, call); }))
           sorted_.censored.insert(name);
       }
+    }
+  }
+
+  /// Where the observations only bound parameters, or count them.
+  void find_latent_observations() {
+    const auto is_observed = [&](std::string_view name) {
+      return observed_.contains(name) || candidates_.contains(name);
+    };
+    for (const auto& [name, priors] : sorted_.priors) {
+      const Reach limits = dependencies_.reach(limits_of(dependencies_.parameter(name)->type));
+      const auto is_conditional = [&](const Prior& prior) {
+        return !dependencies_.reach(prior.inputs()).parameters.empty();
+      };
+      if (std::ranges::any_of(limits.variables, is_observed) && std::ranges::all_of(priors, is_conditional))
+        sorted_.censored.insert(name);
     }
   }
 
@@ -282,6 +299,7 @@ class Sorter {
   const std::vector<Term>& terms_;
   const Dependencies& dependencies_;
   const Names& observed_;
+  const Names& candidates_;
   Ranges& ranges_;
   Probe& probe_;
   PriorTerms sorted_;

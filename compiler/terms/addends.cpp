@@ -20,6 +20,23 @@ const Expression* weight_of(const ast::Binary& product, const Dependencies& depe
   return left_is_plain ? &*product.left : &*product.right;
 }
 
+/// Signs and numbers go to the scale, so that `-N * term` is seen to subtract.
+void add_factor(const Expression& factor, Addend& addend) {
+  const auto* unary = std::get_if<ast::Unary>(&factor.node);
+  const auto* binary = std::get_if<ast::Binary>(&factor.node);
+  if (const auto constant = constant_value(factor)) {
+    addend.scale *= *constant;
+  } else if (unary != nullptr && unary->op == Operator::Negate) {
+    addend.scale = -addend.scale;
+    add_factor(*unary->operand, addend);
+  } else if (binary != nullptr && binary->op == Operator::Multiply) {
+    add_factor(*binary->left, addend);
+    add_factor(*binary->right, addend);
+  } else {
+    addend.factors.push_back(&factor);
+  }
+}
+
 }  // namespace
 
 Expression Addend::weigh(Expression other, const trees::Maker& make) const {
@@ -44,10 +61,7 @@ std::vector<Addend> split_addends(const Expression& sum, const Dependencies& dep
       push(*binary->right, binary->op == Operator::Add ? 1 : -1);
       push(*binary->left, 1);
     } else if (const Expression* factor = binary == nullptr ? nullptr : weight_of(*binary, dependencies)) {
-      const auto constant = constant_value(*factor);
-      Addend& weighted =
-          push(factor == &*binary->left ? *binary->right : *binary->left, constant.value_or(1));
-      if (!constant) weighted.factors.push_back(factor);
+      add_factor(*factor, push(factor == &*binary->left ? *binary->right : *binary->left, 1));
     } else if (constant_value(*outer.value) != 0.0) {
       addends.push_back(outer);
     }

@@ -59,6 +59,8 @@ class Classifier {
     if (density_.observed.empty() && !has_likelihood_) find_candidates(open);
     std::erase_if(open, [&](Term* term) { return decide_by_data(*term); });
     for (Term* term : open) decide_loose(*term);
+    if (!hints_.are_complete && std::ranges::count(density_.terms, Likelihood, &Term::role) == 0)
+      find_limits();
   }
 
  private:
@@ -166,6 +168,17 @@ class Classifier {
         (is_container(name) ? density_.candidates : scalars).insert(name);
     }
     if (density_.candidates.empty()) density_.candidates = std::move(scalars);
+  }
+
+  /// With no likelihood, columns that bound parameters or count them are the observations, as in a probit
+  /// model with latent utilities.
+  void find_limits() {
+    for (const ast::Statement& statement : density_.program->tree().parameters) {
+      const auto& parameter = std::get<ast::Declaration>(statement.node);
+      for (const std::string_view name : data_in(dependencies_.reach(limits_of(parameter.type)))) {
+        if (is_container(name)) density_.candidates.insert(name);
+      }
+    }
   }
 
   /// Whether it is made of densities of parameters as they are.

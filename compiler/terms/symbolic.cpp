@@ -127,4 +127,12 @@ std::vector<const ast::Expression*> dimensions(const ast::SizedType& type) {
   return sizes;
 }
 
+std::vector<const ast::Expression*> limits_of(const ast::SizedType& type) {
+  if (!type.lower && !type.upper) return {};
+  std::vector<const ast::Expression*> limits = dimensions(type);
+  if (type.lower) limits.push_back(&*type.lower);
+  if (type.upper) limits.push_back(&*type.upper);
+  return limits;
+}
+
 }  // namespace jrjc

@@ -45,5 +45,7 @@ std::string canonical_distribution(const ast::Call& call);
 
 /// The size of each dimension of a declared type, arrays first.
 std::vector<const ast::Expression*> dimensions(const ast::SizedType& type);
+/// Of a type with bounds: those and its sizes.
+std::vector<const ast::Expression*> limits_of(const ast::SizedType& type);
 
 }  // namespace jrjc

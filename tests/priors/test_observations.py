@@ -94,6 +94,14 @@ class Observations(unittest.TestCase):
         found = summary(files | {"d.json": DATA}, "evidence", *files, "--data", "d.json")["logEvidence"]
         self.assertAlmostEqual(found["m0"]["estimate"], found["m1"]["estimate"], delta=0.05)
 
+    def test_observations_may_only_bound_parameters(self):
+        files = files_of(["u ~ normal(mu, sigma);"]) | {"d.json": DATA}
+        bounded = "real mu; vector<lower=y - 0.005, upper=y + 0.005>[N] u;"
+        files["m0.stan"] = files["m0.stan"].replace("real mu;", bounded)
+        rounded = summary(files, "evidence", "m0.stan", "--data", "d.json")["logEvidence"]["m0"]["estimate"]
+        exact = summary(files | files_of([NORMAL]), "evidence", "m0.stan", "--data", "d.json")["logEvidence"]
+        self.assertAlmostEqual(rounded, exact["m0"]["estimate"] + len(Y) * math.log(0.01), delta=0.1)
+
     def test_a_series_of_library_densities_needs_no_integral(self):
         listing = self.assert_accepted(
             NORMAL,

@@ -124,3 +124,9 @@ parameters {
   real<lower=0> a;  //> measured
 }
 model { mu ~ normal(0, 1); a ~ normal(mu, 1); target += -log(Phi(mu)); }
+//== A correction for as many elements as there are observations
+parameters {
+  real mu;  //> normalised
+  vector<lower=0>[N] u;  //> normalised | corrected
+}
+model { mu ~ normal(0, 1); u ~ normal(mu, 1); target += -N * normal_lccdf(0 | mu, 1); y ~ normal(u, 1); }
