@@ -17,7 +17,9 @@ jrjc_layer(priors USES jrjc_audit jrjc_model jrjc_evidence HIDES Eigen3::Eigen)
 jrjc_layer(spaces USES jrjc_jumps jrjc_draws jrjc_manifest jrjc_priors)
 jrjc_layer(chains USES jrjc_spaces jrjc_report HIDES ZLIB::ZLIB)
 jrjc_layer(compare USES jrjc_spaces jrjc_summary HIDES nlohmann_json::nlohmann_json)
-jrjc_layer(api HIDES jrjc_chains jrjc_compare)
+jrjc_layer(generate USES jrjc_spaces)
+jrjc_layer(loo USES jrjc_generate jrjc_summary)
+jrjc_layer(api HIDES jrjc_chains jrjc_compare jrjc_loo)
 
 # `#pragma omp simd` lets the sums of a marked loop be reordered. It needs no OpenMP runtime.
 foreach(layer kernels diagnostics spaces)

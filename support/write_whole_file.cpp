@@ -9,11 +9,18 @@
 namespace jrjc {
 
 void write_whole_file(const std::filesystem::path& path, std::string_view content) {
-  if (is_stream(path)) return File::create(path, path.string()).append(content);
+  write_whole_file(path, [&](File& file) { file.append(content); });
+}
+
+void write_whole_file(const std::filesystem::path& path, const std::function<void(File&)>& write) {
+  if (is_stream(path)) {
+    File stream = File::create(path, path.string());
+    return write(stream);
+  }
   const std::filesystem::path staged = fmt::format("{}.{}.partial", path.string(), getpid());
   try {
     File file = File::create(staged, path.string());
-    file.append(content);
+    write(file);
     file.sync();
     replace_file(staged, path);
   } catch (const RunError&) {

@@ -7,10 +7,10 @@
 #include <numeric>
 
 #include "jrjc/error.h"
-#include "runtime/api/draw_source.h"
 #include "runtime/data/data_set.h"
 #include "runtime/draws/columns.h"
 #include "runtime/model/compile_model.h"
+#include "runtime/model/draw_source.h"
 #include "runtime/model/parts.h"
 #include "runtime/model/sparse_hessian.h"
 #include "support/threads.h"

@@ -48,6 +48,11 @@ Data& Data::add_column(const std::string& name, const std::filesystem::path& pat
   return add([&](DataSet& set) { set.add_column(name, path, header); });
 }
 
+Data& Data::add_factor(const std::string& name, const std::filesystem::path& path, const std::string& header,
+                       std::span<const std::string> levels) {
+  return add([&](DataSet& set) { set.add_factor(name, path, header, levels); });
+}
+
 Data& Data::add_array(const std::string& name, std::span<const std::int64_t> shape,
                       std::span<const double> values) {
   return add([&](DataSet& set) { set.add_array(name, shape, values); });
@@ -67,6 +72,7 @@ Data& Data::add_argument(Flag flag, const std::string& argument) {
       case Flag::Column: set.add_column_argument(argument); break;
       case Flag::Set: set.add_set_argument(argument); break;
       case Flag::Init: set.add_init_argument(argument); break;
+      case Flag::Factor: set.add_factor_argument(argument); break;
     }
   });
 }

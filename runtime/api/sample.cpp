@@ -4,11 +4,13 @@
 
 #include "compiler/check/check.h"
 #include "jrjc/error.h"
+#include "runtime/api/describe_analysis.h"
 #include "runtime/api/host_callbacks.h"
 #include "runtime/api/load_space.h"
 #include "runtime/api/prior_recovery.h"
 #include "runtime/chains/run.h"
 #include "runtime/draws/read_draws.h"
+#include "runtime/loo/cross_validation.h"
 #include "runtime/spaces/bound_model.h"
 #include "runtime/summary/summarize.h"
 #include "support/host_boundary.h"
@@ -41,7 +43,9 @@ TupleRanks tuple_ranks(const TargetSpec& target, const DrawLayout& layout) {
 
 /// Loads the space that `plan` is to sample, and completes the plan.
 Space prepare(const Target& target, const Data& data, Plan& plan) {
+  if (!plan.options.vary.empty()) throw InputError("--vary is for 'jrjc evidence'");
   Space space = load_space(target.spec(), data.values(), plan.space);
+  describe_analysis(target.spec(), data.values(), space, plan.options, space.record);
   space.record.likelihood = plan.options.likelihood;
   complete_plan(space, data.values().files(), plan);
   return space;
@@ -55,7 +59,11 @@ Validation validate(const Target& target, const Data& data, const SampleOptions&
   const Callbacks host = across_boundary(callbacks);
   Plan plan = begin_plan(options, host);
   plan.writes = false;
-  if (options.likelihood) return prepare(target, data, plan).validation;
+  if (options.likelihood) {
+    const Space space = prepare(target, data, plan);
+    if (options.loo) static_cast<void>(loo::CrossValidation(space, plan.space));
+    return space.validation;
+  }
 
   Validation validation = load_space(target.spec(), data.values(), plan.space).validation;
   const Space priors = prepare(target, data, plan);
@@ -76,6 +84,19 @@ SampleResult sample(const Target& target, const Data& data, const SampleOptions&
   Plan plan = begin_plan(options, host);
   const Space space = prepare(target, data, plan);
   if (space.only_layout) plan.tuple_ranks = tuple_ranks(target.spec(), *space.only_layout);
+  if (options.loo) {
+    plan.analyse = [validation = loo::CrossValidation(space, plan.space)](RunRecord& record,
+                                                                          Tallies tallies) {
+      RunSummary counts;
+      try {
+        validation.run(rank_models(record.space, tallies, counts), tallies, record);
+      } catch (const Interrupted&) {
+        // The draws are whole, and must still be written.
+        record.loo_warnings = {
+            {"The cross-validation was interrupted. 'jrjc generate --loo' makes it from the saved draws."}};
+      }
+    };
+  }
   return run_segment(space, plan, host);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "jrjc/error.h"
+#include "runtime/manifest/grid.h"
 #include "runtime/manifest/target_spec.h"
 #include "support/host_boundary.h"
 #include "support/names.h"
@@ -32,11 +33,15 @@ Target Target::from_family(const Program& program, std::string_view json) {
     script->refuse("the program is given in code, so leave this out");
   spec.family_source = program.checked();
   spec.read_function_files(*spec.family);
+  spec.manifest_text = json;
+  expand_grid(spec);
   return target;
 }
 
 TargetSpec& Target::own_spec() {
   if (spec_->family) spec_->family->refuse("nothing can be added to a family");
+  if (!spec_->grid_values.empty())
+    throw InputError(spec_->models_where + ": nothing can be added to a family");
   if (spec_.use_count() > 1) spec_ = std::make_shared<TargetSpec>(*spec_);
   return *spec_;
 }

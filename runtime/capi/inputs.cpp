@@ -89,6 +89,17 @@ jrjc_error* jrjc_data_add_table(jrjc_data* data, const char* name, const char* p
   });
 }
 
+jrjc_error* jrjc_data_add_factor(jrjc_data* data, const char* name, const char* path, const char* header,
+                                 const char* const* levels, size_t count) {
+  return guarded([&] {
+    std::vector<std::string> labels;
+    for (const char* level : capi::span_of(levels, count, "levels"))
+      labels.emplace_back(text_of(level, "a level"));
+    required(data, "data")
+        .values.add_factor(text_of(name, "name"), text_of(path, "path"), text_of(header, "header"), labels);
+  });
+}
+
 jrjc_error* jrjc_data_add_array(jrjc_data* data, const char* name, const int64_t* shape, size_t rank,
                                 const double* values, size_t size) {
   return guarded([&] {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "jrjc/evidence.h"
+#include "jrjc/generate.h"
 #include "jrjc/report.h"
 #include "runtime/capi/handles.h"
 
@@ -10,6 +11,7 @@ using capi::required;
 struct jrjc_result {
   explicit jrjc_result(jrjc::SampleResult outcome);
   explicit jrjc_result(const jrjc::Validation& validation);
+  explicit jrjc_result(std::string tables) : text(std::move(tables)) {}
   jrjc_result(const jrjc_result&) = delete;
   jrjc_result& operator=(const jrjc_result&) = delete;
 
@@ -95,6 +97,24 @@ jrjc_error* jrjc_write_report(const char* const* paths, size_t count, const char
   });
 }
 
+jrjc_error* jrjc_write_report_with(const char* const* paths, size_t count, const jrjc_options* options,
+                                   jrjc_result** result) {
+  return capi::create(result, [&] {
+    return jrjc::SampleResult{
+        .summary = jrjc::write_report(capi::paths_of(paths, count), required(options, "options").controls)};
+  });
+}
+
+jrjc_error* jrjc_generate_quantities(const jrjc_target* target, const jrjc_data* data,
+                                     const char* const* paths, size_t count, const jrjc_options* options,
+                                     jrjc_result** result) {
+  return capi::create(result, [&] {
+    const jrjc_options& given = capi::or_default(options);
+    return jrjc::generate(required(target, "target").target, capi::or_default(data).values,
+                          capi::paths_of(paths, count), given.controls, given.callbacks);
+  });
+}
+
 jrjc_error* jrjc_evidence(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
                           jrjc_result** result) {
   return capi::create(result, [&] {
@@ -108,6 +128,22 @@ jrjc_error* jrjc_evidence(const jrjc_target* target, const jrjc_data* data, cons
 jrjc_error* jrjc_compare(const char* const* paths, size_t count, jrjc_result** result) {
   return capi::create(
       result, [&] { return jrjc::SampleResult{.summary = jrjc::compare(capi::paths_of(paths, count))}; });
+}
+
+jrjc_error* jrjc_result_with_reference(const jrjc_result* summary, const char* name, jrjc_result** result) {
+  return capi::create(result, [&] {
+    jrjc::RunSummary copy = required(summary, "summary").summary;
+    jrjc::set_reference(copy, capi::text_of(name, "name"));
+    return jrjc::SampleResult{.summary = std::move(copy), .interrupted = summary->interrupted};
+  });
+}
+
+jrjc_error* jrjc_result_tables(const jrjc_result* summary, const char* format, const char* table,
+                               jrjc_result** result) {
+  return capi::create(result, [&] {
+    return jrjc::to_tables(required(summary, "summary").summary, capi::text_of(format, "format"),
+                           capi::text_or(table, ""));
+  });
 }
 
 void jrjc_result_free(jrjc_result* result) { delete result; }

@@ -129,7 +129,7 @@ void Chain::keep_draw(const StepInfo& step) {
     throw InternalError("a model names one column twice");
   const Draw draw{state_.number, state_.draws + kept_ + 1, layout_.get(), values_, position.log_joint};
   tally_.add(draw.values, draw.log_joint);
-  if (spool_ && settings_->format == DrawFormat::Tidy) append_tidy_rows(draw, rows_);
+  if (spool_ && settings_->format != DrawFormat::Stan) append_tidy_rows(draw, rows_);
   if (spool_ && settings_->format == DrawFormat::Stan) append_stan_row(draw, step, rows_);
   if (!is_whole && first_failed_draw_.empty()) first_failed_draw_ = position.evaluator->last_rejection();
   generating_position_ = generating_random_.position();

@@ -45,7 +45,7 @@ void SegmentState::transfer(Archive& archive) {
           outputs, published);
   archive.require(warmup >= 0 && warmup <= most_iterations && first_chain >= 1 &&
                   first_chain <= highest_chain_number && chains >= 1 && chains <= most_chains &&
-                  format <= DrawFormat::Stan);
+                  format <= DrawFormat::Wide);
   archive.require(!tag.empty() && tag.find_first_not_of("0123456789abcdef") == std::string::npos);
 }
 

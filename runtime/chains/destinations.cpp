@@ -87,7 +87,7 @@ std::vector<fs::path> superseded_files(const Plan& plan) {
 
 std::vector<std::string> draw_files(const fs::path& output, const SegmentState& segment) {
   if (output.empty()) return {};
-  if (segment.format == DrawFormat::Tidy || is_stream(output)) return {resolve_output(output).string()};
+  if (segment.format != DrawFormat::Stan || is_stream(output)) return {resolve_output(output).string()};
   if (std::error_code ignored; !output.has_filename() || fs::is_directory(output, ignored)) {
     throw InputError(shown(output) + ": cannot write: --output names a folder, not a file");
   }
@@ -115,6 +115,19 @@ void check_replaceable(const fs::path& path, const Plan& plan) {
       is_same_run && holds_data(checkpoint_path(plan.checkpoint, plan.segment.first_chain));
   refuse(path, "this holds the draws of a run that was stopped before its end",
          can_resume ? resume_advice(plan) + " into another --output" : "Choose another --output");
+}
+
+fs::path claim_output(const fs::path& path, std::span<const fs::path> inputs, void (*check)(const fs::path&),
+                      Plan& plan) {
+  if (path.empty()) return path;
+  fs::path resolved = resolve_output(path);
+  if (!is_stream(resolved) && same_file(plan.options.output, plan.options.report))
+    throw InputError(shown(resolved) + ": --output and --report name the same file");
+  refuse_inputs(resolved, inputs);
+  if (!plan.options.force) check(resolved);
+  make_folders_above(resolved);
+  plan.claims.add(resolved);
+  return resolved;
 }
 
 void claim_destinations(std::vector<fs::path> inputs, Plan& plan) {

@@ -20,6 +20,12 @@ std::vector<std::string> draw_files(const std::filesystem::path& output, const S
 /// Throws InputError if something is at `path` that the plan's draws must not replace.
 void check_replaceable(const std::filesystem::path& path, const Plan& plan);
 
+/// For a command with no chains: claims `path` unless it is empty, and returns it resolved.
+/// `check` refuses what is there, unless the plan has `force`.
+std::filesystem::path claim_output(const std::filesystem::path& path,
+                                   std::span<const std::filesystem::path> inputs,
+                                   void (*check)(const std::filesystem::path&), Plan& plan);
+
 /// Claims every file that the plan writes, and fills in `superseded`. Throws InputError if one is among
 /// `inputs` or must not be replaced.
 void claim_destinations(std::vector<std::filesystem::path> inputs, Plan& plan);

@@ -55,8 +55,8 @@ const char* read(std::string_view text, bool& flag) {
 }
 
 const char* read(std::string_view text, DrawFormat& format) {
-  format = text == "stan" ? DrawFormat::Stan : DrawFormat::Tidy;
-  return text == "stan" || text == "tidy" ? nullptr : "tidy or stan";
+  format = text == "stan" ? DrawFormat::Stan : text == "wide" ? DrawFormat::Wide : DrawFormat::Tidy;
+  return format != DrawFormat::Tidy || text == "tidy" ? nullptr : "tidy, stan or wide";
 }
 
 const char* read(std::string_view text, Data& init) {
@@ -164,7 +164,7 @@ constexpr Entry table[] = {
 
     entry<&S::output>(
         {"output", Group::Output, Path, "FILE", "Where the draws go; without it they are not saved"}),
-    entry<&S::format>({"format", Group::Output, Value, "tidy|stan",
+    entry<&S::format>({"format", Group::Output, Value, "tidy|stan|wide",
                        "By default tidy for a model space, and stan for one model"}),
     entry<&S::report>({"report", Group::Output, Path, "FILE.html", "Also write a page of plots"}),
     entry<&S::checkpoint>(
@@ -177,6 +177,14 @@ constexpr Entry table[] = {
     entry<&S::force>(
         {"force", Group::Output, OffByDefault, "",
          "Also replace a file that jrjc did not write, another run's checkpoint, or an unfinished run"}),
+
+    entry<&S::loo>({"loo", Group::Analysis, OffByDefault, "",
+                    "Also cross-validate each model, leaving out one observation at a time"}),
+    entry<&S::reference>(
+        {"reference", Group::Analysis, Value, "NAME", "The model against which Bayes factors are given"}),
+    entry<&S::vary>({"vary", Group::Evidence, Value, "NAME=A,B,C",
+                     "Repeat it for each value of a data variable, such as a prior's scale"}),
+    entry<&S::command>({"command", Group::Host, Value, "TEXT", "How to repeat the analysis, for the report"}),
 
     // JDistlib's, which refuses to use a GPU for a script too.
     {{"compute", Group::Compatibility, Value, "auto|cpu"},

@@ -55,7 +55,7 @@ void add_target_fingerprints(const SpaceRecord& record, const SpaceOptions& opti
         {"--observed", fmt::format("--observed {}", fmt::join(options.observed, " --observed "))});
   std::string divisors;
   const auto add = [&](std::string_view model, std::span<const Divisor> own) {
-    for (const auto& [log, reason] : own)
+    for (const auto& [log, reason, of_likelihood] : own)
       divisors +=
           log.mcse > 0 ? fmt::format("{} measured\n", model) : fmt::format("{} {:.6f}\n", model, log.value);
   };
@@ -97,9 +97,10 @@ ChainState resumed_chain(const Checkpoint& saved, const Plan& plan) {
       throw InputError(path +
                        ": the run died before it wrote its draws; give --output, so that they are not lost");
     }
-    if (saved.segment.format != segment.format) {
+    // The other two formats are written from the same rows.
+    if ((saved.segment.format == DrawFormat::Stan) != (segment.format == DrawFormat::Stan)) {
       throw InputError(fmt::format("{}: some of its draws are yet to be written; give --format {}, as it had",
-                                   path, saved.segment.format == DrawFormat::Tidy ? "tidy" : "stan"));
+                                   path, saved.segment.format == DrawFormat::Stan ? "stan" : "tidy"));
     }
   }
   ChainState chain = saved.chain;
@@ -157,7 +158,8 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
                 .likelihood = options.likelihood,
                 .observed = {observed.begin(), observed.end()},
                 .threads = options.threads ? static_cast<std::size_t>(*options.threads) : available_cores(),
-                .compilation = {.seed = options.seed.value_or(default_seed),
+                .compilation = {.unconstrain = options.loo,
+                                .seed = options.seed.value_or(default_seed),
                                 .optimize = options.optimize,
                                 .collapse = options.collapse,
                                 .cache = options.cache,

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "runtime/chains/checkpoint.h"
 #include "runtime/draws/stan_csv.h"
+#include "runtime/draws/tally.h"
 #include "support/file.h"
 
 namespace jrjc {
@@ -23,6 +25,8 @@ struct Plan {
   std::vector<ChainState> chains;
   /// For Stan's format.
   TupleRanks tuple_ranks;
+  /// If there is one, it adds to the record of a run that has finished, before that is summarised.
+  std::function<void(RunRecord&, std::span<const ChainTally* const>)> analyse;
 
   /// The prefix of the checkpoints to write, if any.
   std::filesystem::path checkpoint;

@@ -9,6 +9,7 @@
 #include "runtime/chains/destinations.h"
 #include "runtime/chains/schedule.h"
 #include "runtime/draws/tidy_csv.h"
+#include "runtime/draws/wide_csv.h"
 #include "runtime/report/page.h"
 #include "runtime/summary/summarize.h"
 #include "support/memory.h"
@@ -89,13 +90,14 @@ class Segment {
   SampleResult conclude(bool interrupted) {
     SampleResult result{.interrupted = interrupted};
     if (interrupted || !plan_->checkpoint_is_temporary) result.checkpoint = plan_->checkpoint;
-    close(interrupted);
+    close(interrupted || plan_->analyse);
     report_progress();
     hold_back_surplus(interrupted);
 
-    const RunRecord record = run_record();
+    RunRecord record = run_record();
     const std::vector<const ChainTally*> tallies = tallies_with_draws();
     if (!tallies.empty()) {
+      if (plan_->analyse && !interrupted) plan_->analyse(record, tallies);
       result.summary = summarize_run(record, tallies, plan_->space.threads);
       result.draw_files = publish(record, *result.summary);
       for (const fs::path& path : plan_->superseded) discard(path);
@@ -280,10 +282,12 @@ class Segment {
           File::create(is_stream(output) ? output : uncommitted_.add(staged_draws_path(output, state_.tag)),
                        shown(output));
       if (state_.format == DrawFormat::Tidy) file.append(tidy_preamble(record, to_json(summary)));
+      if (state_.format == DrawFormat::Wide)
+        write_wide(record, summary, to_json(summary), tallies_with_draws(), file);
       for (std::size_t chain = i; chain < chains_.size(); chain += state_.outputs.size()) {
         if (state_.format == DrawFormat::Tidy) {
           chains_[chain].copy_tidy_rows(file);
-        } else {
+        } else if (state_.format == DrawFormat::Stan) {
           write_stan_chain(record, chain, file);
         }
       }

@@ -7,6 +7,7 @@
 #include "jrjc/error.h"
 #include "jrjc/options.h"
 #include "jrjc/version.h"
+#include "runtime/cli/command_text.h"
 #include "runtime/cli/suggest.h"
 
 namespace jrjc::cli {
@@ -14,7 +15,7 @@ namespace {
 
 /// Paths as CLI11 fills them in. It would split a std::filesystem::path into its parts.
 struct Paths {
-  std::vector<std::string> files, includes;
+  std::vector<std::string> files, includes, draws;
   std::vector<std::string> named_targets;
 };
 
@@ -79,6 +80,12 @@ void add_options(CLI::App& command, Arguments& arguments, OptionInfo::Group grou
   }
 }
 
+/// With `help` in place of the table's, unless it is empty.
+void add_named(CLI::App& command, Arguments& arguments, std::string_view name, const std::string& help = "") {
+  add_option(command, *std::ranges::find(list_options(), name, &OptionInfo::name), arguments.sampling);
+  if (!help.empty()) command.get_options().back()->description(help);
+}
+
 CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& path,
                       const std::string& form, const std::string& help) {
   const auto store = [&path, flag](const std::string& text) {
@@ -117,6 +124,8 @@ void add_compilation(CLI::App& command, Arguments& arguments, Paths& paths) {
                  "Stan's JSON or R dump, or one variable from a table or a JSON file");
   add_repeatable(command, "--data-column", arguments.data_columns, "NAME=FILE:HEADER",
                  "One variable from a column of a table");
+  add_repeatable(command, "--data-factor", arguments.data_factors, "NAME=FILE:HEADER=LEVELS",
+                 "The same from a column of labels, which are numbered as in the list LEVELS");
   add_repeatable(command, "--set", arguments.data_values, "NAME=VALUE", "One variable, written as JSON");
   add_choice<char>(command, "--decimal", arguments.decimal_mark, {{"point", '.'}, {"comma", ','}},
                    "The decimal mark, where a table's 1,234 could be read either way");
@@ -153,12 +162,22 @@ void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   density.add_flag("--parts", arguments.parts, "Also print the prior, the likelihood and the Jacobian apart");
   density.add_flag("--hessian", arguments.hessian, "Also print the sparse Hessian");
   density.add_flag("--pointwise", arguments.pointwise, "Also print the terms of the log likelihood");
-  add_option(density, *std::ranges::find(list_options(), "observed", &OptionInfo::name), arguments.sampling);
+  add_named(density, arguments, "observed");
 }
 
 void add_summary_flags(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the summary as JSON");
   command.add_flag("--all", arguments.all, "Print every row of the summary");
+}
+
+void add_table_flags(CLI::App& command, Arguments& arguments) {
+  add_choice<std::string>(command, "--format", arguments.table_format,
+                          {{"csv", "csv"}, {"markdown", "markdown"}, {"latex", "latex"}},
+                          "Print the tables alone, with every row");
+  command.get_options().back()->excludes("--json");
+  command.add_option("--table", arguments.table, "Only one of them, such as models, inclusion or effects")
+      ->type_name("NAME")
+      ->needs("--format");
 }
 
 void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
@@ -172,6 +191,7 @@ void add_sampling(CLI::App& command, Arguments& arguments, Paths& paths) {
   add_compilation(command, arguments, paths);
   using Group = OptionInfo::Group;
   add_options(command, arguments, Group::Target, "Options");
+  add_options(command, arguments, Group::Analysis, "Options");
   add_options(command, arguments, Group::Run, "The run");
   add_options(command, arguments, Group::Kernel, "Within a model");
   add_options(command, arguments, Group::Jumps, "Between models");
@@ -197,16 +217,43 @@ void add_sampling_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   CLI::App& summary = add_command(app, arguments, Command::Summary, "summary",
                                   "Summarise saved draws, joining segments and chains of one run",
                                   "  jrjc summary draws.csv more.csv\n  jrjc summary draws_*.csv --json");
-  summary.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
+  summary.add_option("DRAWS", paths.files, "Tidy, wide or Stan CSV files")->required()->type_name("");
   add_summary_flags(summary, arguments);
+  add_table_flags(summary, arguments);
+  add_named(summary, arguments, "reference");
 
   CLI::App& report = add_command(app, arguments, Command::Report, "report",
                                  "Plot saved draws on one HTML page that works offline",
                                  "  jrjc report draws.csv --output report.html\n"
                                  "  jrjc report draws_*.csv --output report.html");
-  report.add_option("DRAWS", paths.files, "Tidy or Stan CSV files")->required()->type_name("");
+  report.add_option("DRAWS", paths.files, "Tidy, wide or Stan CSV files")->required()->type_name("");
   add_path(report, "--output", arguments.sampling.report, "FILE.html", "Where the page goes")->required();
   report.add_flag("--force", arguments.sampling.force, "Also replace a file that is not a page of jrjc");
+  add_named(report, arguments, "reference");
+}
+
+void add_generate_command(CLI::App& app, Arguments& arguments, Paths& paths) {
+  CLI::App& generate =
+      add_command(app, arguments, Command::Generate, "generate",
+                  "Compute generated quantities from saved draws, with new data",
+                  "  jrjc generate space.rj.json --data new.json --draws draws.csv --output predictions.csv\n"
+                  "  jrjc generate model.stan --data data.json --draws draws_*.csv --loo");
+  generate.add_option("TARGET", paths.files, "The Stan files or the manifest of the draws")->type_name("");
+  generate.add_option("--draws", paths.draws, "Tidy, wide or Stan CSV files, also CmdStan's")
+      ->required()
+      ->type_name("FILE...");
+  add_compilation(generate, arguments, paths);
+  add_options(generate, arguments, OptionInfo::Group::Analysis, "Options");
+  for (const char* name : {"observed", "threads"}) add_named(generate, arguments, name);
+  add_named(generate, arguments, "seed", "Seed of the generated quantities (that of the run)");
+  generate.option_defaults()->group("Output");
+  for (const char* name : {"output", "report"}) add_named(generate, arguments, name);
+  add_named(generate, arguments, "format", "By default tidy");
+  generate.get_options().back()->type_name("tidy|wide");
+  add_named(generate, arguments, "force",
+            "Also replace a file that jrjc did not write, or an unfinished run");
+  add_summary_flags(generate, arguments);
+  generate.add_flag("--quiet", arguments.quiet, "Print only errors, warnings and what --json asks for");
 }
 
 void add_evidence_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
@@ -219,18 +266,19 @@ void add_evidence_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
       ->type_name("");
   add_compilation(evidence, arguments, paths);
   const auto add = [&](std::string_view name, const std::string& help = "") {
-    add_option(evidence, *std::ranges::find(list_options(), name, &OptionInfo::name), arguments.sampling);
-    if (!help.empty()) evidence.get_options().back()->description(help);
+    add_named(evidence, arguments, name, help);
   };
-  for (const char* name : {"as-written", "observed", "seed", "init"}) add(name);
+  for (const char* name : {"as-written", "observed", "vary", "reference", "loo", "seed", "init"}) add(name);
   add("chains", "Independent runs for each model (4)");
   add("warmup", "Steps in each stage of a run: tuning, fitting and bridge sampling (1000)");
   add("threads", "Threads (the cores); estimates never depend on it");
   add_options(evidence, arguments, OptionInfo::Group::Kernel, "Within a model");
   evidence.option_defaults()->group("Output");
   add("output", "Also write an evidence file, for 'jrjc compare'");
+  add("report");
   add("force", "Also replace a file that is not an evidence file");
   add_summary_flags(evidence, arguments);
+  add_table_flags(evidence, arguments);
   evidence.add_flag("--quiet", arguments.quiet, "Print only errors, warnings and what --json asks for");
 
   CLI::App& compare = add_command(app, arguments, Command::Compare, "compare",
@@ -238,6 +286,8 @@ void add_evidence_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
                                   "  jrjc compare poisson.evidence.json geometric.evidence.json");
   compare.add_option("FILE", paths.files, "What 'jrjc evidence --output' wrote")->required()->type_name("");
   add_summary_flags(compare, arguments);
+  add_table_flags(compare, arguments);
+  add_named(compare, arguments, "reference");
 }
 
 /// JDistlib's `--run [--validate] ...` is another spelling of `sample` and `validate`.
@@ -309,6 +359,7 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   app.require_subcommand(1);
   add_sampling_commands(app, arguments, paths);
   add_evidence_commands(app, arguments, paths);
+  add_generate_command(app, arguments, paths);
   add_model_commands(app, arguments, paths);
 
   app.footer(
@@ -336,6 +387,8 @@ std::optional<Arguments> parse_arguments(std::vector<std::string> words) {
   arguments.files.insert(arguments.files.end(), paths.named_targets.begin(), paths.named_targets.end());
   if (arguments.files.empty()) refuse(command, "give one Stan file, several to compare, or a manifest");
   arguments.include_paths.assign(paths.includes.begin(), paths.includes.end());
+  arguments.draws.assign(paths.draws.begin(), paths.draws.end());
+  arguments.sampling.command = command_text(words);
   return arguments;
 }
 
@@ -344,6 +397,7 @@ Data read_data(const Arguments& arguments) {
   data.set_decimal_mark(arguments.decimal_mark).set_row_names(arguments.row_names);
   for (const std::string& argument : arguments.data) data.add_argument(Data::Flag::Data, argument);
   for (const std::string& argument : arguments.data_columns) data.add_argument(Data::Flag::Column, argument);
+  for (const std::string& argument : arguments.data_factors) data.add_argument(Data::Flag::Factor, argument);
   for (const std::string& argument : arguments.data_values) data.add_argument(Data::Flag::Set, argument);
   return data;
 }

@@ -21,7 +21,8 @@ enum class Command : std::uint8_t {
   Summary,
   Report,
   Evidence,
-  Compare
+  Compare,
+  Generate
 };
 
 /// A command line, understood but not yet acted on.
@@ -29,7 +30,7 @@ struct Arguments {
   Command command{};
   std::vector<std::filesystem::path> files;
   std::vector<std::filesystem::path> include_paths;
-  std::vector<std::string> data, data_columns, data_values;
+  std::vector<std::string> data, data_columns, data_factors, data_values;
   char decimal_mark = 0;
   bool row_names = false;
 
@@ -42,6 +43,10 @@ struct Arguments {
 
   /// Every command that compiles has some of them.
   SampleOptions sampling;
+  /// For `generate`.
+  std::vector<std::filesystem::path> draws;
+  /// In place of the summary as text.
+  std::string table_format, table;
   bool json = false;
   bool all = false;
   bool quiet = false;
@@ -50,7 +55,7 @@ struct Arguments {
 /// Returns nothing once it has printed the help or the version. Throws InputError for a bad command line.
 std::optional<Arguments> parse_arguments(std::vector<std::string> words);
 
-/// Reads what `--data`, `--data-column` and `--set` name.
+/// Reads what `--data`, `--data-column`, `--data-factor` and `--set` name.
 Data read_data(const Arguments& arguments);
 
 }  // namespace jrjc::cli

@@ -15,6 +15,7 @@ ExitStatus run_summary(const Arguments& arguments);
 ExitStatus run_report(const Arguments& arguments);
 ExitStatus run_evidence(const Arguments& arguments);
 ExitStatus run_compare(const Arguments& arguments);
+ExitStatus run_generate(const Arguments& arguments);
 
 /// Throws RunError if standard output cannot be written.
 void flush_output();

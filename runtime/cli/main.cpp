@@ -20,6 +20,7 @@ ExitStatus dispatch(const Arguments& arguments) {
     case Command::Report: return run_report(arguments);
     case Command::Evidence: return run_evidence(arguments);
     case Command::Compare: return run_compare(arguments);
+    case Command::Generate: return run_generate(arguments);
     case Command::LogDensity: break;
   }
   return run_log_density(arguments);

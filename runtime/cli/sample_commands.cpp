@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "jrjc/evidence.h"
+#include "jrjc/generate.h"
 #include "jrjc/report.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/progress.h"
@@ -17,9 +18,20 @@ Callbacks printing_to(ProgressDisplay& display) {
   return {.on_print = print, .on_note = print};
 }
 
+void show_problems(const RunSummary& summary) {
+  for (const Warning& warning : summary.warnings) {
+    if (warning.serious) show_line("warning: " + warning.text);
+  }
+}
+
 void print_summary(const RunSummary& summary, const Arguments& arguments) {
   if (arguments.json) {
     fmt::print("{}\n", to_json(summary));
+    return;
+  }
+  if (!arguments.table_format.empty()) {
+    fmt::print("{}", to_tables(summary, arguments.table_format, arguments.table));
+    show_problems(summary);
     return;
   }
   constexpr std::size_t longest_line = 110;
@@ -27,6 +39,11 @@ void print_summary(const RunSummary& summary, const Arguments& arguments) {
   TextStyle style{.width = std::min(terminal.columns, longest_line), .colour = terminal.colour};
   if (arguments.all) style.rows = TextStyle::all_rows;
   fmt::print("{}", to_text(summary, style));
+}
+
+void print_with_reference(RunSummary summary, const Arguments& arguments) {
+  if (!arguments.sampling.reference.empty()) set_reference(summary, arguments.sampling.reference);
+  print_summary(summary, arguments);
 }
 
 void say_what_was_written(const SampleResult& result, const SampleOptions& options) {
@@ -49,12 +66,6 @@ void say_what_was_written(const SampleResult& result, const SampleOptions& optio
                                          result.draw_files.empty() ? "" : " and give a new --output");
   fmt::print(stderr, "Interrupted{}.{}\n", result.summary ? "" : " before the first draw",
              result.checkpoint.empty() ? "" : advice);
-}
-
-void show_problems(const RunSummary& summary) {
-  for (const Warning& warning : summary.warnings) {
-    if (warning.serious) show_line("warning: " + warning.text);
-  }
 }
 
 ExitStatus conclude(const SampleResult& result, const Arguments& arguments) {
@@ -100,26 +111,36 @@ ExitStatus run_evidence(const Arguments& arguments) {
   const Target target = Target::from_files(arguments.files, arguments.include_paths);
   ProgressDisplay display;
   const RunSummary summary = evidence(target, read_data(arguments), arguments.sampling, printing_to(display));
-  arguments.quiet && !arguments.json ? show_problems(summary) : print_summary(summary, arguments);
+  arguments.quiet && !arguments.json && arguments.table_format.empty() ? show_problems(summary)
+                                                                       : print_summary(summary, arguments);
   flush_output();
   if (!arguments.quiet && !arguments.sampling.output.empty())
     show_line("Evidences written to " + arguments.sampling.output.string());
+  if (!arguments.quiet && !arguments.sampling.report.empty())
+    show_line("Report written to " + arguments.sampling.report.string());
   return ExitStatus::Done;
 }
 
+ExitStatus run_generate(const Arguments& arguments) {
+  const Target target = Target::from_files(arguments.files, arguments.include_paths);
+  ProgressDisplay display;
+  return conclude(
+      generate(target, read_data(arguments), arguments.draws, arguments.sampling, printing_to(display)),
+      arguments);
+}
+
 ExitStatus run_compare(const Arguments& arguments) {
-  print_summary(compare(arguments.files), arguments);
+  print_with_reference(compare(arguments.files), arguments);
   return ExitStatus::Done;
 }
 
 ExitStatus run_summary(const Arguments& arguments) {
-  print_summary(summarize_files(arguments.files), arguments);
+  print_with_reference(summarize_files(arguments.files), arguments);
   return ExitStatus::Done;
 }
 
 ExitStatus run_report(const Arguments& arguments) {
-  const RunSummary summary =
-      write_report(arguments.files, arguments.sampling.report, arguments.sampling.force);
+  const RunSummary summary = write_report(arguments.files, arguments.sampling);
   show_problems(summary);
   show_line(
       fmt::format("Verdict: {}\nReport written to {}", verdict(summary), arguments.sampling.report.string()));

@@ -92,7 +92,12 @@ RunSummary summarize_evidence_file(const EvidenceFile& file) {
   std::ranges::stable_sort(summary.models, std::greater(), [](const ModelSummary& model) {
     return std::fmax(model.log_evidence.value + std::log(model.prior), -HUGE_VAL);
   });
-  add_divisors({.kind = SpaceKind::Listed, .as_written = file.as_written}, summary);
+  SpaceRecord space{.kind = SpaceKind::Listed, .as_written = file.as_written, .is_grid = file.is_grid};
+  for (const ModelEvidence& model : file.models)
+    space.models.push_back({.prior = model.prior, .candidates = model.candidates});
+  add_divisors(space, summary);
+  for (const std::string& candidate : file.candidates) summary.inclusion.push_back({candidate});
+  add_inclusion_factors(space, {}, summary);
   std::ranges::stable_partition(summary.warnings, &Warning::serious);
   return summary;
 }

@@ -46,7 +46,9 @@ EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options,
   EvidenceFile file{.seed = options.compilation.seed,
                     .as_written = options.as_written,
                     .up_to_constant = space.record.evidence_up_to_constant,
-                    .warnings = space.record.warnings};
+                    .warnings = space.record.warnings,
+                    .candidates = space.record.candidates,
+                    .is_grid = space.record.is_grid};
   for (std::size_t i = 0; i < space.record.models.size(); ++i) {
     const ModelRecord& model = space.record.models[i];
     const Integrand integrand = space.integrand(i);
@@ -56,7 +58,7 @@ EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options,
     try {
       const Integral integral = integrate_model(integrand, stream, options, runs);
       file.models.push_back({model.name, identity, model.prior, integral.log_value, integral.doubt,
-                             model.divisors, space.basis(i)});
+                             integrand.prior.divisors, space.basis(i), model.candidates});
     } catch (const InputError& error) {
       if (space.record.models.size() == 1) throw;
       throw InputError(fmt::format("{}\n  (in model '{}')", error.what(), model.name));

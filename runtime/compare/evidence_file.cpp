@@ -45,6 +45,7 @@ void fields(Visitor& field, ModelEvidence& model) {
   field("doubt", model.doubt);
   field("dividedOut", model.divisors);
   field("basis", model.basis);
+  field.optional("candidates", model.candidates);
 }
 
 template <class Visitor>
@@ -54,6 +55,8 @@ void fields(Visitor& field, EvidenceFile& file) {
   field("evidenceUpToConstant", file.up_to_constant);
   field("models", file.models);
   field("warnings", file.warnings);
+  field.optional("candidates", file.candidates);
+  field.optional("grid", file.is_grid);
 }
 
 std::string to_json(EvidenceFile file) {

@@ -21,6 +21,8 @@ struct ModelEvidence {
   std::string doubt;
   std::vector<Divisor> divisors;
   std::vector<Basis> basis;
+  /// Those of its file that it has.
+  std::vector<std::size_t> candidates;
 };
 
 /// What one call of `evidence` found. Every later jrjc must read each schema that has been released.
@@ -31,6 +33,9 @@ struct EvidenceFile {
   std::vector<ModelEvidence> models;
   /// What was known before any estimate.
   std::vector<Warning> warnings;
+  /// As in SpaceRecord.
+  std::vector<std::string> candidates;
+  bool is_grid = false;
 };
 
 std::string to_json(EvidenceFile file);

@@ -11,6 +11,7 @@
 #include "jrjc/error.h"
 #include "runtime/data/bound_value.h"
 #include "runtime/data/cell.h"
+#include "runtime/data/factor.h"
 #include "runtime/data/json_reader.h"
 #include "runtime/data/r_dump.h"
 #include "runtime/data/table_value.h"
@@ -45,6 +46,13 @@ std::optional<Assignment> as_assignment(const std::string& argument) {
 bool file_exists(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::exists(path, ignored);
+}
+
+/// The colon after the path in `FILE:HEADER`. Both may hold colons.
+std::size_t end_of_path(const std::string& text) {
+  std::size_t colon = text.find(':');
+  while (colon != text.rfind(':') && !file_exists(text.substr(0, colon))) colon = text.find(':', colon + 1);
+  return colon;
 }
 
 /// Looks past a `.gz`.
@@ -87,11 +95,23 @@ void DataSet::add_column_argument(const std::string& argument) {
   if (!assignment || assignment->value.find(':') == std::string::npos) {
     throw InputError(fmt::format("--data-column {}: write NAME=FILE:HEADER", quoted_text(argument)));
   }
-  // Both the path and the header may hold colons.
   const std::string& text = assignment->value;
-  std::size_t colon = text.find(':');
-  while (colon != text.rfind(':') && !file_exists(text.substr(0, colon))) colon = text.find(':', colon + 1);
+  const std::size_t colon = end_of_path(text);
   add_column(assignment->name, text.substr(0, colon), text.substr(colon + 1));
+}
+
+void DataSet::add_factor_argument(const std::string& argument) {
+  const auto assignment = as_assignment(argument);
+  if (!assignment || assignment->value.find(':') == std::string::npos)
+    throw InputError(
+        fmt::format("--data-factor {}: write NAME=FILE:HEADER=LEVEL,LEVEL", quoted_text(argument)));
+  const std::string& text = assignment->value;
+  const std::size_t colon = end_of_path(text);
+  const std::size_t equals = std::min(text.find('=', colon), text.size());
+  std::vector<std::string> levels;
+  for (std::size_t mark = equals; mark < text.size(); mark = text.find(',', mark + 1))
+    levels.push_back(text.substr(mark + 1, text.find(',', mark + 1) - mark - 1));
+  add_factor(assignment->name, text.substr(0, colon), text.substr(colon + 1, equals - colon - 1), levels);
 }
 
 void DataSet::add_set_argument(const std::string& argument) {
@@ -165,6 +185,16 @@ void DataSet::add_column(const std::string& name, const std::filesystem::path& p
                          const std::string& header) {
   TextFile file(path);
   bind(name, read_column(file, path.string(), std::string(trimmed(header)), table_options));
+  files_.push_back(path);
+}
+
+void DataSet::add_factor(const std::string& name, const std::filesystem::path& path,
+                         const std::string& header, std::span<const std::string> levels) {
+  TextFile file(path);
+  const std::vector<double> codes =
+      read_factor(file, path.string(), std::string(trimmed(header)), levels, table_options);
+  const std::int64_t size = std::ssize(codes);
+  bind(name, array_of(path.string(), {&size, 1}, codes));
   files_.push_back(path);
 }
 

@@ -33,6 +33,8 @@ class DataSet : public DataSource {
   void add_data_argument(const std::string& argument);
   /// `--data-column NAME=FILE:HEADER`.
   void add_column_argument(const std::string& argument);
+  /// `--data-factor NAME=FILE:HEADER=LEVEL,LEVEL`.
+  void add_factor_argument(const std::string& argument);
   /// `--set NAME=VALUE`.
   void add_set_argument(const std::string& argument);
   /// `--init FILE` or `--init NAME=VALUE`.
@@ -50,6 +52,9 @@ class DataSet : public DataSource {
   void add_file(const std::string& name, const std::filesystem::path& path);
   /// One variable, from the column of a table that `header` heads.
   void add_column(const std::string& name, const std::filesystem::path& path, const std::string& header);
+  /// One variable, from such a column of labels: the position of each among `levels`, from 1.
+  void add_factor(const std::string& name, const std::filesystem::path& path, const std::string& header,
+                  std::span<const std::string> levels);
   /// One variable, from the text of a JSON value.
   void add_value(const std::string& name, std::string_view text, const std::string& origin);
   /// One variable or tuple slot (`t.2`), copied from memory, with the last index varying fastest.

@@ -25,6 +25,7 @@ void fields(Visitor& field, Divisor& divisor) {
   field("estimate", divisor.log_value.value);
   field("mcse", divisor.log_value.mcse);
   field("reason", divisor.reason);
+  field.optional("ofLikelihood", divisor.of_likelihood);
 }
 
 template <class Value>

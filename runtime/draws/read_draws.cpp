@@ -11,6 +11,7 @@
 #include "runtime/draws/read_rows.h"
 #include "runtime/draws/stan_csv.h"
 #include "runtime/draws/tidy_csv.h"
+#include "runtime/draws/wide_csv.h"
 #include "support/names.h"
 
 namespace jrjc {
@@ -27,9 +28,15 @@ struct Source {
   std::map<std::string, std::string, std::less<>> settings;
   std::vector<std::string> header;
   std::int64_t header_line = 0;
+  /// The comment of the wide format.
+  std::string kinds;
 
   [[nodiscard]] bool is_ours() const { return !record.id.empty(); }
   [[nodiscard]] bool is_stan() const { return header[0] == "lp__"; }
+  [[nodiscard]] DrawFormat format() const {
+    if (is_stan()) return DrawFormat::Stan;
+    return header[wide_leading_cells - 1] == "kind" ? DrawFormat::Tidy : DrawFormat::Wide;
+  }
 
   [[nodiscard]] std::int64_t setting(std::string_view key, std::int64_t otherwise) const {
     const auto found = settings.find(key);
@@ -51,7 +58,9 @@ bool for_each_located_line(const std::filesystem::path& path,
   });
 }
 
-bool is_header(std::string_view line) { return line == tidy_header || line.starts_with("lp__"); }
+bool is_header(std::string_view line) {
+  return line == tidy_header || line.starts_with(wide_header) || line.starts_with("lp__");
+}
 
 void read_setting(std::string_view comment, Source& source) {
   const std::size_t equals = comment.find(" = ");
@@ -104,6 +113,8 @@ Source read_preamble(const std::filesystem::path& path) {
   for_each_located_line(path, [&](std::string_view line, std::int64_t number) {
     if (line.starts_with(run_comment)) {
       record = line.substr(run_comment.size());
+    } else if (line.starts_with(kinds_comment)) {
+      source.kinds = line.substr(kinds_comment.size());
     } else if (line.starts_with('#')) {
       read_setting(line, source);
     } else if (is_header(line)) {
@@ -210,7 +221,10 @@ void read_tidy(const Source& source, ModelNameReader& names, SavedRun& run) {
     }
     return run.tallies[chain];
   });
-  for_each_row(source, [&](std::span<const std::string_view> cells) { rows.add(cells); });
+  WideRows wide(source.header, source.kinds, rows);
+  const bool is_wide = source.format() == DrawFormat::Wide;
+  for_each_row(source,
+               [&](std::span<const std::string_view> cells) { is_wide ? wide.add(cells) : rows.add(cells); });
   rows.finish();
 }
 
@@ -301,14 +315,19 @@ SavedRun read_draws(std::span<const std::filesystem::path> paths) {
     if (source.is_ours()) require_whole(source, run);
   }
   if (with_draws(run.tallies).empty()) throw InputError(paths.front().string() + ": there are no draws");
+  std::int64_t draws = 0;
+  for (const ChainTally& tally : run.tallies) draws += tally.draws();
+  if (!run.record.loo.empty() && draws != run.record.loo_draws) {
+    run.record.loo_warnings.push_back(
+        {fmt::format("The cross-validation was made with a run of {} draws.", run.record.loo_draws)});
+  }
   return run;
 }
 
 std::optional<DrawsFile> peek_draws(const std::filesystem::path& path) {
   try {
     Source source = read_preamble(path);
-    if (source.is_ours())
-      return DrawsFile{source.is_stan() ? DrawFormat::Stan : DrawFormat::Tidy, std::move(source.record)};
+    if (source.is_ours()) return DrawsFile{source.format(), std::move(source.record)};
   } catch (const InputError&) {
     return std::nullopt;
   }

@@ -7,6 +7,7 @@
 #include "jrjc/error.h"
 #include "runtime/draws/csv_lines.h"
 #include "runtime/draws/stan_csv.h"
+#include "runtime/draws/wide_csv.h"
 #include "support/names.h"
 
 namespace jrjc {
@@ -70,6 +71,26 @@ void TidyRows::finish() {
   tally_->add(values_, log_joint_);
   laid_out_ = std::exchange(tally_, nullptr);
   values_.clear();
+}
+
+WideRows::WideRows(std::span<const std::string> header, std::string_view kinds, TidyRows& tidy)
+    : header_(header), kinds_(header.size(), to_string(ValueKind::Parameter)), tidy_(&tidy) {
+  for (std::size_t i = 0; kinds.size() + wide_leading_cells == header.size() && i < kinds.size(); ++i) {
+    for (const ValueKind kind : value_kinds) {
+      if (to_string(kind).front() == kinds[i]) kinds_[wide_leading_cells + i] = to_string(kind);
+    }
+  }
+}
+
+void WideRows::add(std::span<const std::string_view> cells) {
+  require_cells(cells.size(), header_.size());
+  const auto pass_on = [&](std::string_view kind, std::string_view name, std::string_view value) {
+    tidy_->add(std::array{cells[0], cells[1], cells[2], cells[3], kind, name, value, cells[4]});
+  };
+  pass_on("model", "", "");
+  for (std::size_t i = wide_leading_cells; i < cells.size(); ++i) {
+    if (!cells[i].empty()) pass_on(kinds_[i], header_[i], cells[i]);
+  }
 }
 
 StanRows::StanRows(std::span<const std::string_view> header, const SpaceRecord& space, ChainTally& tally)

@@ -15,7 +15,7 @@
 
 namespace jrjc {
 
-// Both classes throw InputError for a bad row. The caller knows its file and line.
+// All throw InputError for a bad row. The caller knows its file and line.
 
 /// Gathers the rows of tidy CSV into draws.
 class TidyRows {
@@ -40,6 +40,21 @@ class TidyRows {
   const ChainTally* laid_out_ = nullptr;
   std::vector<double> values_;
   double log_joint_ = 0;
+};
+
+/// Reads the rows of wide CSV, as the tidy rows that they stand for.
+class WideRows {
+ public:
+  /// `kinds` is the content of the file's comment, or empty if all are to be called parameters. `header` and
+  /// `tidy` must outlive it.
+  WideRows(std::span<const std::string> header, std::string_view kinds, TidyRows& tidy);
+
+  void add(std::span<const std::string_view> cells);
+
+ private:
+  std::span<const std::string> header_;
+  std::vector<std::string_view> kinds_;
+  TidyRows* tidy_;
 };
 
 /// Reads the rows of one chain's Stan CSV.

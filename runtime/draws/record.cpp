@@ -53,6 +53,53 @@ void fields(Visitor& field, ChainRecord& chain) {
 }
 
 template <class Visitor>
+void fields(Visitor& field, SubsetRecord& subsets) {
+  field("bySize", subsets.by_size);
+  field("logOdds", subsets.log_odds);
+  field("requires", subsets.parents);
+  field("matchedLogOdds", subsets.matched_log_odds);
+  field("minSize", subsets.min_size);
+  field("maxSize", subsets.max_size);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Provenance::Text& text) {
+  field("name", text.name);
+  field("content", text.content);
+}
+
+template <class Visitor>
+void fields(Visitor& field, Provenance& provenance) {
+  field("sources", provenance.sources);
+  field("dataFiles", provenance.data_files);
+  field("dataDigest", provenance.data_digest);
+  field("commands", provenance.commands);
+}
+
+template <class Visitor>
+void fields(Visitor& field, InfluentialObservation& observation) {
+  field("observation", observation.number);
+  field("k", observation.pareto_k);
+  field("refitted", observation.refitted);
+}
+
+template <class Visitor>
+void fields(Visitor& field, LooSummary& loo) {
+  field("model", loo.model);
+  field("elpd", loo.elpd);
+  field("se", loo.se);
+  field("mcse", loo.mcse);
+  field("pEff", loo.p_eff);
+  field("difference", loo.difference);
+  field("differenceSe", loo.difference_se);
+  field("worstK", loo.worst_k);
+  field("stackingWeight", loo.stacking_weight);
+  field("observations", loo.observations);
+  field("draws", loo.draws);
+  field("influential", loo.influential);
+}
+
+template <class Visitor>
 void fields(Visitor& field, RunRecord& run) {
   field("id", run.id);
   field("seed", run.seed);
@@ -74,6 +121,13 @@ void fields(Visitor& field, RunRecord& run) {
   field.optional("dividedOut", run.space.divisors);
   field.optional("sizeDivisorErrors", run.space.size_divisor_errors);
   field.optional("candidateDivisorErrors", run.space.candidate_divisor_errors);
+  field.optional("subsets", run.space.subsets);
+  field.optional("grid", run.space.is_grid);
+  field.optional("reference", run.space.reference);
+  field.optional("provenance", run.space.provenance);
+  field.optional("loo", run.loo);
+  field.optional("looWarnings", run.loo_warnings);
+  field.optional("looDraws", run.loo_draws);
 }
 
 Estimate log_product(std::span<const Divisor> divisors) {
@@ -101,9 +155,16 @@ RunRecord parse_run_record(std::string_view json, const std::string& origin) {
     }
     RunRecord record;
     FieldReader::read(parsed, record);
-    for (const ModelRecord& model : record.space.models) {
-      const auto is_known = [&](std::size_t candidate) { return candidate < record.space.candidates.size(); };
-      if (!std::ranges::all_of(model.candidates, is_known)) throw InputError("an unknown candidate");
+    const std::size_t candidates = record.space.candidates.size();
+    const auto require_known = [&](std::span<const std::size_t> named) {
+      if (!named.empty() && std::ranges::max(named) >= candidates) throw InputError("an unknown candidate");
+    };
+    const SubsetRecord& subsets = record.space.subsets;
+    std::ranges::for_each(record.space.models, require_known, &ModelRecord::candidates);
+    std::ranges::for_each(subsets.parents, require_known);
+    for (const std::size_t size :
+         {subsets.log_odds.size(), subsets.parents.size(), subsets.matched_log_odds.size()}) {
+      if (size != 0 && size != candidates) throw InputError("a list that does not go with the candidates");
     }
     if (record.space.kind == SpaceKind::Count && record.space.size_prior.size() < record.space.models.size())
       throw InputError("a size with no prior");

@@ -18,10 +18,10 @@ namespace jrjc {
 /// The topic of a warning that the audit could not decide a prior.
 inline constexpr const char* undecided_prior = "undecided prior";
 
-/// The version of both formats of draws, which their `# run=` comment states.
+/// The version of all formats of draws, which their `# run=` comment states.
 inline constexpr int draws_format_version = 1;
 
-/// What starts the comment that holds the run's record, in both formats.
+/// What starts the comment that holds the run's record, in all formats.
 inline constexpr std::string_view run_comment = "# run=";
 
 /// The name of each SpaceKind.
@@ -38,6 +38,36 @@ struct ModelRecord {
 
 /// Their errors are taken to be independent.
 Estimate log_product(std::span<const Divisor> divisors);
+
+/// What the summary needs of a subset family's prior.
+struct SubsetRecord {
+  /// A member's log prior is `by_size` of its size plus the `log_odds` of its candidates, if there are any.
+  /// The first is empty if it is not known.
+  std::vector<double> by_size, log_odds;
+  /// The rest is for a family with requirements. For each candidate: those that it requires, and the log
+  /// prior odds of the members that it could leave against those that it could enter.
+  std::vector<std::vector<std::size_t>> parents;
+  std::vector<double> matched_log_odds;
+  std::size_t min_size = 0, max_size = 0;
+};
+
+/// What was analysed. Paths are as the user gave them. Nothing in it differs between two runs with equal
+/// draws.
+struct Provenance {
+  struct Text {
+    std::string name;
+    /// Empty if it was too long to keep.
+    std::string content;
+  };
+
+  /// The manifest first, if there is one.
+  std::vector<Text> sources;
+  std::vector<std::string> data_files;
+  /// Of the values that the models read.
+  std::string data_digest;
+  /// That of the run, and then of each `generate` on its draws.
+  std::vector<std::string> commands;
+};
 
 struct SpaceRecord {
   SpaceKind kind = SpaceKind::Single;
@@ -61,6 +91,12 @@ struct SpaceRecord {
   /// subtracted for each size from 0 and for each candidate. Those beyond the end are 0.
   std::vector<Divisor> divisors;
   std::vector<double> size_divisor_errors, candidate_divisor_errors;
+  SubsetRecord subsets;
+  /// Whether the candidates are the values of a grid's options.
+  bool is_grid = false;
+  /// The model that the user chose for Bayes factors to be against, if any.
+  std::string reference;
+  Provenance provenance;
 
   /// The key of `models[position]`.
   [[nodiscard]] ModelKey key_of(std::size_t position) const {
@@ -110,6 +146,10 @@ struct RunRecord {
   /// this one. The count is 0 where that is not recorded.
   int first_sibling = 1;
   int siblings = 0;
+  /// Of the draws that go with this record, which are `loo_draws` in all chains together.
+  std::vector<LooSummary> loo;
+  std::vector<Warning> loo_warnings;
+  std::int64_t loo_draws = 0;
 };
 
 /// On one line.

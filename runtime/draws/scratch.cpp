@@ -48,4 +48,14 @@ void ScratchSeries::replay(const Scratch& scratch,
   consume(recent_);
 }
 
+std::string_view ScratchSeries::piece(const Scratch& scratch, std::size_t index, std::string& buffer) const {
+  const std::size_t paged = pages_.size() * chunks_in_page;
+  if (index >= paged + chunks_.size()) return index == paged + chunks_.size() ? recent_ : std::string_view();
+  if (index >= paged) return scratch.read(chunks_[index - paged].offset, chunks_[index - paged].size, buffer);
+  std::string_view entry = scratch.read(
+      pages_[index / chunks_in_page] + index % chunks_in_page * sizeof(Chunk), sizeof(Chunk), buffer);
+  const auto chunk = take_record<Chunk>(entry);
+  return scratch.read(chunk.offset, chunk.size, buffer);
+}
+
 }  // namespace jrjc

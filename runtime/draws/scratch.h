@@ -44,6 +44,8 @@ class ScratchSeries {
 
   /// Passes on everything in order, as pieces that hold whole records.
   void replay(const Scratch& scratch, const std::function<void(std::string_view)>& consume) const;
+  /// One of those pieces, counting from 0. It is empty past the last, and may be placed in `buffer`.
+  std::string_view piece(const Scratch& scratch, std::size_t index, std::string& buffer) const;
 
  private:
   /// Just under a size that a growing string reaches, so that no room is wasted.

@@ -83,4 +83,23 @@ void ChainTally::replay_models(const std::function<void(const Stay&)>& visit) co
   if (draw < draws()) visit({key_, model_id_, model_name_, draw, draws() - draw});
 }
 
+std::optional<double> ChainTally::Reader::value(const Quantity& quantity, std::int64_t draw) {
+  if (draw >= quantity.next_draw_) return std::nullopt;
+  Cursor& cursor = &quantity == &tally_->log_joint_
+                       ? cursors_.back()
+                       : cursors_[static_cast<std::size_t>(&quantity - tally_->quantities_.data())];
+  for (std::int64_t next = cursor.draw + 1; cursor.draw < draw;) {
+    if (cursor.unread.empty())
+      cursor.unread = quantity.words_.piece(tally_->scratch_, cursor.next_piece++, cursor.buffer);
+    const auto word = take_record<std::uint64_t>(cursor.unread);
+    if (word == gap) {
+      next = take_record<std::int64_t>(cursor.unread);
+    } else {
+      cursor.draw = next++;
+      cursor.value = std::bit_cast<double>(word);
+    }
+  }
+  return cursor.draw == draw ? std::optional(cursor.value) : std::nullopt;
+}
+
 }  // namespace jrjc

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -47,6 +48,29 @@ class ChainTally {
     /// From 0.
     std::int64_t first_draw = 0;
     std::int64_t draws = 0;
+  };
+
+  /// Reads draw by draw. The tally must outlive it, and get no more draws.
+  class Reader {
+   public:
+    explicit Reader(const ChainTally& tally) : tally_(&tally), cursors_(tally.quantities_.size() + 1) {}
+
+    /// Nothing if the draw lacks it. Each quantity must be asked for its draws in order.
+    std::optional<double> value(const Quantity& quantity, std::int64_t draw);
+    double log_joint(std::int64_t draw) { return value(tally_->log_joint_, draw).value_or(0); }
+
+   private:
+    struct Cursor {
+      std::size_t next_piece = 0;
+      std::string buffer;
+      std::string_view unread;
+      /// The last that was read.
+      std::int64_t draw = -1;
+      double value = 0;
+    };
+
+    const ChainTally* tally_;
+    std::vector<Cursor> cursors_;
   };
 
   /// `chains` share the memory. The temporary file goes in `folder`, or in the system's if that is empty.

@@ -8,6 +8,7 @@
 #include "compiler/check/check.h"
 #include "compiler/syntax/parse.h"
 #include "jrjc/error.h"
+#include "runtime/manifest/grid.h"
 #include "runtime/manifest/model_files.h"
 #include "support/file.h"
 #include "support/names.h"
@@ -54,7 +55,7 @@ TargetSpec read_manifest(const std::filesystem::path& path) {
                     path.string(), most_bytes >> 20U));
   }
   const JsonNode top = parse_json(text, path.string());
-  TargetSpec target{.manifest = path};
+  TargetSpec target{.manifest = path, .manifest_text = text};
   const JsonNode& schema = top.at("schema");
   if (schema.string() == "jdistlib.rj/1") {
     target.schema = TargetSpec::Schema::Jdistlib;
@@ -208,6 +209,7 @@ TargetSpec read_target(std::span<const std::filesystem::path> paths,
   read_programs(target);
   for (const JsonNode& transition : target.transitions) target.read_function_files(transition);
   if (target.family) target.read_function_files(*target.family);
+  expand_grid(target);
   return target;
 }
 

@@ -26,6 +26,8 @@ struct ModelSpec {
   DataSet own_data;
   /// In place of `prior`.
   std::optional<double> weight;
+  /// Of a grid's model: its positions in the target's `grid_values`.
+  std::vector<std::size_t> grid_values;
 };
 
 /// A target as the user gave it. Its files have been read, and its programs checked.
@@ -53,6 +55,9 @@ struct TargetSpec {
   std::map<std::string, SourceFile> function_files;
   /// The absolute paths of the files that were read, which no output may replace.
   std::vector<std::filesystem::path> files;
+  /// If the models are those of a grid: each value of each option, as `bias=2`.
+  std::vector<std::string> grid_values;
+  std::string manifest_text;
 
   /// A path that the manifest gives.
   [[nodiscard]] std::filesystem::path resolve(const JsonNode& path) const;

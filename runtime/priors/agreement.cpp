@@ -197,7 +197,7 @@ void settle_constant(ModelFindings& model, bool is_shared) {
     const double log_factor = model.constant + model.excess;
     if (std::abs(log_factor) < audit::tolerance * (1 + model.observations->count())) return;
     model.divisors.push_back(
-        {{log_factor, 0}, "the factor by which the likelihood is off: " + model.correction});
+        {{log_factor, 0}, "the factor by which the likelihood is off: " + model.correction, true});
     Row& row = model.rows.back();
     row.verdict = "divided out";
     row.reason += fmt::format("; {}, so it is off by {}", model.correction, factor_text(log_factor));

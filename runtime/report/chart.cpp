@@ -11,22 +11,8 @@
 namespace jrjc::report {
 namespace {
 
-constexpr int character_width = 14;
-constexpr int line_height = 36;
-
-struct Tick {
-  double value;
-  std::string label;
-};
-
-/// An axis with no extent, or too little for a double to divide, gets some.
-Axis widened(Axis axis) {
-  if (!(axis.low <= axis.high)) return {0, 1, false, false};
-  const double size = std::max(std::abs(axis.low), std::abs(axis.high));
-  if (axis.high - axis.low > std::max(size * 1e-13, 1e-290)) return axis;
-  const double margin = axis.whole || size < 1e-280 ? std::max(1.0, size * 1e-6) : size / 10;
-  return {axis.low - margin, axis.high + margin, axis.whole, axis.ticks};
-}
+/// In pixels.
+constexpr int character_width = 7;
 
 std::string tick_label(double value, double step) {
   const double place = std::floor(std::log10(step) + 1e-9);
@@ -39,17 +25,22 @@ std::string tick_label(double value, double step) {
                     : with_decimals(value, std::max(0, -static_cast<int>(place)));
 }
 
+std::string power_label(double power) {
+  return std::abs(power) <= 3 ? fmt::format("{:g}", std::pow(10, power)) : fmt::format("1e{:.0f}", power);
+}
+
 /// At round values, with at most `intervals` steps across the axis.
 std::vector<Tick> ticks_of(const Axis& axis, double intervals) {
   if (!axis.ticks) return {};
-  const double least = std::max((axis.high - axis.low) / intervals, axis.whole ? 1.0 : 0.0);
+  const double least =
+      std::max((axis.high - axis.low) / intervals, axis.whole || axis.logarithmic ? 1.0 : 0.0);
   const double unit = std::pow(10, std::floor(std::log10(least)));
   const double step = unit * (least <= unit ? 1 : least <= 2 * unit ? 2 : least <= 5 * unit ? 5 : 10);
   std::vector<Tick> ticks;
   const auto last = static_cast<std::int64_t>(std::floor(axis.high / step + 1e-9));
   for (auto i = static_cast<std::int64_t>(std::ceil(axis.low / step - 1e-9)); i <= last; ++i) {
     const double value = static_cast<double>(i) * step;
-    ticks.push_back({value, tick_label(value, step)});
+    ticks.push_back({value, axis.logarithmic ? power_label(value) : tick_label(value, step)});
   }
   return ticks;
 }
@@ -61,6 +52,25 @@ int widest_label(std::span<const Tick> ticks) {
 }
 
 }  // namespace
+
+Axis widened(Axis axis) {
+  if (!(axis.low <= axis.high)) return {0, 1, false, false};
+  const double size = std::max(std::abs(axis.low), std::abs(axis.high));
+  if (axis.high - axis.low > std::max(size * 1e-13, 1e-290)) return axis;
+  const double margin = axis.whole || size < 1e-280 ? std::max(1.0, size * 1e-6) : size / 10;
+  axis.low -= margin;
+  axis.high += margin;
+  return axis;
+}
+
+std::vector<Tick> horizontal_ticks(const Axis& axis, int pixels) {
+  const int label_width = widest_label(ticks_of(widened(axis), 8)) + character_width;
+  return ticks_of(widened(axis), std::clamp(pixels / label_width, 2, 10));
+}
+
+std::vector<Tick> vertical_ticks(const Axis& axis, ChartSize size) {
+  return ticks_of(widened(axis), size.height / 38.0);
+}
 
 void Axis::include(double value) {
   low = std::fmin(low, value);
@@ -95,52 +105,54 @@ void Outline::box(Spot corner, Spot opposite) {
 }
 
 Chart::Chart(ChartSize size, Axis x, Axis y, std::string_view description)
-    : x_(widened(x)),
-      y_(widened(y)),
-      svg_(fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", size.width, size.height,
-                       escape(description))) {
-  const std::vector<Tick> y_ticks = ticks_of(y_, size.height / 46.0);
-  // Wide charts stand one above another, so their axes should start at the same place.
-  const int least_margin = size.width > narrow_chart.width ? 6 * character_width : character_width;
-  top_left_ = {std::max(least_margin, widest_label(y_ticks) + character_width), 8};
-  bottom_right_ = {size.width - 2 * character_width, size.height - line_height};
-  const int width = bottom_right_.x - top_left_.x;
-  const int label_width = widest_label(ticks_of(x_, 12)) + 2 * character_width;
-  const std::vector<Tick> x_ticks = ticks_of(x_, std::clamp(width / label_width, 2, 12));
+    : Chart(size, x, y, description, horizontal_ticks(x, size.least_width), vertical_ticks(y, size)) {}
 
+Chart::Chart(ChartSize size, Axis x, Axis y, std::string_view description, std::span<const Tick> bottom,
+             std::span<const Tick> side)
+    : size_(size), x_(widened(x)), y_(widened(y)) {
+  // Wide charts stand one above another, so their axes should start at the same place.
+  const int least_margin = size.width > narrow_chart.width ? 6 * character_width : 2 * character_width;
+  opening_ = fmt::format(
+      R"(<div class="chart" style="padding-left:{}px"><svg height="{}" role="img" aria-label="{}">)",
+      std::max(least_margin, widest_label(side) + character_width), size.height / 2, escape(description));
   Outline grid;
-  for (const Tick& tick : y_ticks) {
+  for (const Tick& tick : side) {
     const Spot start = spot(x_.low, tick.value);
     grid.move(start);
-    grid.line({bottom_right_.x, start.y});
-    write({start.x - 10, start.y + 8}, tick.label, "y");
+    grid.line({size.width, start.y});
+    write({0, start.y + 8}, tick.label, "y");
   }
-  grid.move({top_left_.x, bottom_right_.y});
-  grid.line(bottom_right_);
-  for (const Tick& tick : x_ticks) {
+  grid.move({0, size.height});
+  grid.line({size.width, size.height});
+  for (const Tick& tick : bottom) {
     const Spot start = spot(tick.value, y_.low);
     grid.move(start);
     grid.line({start.x, start.y + 7});
-    write({start.x, start.y + 30}, tick.label);
+    write({start.x, start.y + 32}, tick.label);
   }
   draw(grid, "grid");
 }
 
 Spot Chart::spot(double x, double y) const {
-  const auto place = [](double value, const Axis& axis, int from, int to) {
-    const double share = std::fmin(std::fmax((value - axis.low) / (axis.high - axis.low), 0), 1);
-    return static_cast<int>(std::lround(from + share * (to - from)));
+  const auto place = [](double value, const Axis& axis, int length) {
+    return static_cast<int>(
+        std::lround(length * std::fmin(std::fmax((value - axis.low) / (axis.high - axis.low), 0), 1)));
   };
-  return {place(x, x_, top_left_.x, bottom_right_.x), place(y, y_, bottom_right_.y, top_left_.y)};
+  return {place(x, x_, size_.width), size_.height - place(y, y_, size_.height)};
 }
 
 void Chart::draw(const Outline& outline, std::string_view classes) {
-  if (!outline.data().empty()) svg_ += fmt::format(R"(<path class="{}" d="{}"/>)", classes, outline.data());
+  if (!outline.data().empty()) paths_ += fmt::format(R"(<path class="{}" d="{}"/>)", classes, outline.data());
 }
 
 void Chart::write(Spot at, std::string_view text, std::string_view classes) {
-  svg_ += fmt::format(R"(<text x="{}" y="{}"{}>{}</text>)", at.x, at.y,
-                      classes.empty() ? "" : fmt::format(R"( class="{}")", classes), escape(text));
+  texts_ += fmt::format(R"(<text x="{:.4g}%" y="{}"{}>{}</text>)", 100.0 * at.x / size_.width, at.y / 2,
+                        classes.empty() ? "" : fmt::format(R"( class="{}")", classes), escape(text));
+}
+
+std::string Chart::svg() const {
+  return fmt::format(R"({}<svg viewBox="0 0 {} {}" preserveAspectRatio="none">{}</svg>{}</svg></div>)",
+                     opening_, size_.width, size_.height, paths_, texts_);
 }
 
 std::string trace_chart(std::span<const std::vector<TracePoint>> chains, const Axis& draws,

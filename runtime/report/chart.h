@@ -1,6 +1,7 @@
 #pragma once
 
-// Plots as inline SVG. Coordinates are whole half-pixels, which keeps the paths short.
+// Plots as inline SVG. They stretch to the width that they are given, while their text keeps its size.
+// Coordinates are whole numbers, about two to a pixel on a wide screen, which keeps the paths short.
 
 #include <cstdint>
 #include <limits>
@@ -17,6 +18,8 @@ struct Axis {
   /// Whether ticks fall on whole numbers only.
   bool whole = false;
   bool ticks = true;
+  /// Whether the coordinates are the decimal logarithms of what the ticks say.
+  bool logarithmic = false;
 
   void include(double value);
 };
@@ -47,15 +50,31 @@ class Outline {
 
 struct ChartSize {
   int width, height;
+  /// In pixels: the least width that it is shown at, in which its labels must fit.
+  int least_width;
 };
 
+struct Tick {
+  double value;
+  std::string label;
+};
+
+/// At round values, as many as can be read along an axis of that many pixels.
+std::vector<Tick> horizontal_ticks(const Axis& axis, int pixels);
+/// An axis with no extent, or too little for a double to divide, gets some.
+Axis widened(Axis axis);
+
 /// The two plots of a card, and one as wide as the page.
-inline constexpr ChartSize wide_chart{1120, 230}, narrow_chart{560, 230}, page_chart{2160, 440};
+inline constexpr ChartSize wide_chart{1000, 190, 280}, narrow_chart{500, 190, 160},
+    page_chart{2000, 400, 280};
 
 class Chart {
  public:
   /// `description` is for those who cannot see it.
   Chart(ChartSize size, Axis x, Axis y, std::string_view description);
+  /// With these ticks along the bottom and the side, in place of those at round values.
+  Chart(ChartSize size, Axis x, Axis y, std::string_view description, std::span<const Tick> bottom,
+        std::span<const Tick> side);
 
   /// What lies beyond the axes is put at their ends.
   [[nodiscard]] Spot spot(double x, double y) const;
@@ -63,13 +82,16 @@ class Chart {
   void draw(const Outline& outline, std::string_view classes);
   void write(Spot at, std::string_view text, std::string_view classes = "");
 
-  [[nodiscard]] std::string svg() const { return svg_ + "</svg>"; }
+  [[nodiscard]] std::string svg() const;
 
  private:
+  ChartSize size_;
   Axis x_, y_;
-  Spot top_left_, bottom_right_;
-  std::string svg_;
+  std::string opening_, paths_, texts_;
 };
+
+/// At round values, for a chart of that size.
+std::vector<Tick> vertical_ticks(const Axis& axis, ChartSize size);
 
 struct TracePoint {
   /// From 0.

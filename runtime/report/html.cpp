@@ -10,17 +10,19 @@
 namespace jrjc::report {
 namespace {
 
-/// `top` is the probability that fills the cell.
-std::string bar_cell(const SummaryTable::Bar& bar, double top) {
-  const auto at = [&](double probability) { return std::clamp(100 * probability / top, 0.0, 100.0); };
-  std::string marks = fmt::format(R"(<i class="fill" style="width:{:.1f}%"></i>)", at(bar.probability));
-  if (bar.prior >= 0) marks += fmt::format(R"(<i class="prior" style="left:{:.1f}%"></i>)", at(bar.prior));
-  if (bar.mcse > 0) {
-    const double low = at(bar.probability - 2 * bar.mcse);
-    marks += fmt::format(R"(<i class="error" style="left:{:.1f}%;width:{:.1f}%"></i>)", low,
-                         at(bar.probability + 2 * bar.mcse) - low);
-  }
-  return fmt::format(R"(<td class="bar"><div>{}</div></td>)", marks);
+/// An image within the line, so that a copied row stays one row. `top` is the probability that fills it.
+std::string bar_image(const SummaryTable::Bar& bar, double top) {
+  const auto at = [&](double probability) {
+    return std::clamp(std::fmax(100 * probability / top, 0), 0.0, 100.0);
+  };
+  std::string marks = fmt::format(R"(<rect class="main" width="{:.1f}%" height="14"/>)", at(bar.probability));
+  const auto line = [&](std::string_view classes, double left, double right, int upper, int lower) {
+    marks += fmt::format(R"(<line class="{}" x1="{:.1f}%" x2="{:.1f}%" y1="{}" y2="{}"/>)", classes, at(left),
+                         at(right), upper, lower);
+  };
+  if (bar.prior >= 0) line("before", bar.prior, bar.prior, -2, 16);
+  if (bar.mcse > 0) line("ink", bar.probability - 2 * bar.mcse, bar.probability + 2 * bar.mcse, 7, 7);
+  return fmt::format(R"(<svg class="bar" aria-hidden="true">{}</svg>)", marks);
 }
 
 /// The least round probability that no bar exceeds.
@@ -56,7 +58,7 @@ std::string breakable(std::string_view name) {
   std::string html;
   for (const char character : escape(name)) {
     html += character;
-    if (character == '_' || character == '+') html += "<wbr>";
+    if (character == '_' || character == '+' || character == ',') html += "<wbr>";
   }
   return html;
 }
@@ -65,34 +67,64 @@ std::string caption(std::string_view text) {
   return fmt::format("<p class=\"caption\">{}</p>\n", escape(text));
 }
 
-std::string to_html(const SummaryTable& table) {
+std::string to_html(const SummaryTable& table, std::span<const std::vector<double>> shades) {
   if (table.rows.empty()) return "";
+  // On a narrow screen, each row of a table with more columns becomes a block of labelled figures.
+  constexpr std::size_t narrow_columns = 3;
   const double top = top_of(table.bars);
-  const auto cells = [](std::span<const std::string> row, std::string_view tag) {
-    std::string html;
-    for (const std::string& cell : row) html += fmt::format("<{0}>{1}</{0}>", tag, escape(cell));
-    return html;
-  };
-  std::string html = "<div class=\"scroll\"><table>\n<tr>" + cells(std::span(table.heading).first(1), "th");
-  if (!table.bars.empty()) html += fmt::format(R"(<th class="bar"><span>0</span>{}</th>)", top);
-  html += cells(std::span(table.heading).subspan(1), "th") + "</tr>\n";
+  std::string html =
+      fmt::format("<div class=\"table\"><table{}>\n<thead><tr>",
+                  table.heading.size() > narrow_columns || !table.bars.empty() ? " class=\"wide\"" : "");
+  for (const std::string& cell : table.heading) html += "<th>" + breakable(cell) + "</th>";
+  html += "</tr></thead>\n";
   for (std::size_t i = 0; i < table.rows.size(); ++i) {
-    const std::span<const std::string> row = table.rows[i];
-    html += fmt::format("<tr><td>{}</td>{}{}</tr>\n", breakable(row[0]),
-                        table.bars.empty() ? "" : bar_cell(table.bars[i], top), cells(row.subspan(1), "td"));
+    const SummaryTable::Row& row = table.rows[i];
+    html += "<tr><td>" + breakable(row[0]) + "</td>";
+    for (std::size_t k = 1; k < row.size(); ++k) {
+      const bool has_bar = k == 1 && !table.bars.empty();
+      const double shade = shades.empty() ? 0 : shades[i][k - 1];
+      html += fmt::format(R"(<td data-label="{}"{}{}>{}{}</td>)", escape(table.heading[k]),
+                          has_bar ? R"( class="with-bar")" : "",
+                          shade > 0 ? fmt::format(R"html( style="background:rgba(79,143,196,{:.2f})")html",
+                                                  0.05 + 0.8 * shade)
+                                    : "",
+                          escape(row[k]), has_bar ? bar_image(table.bars[i], top) : "");
+    }
+    html += "</tr>\n";
   }
   html += "</table></div>\n";
-  if (table.hidden > 0) {
-    html += caption(fmt::format("And {} more, which jrjc summary --all lists.",
-                                with_commas(static_cast<std::int64_t>(table.hidden))));
+  std::string remark = table.remark;
+  if (const auto left_out = static_cast<std::int64_t>(table.hidden + table.unlisted); left_out > 0) {
+    remark =
+        fmt::format("And {} more{}. {}", with_commas(left_out),
+                    table.unlisted == 0 ? ", which jrjc summary --all lists"
+                    : table.hidden == 0 ? ""
+                                        : fmt::format(", of which jrjc summary --all lists {}", table.hidden),
+                    remark);
   }
-  return table.remark.empty() ? html : html + caption(table.remark);
+  return remark.empty() ? html : html + caption(remark);
+}
+
+std::string titled(const SummaryTable& table, std::string_view introduction) {
+  if (table.rows.empty()) return "";
+  return fmt::format("<h3>{}</h3>{}{}", escape(table.title),
+                     introduction.empty() ? "" : caption(introduction), to_html(table));
+}
+
+std::string describe_bars(const SummaryTable& table) {
+  if (table.bars.empty()) return "";
+  return fmt::format(
+      "The bars run from 0 to {}{}.{}", top_of(table.bars),
+      std::ranges::any_of(table.bars, [](const SummaryTable::Bar& bar) { return bar.mcse > 0; })
+          ? ", with whiskers of two Monte Carlo standard errors (MCSE)"
+          : "",
+      table.bars.front().prior >= 0 ? " The orange mark is the prior." : "");
 }
 
 std::string card(std::string_view name, std::string_view figures, std::string_view wide,
-                 std::string_view narrow) {
-  return fmt::format("<div class=\"card\"><div><h4>{}</h4><dl>{}</dl></div>{}{}</div>\n", breakable(name),
-                     figures, wide, narrow);
+                 std::string_view narrow, bool troubled) {
+  return fmt::format("<div class=\"card{}\"><div><h4>{}</h4><dl>{}</dl></div>{}{}</div>\n",
+                     troubled ? "" : " unprinted", breakable(name), figures, wide, narrow);
 }
 
 std::string figure(std::string_view label, std::string_view value, bool doubtful) {

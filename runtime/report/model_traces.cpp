@@ -44,17 +44,24 @@ class Tracks {
     for (const Track& track : tracks_) {
       const Frequency& frequency = *track.frequency;
       html += card(track.name,
-                   figure("probability", with_decimals(frequency.probability, 4)) +
-                       figure("MCSE", with_decimals(frequency.mcse, 4)) +
+                   figure("probability", probability_text(frequency.probability)) +
+                       figure("MCSE", probability_text(frequency.mcse)) +
                        mixing_figures(frequency.ess, frequency.rhat),
-                   lanes(track), running_probability(track));
+                   lanes(track), running_probability(track), is_troubled(track));
     }
     return html;
   }
 
   [[nodiscard]] std::int64_t bin_draws() const { return bin_draws_; }
+  [[nodiscard]] bool has_trouble() const {
+    return std::ranges::any_of(tracks_, [&](const Track& track) { return is_troubled(track); });
+  }
 
  private:
+  [[nodiscard]] bool is_troubled(const Track& track) const {
+    return !subject_->summary.reliable() && mixes_badly(track.frequency->ess, track.frequency->rhat);
+  }
+
   std::size_t add(std::string name, const Frequency& frequency) {
     Track& track = tracks_.emplace_back(Track{std::move(name), &frequency});
     for (const ChainTally* tally : subject_->traced)
@@ -231,7 +238,7 @@ std::string size_columns(std::span<const SizeSummary> sizes) {
 }  // namespace
 
 Section size_section(const Subject& subject) {
-  if (subject.summary.kind == SpaceKind::Listed) return {};
+  if (subject.summary.kind != SpaceKind::Subset && subject.summary.kind != SpaceKind::Count) return {};
   const std::vector<SizeSummary> sizes = sizes_of(subject);
   double mean = 0;
   for (const SizeSummary& entry : sizes)
@@ -243,10 +250,11 @@ Section size_section(const Subject& subject) {
               subject.legend +
               card(subject.summary.kind == SpaceKind::Subset ? "candidates included" : "size",
                    figure("mean", with_decimals(mean, 2)) + figure("mode", std::to_string(mode.size)),
-                   size_trace(subject), size_columns(sizes))};
+                   size_trace(subject), size_columns(sizes), true)};
 }
 
 Section model_trace_section(const Subject& subject) {
+  if (subject.summary.kind == SpaceKind::Single) return {};
   const Tracks tracks(subject);
   const bool subsets = subject.summary.kind == SpaceKind::Subset;
   const std::string text = fmt::format(
@@ -256,7 +264,7 @@ Section model_trace_section(const Subject& subject) {
       tracks.bin_draws() == 1
           ? "while it was there"
           : fmt::format("as high as its share of each {}", count_of(tracks.bin_draws(), "draw")));
-  return {"Model traces", caption(text) + subject.legend + tracks.cards()};
+  return {"Model traces", caption(text) + subject.legend + tracks.cards(), tracks.has_trouble()};
 }
 
 }  // namespace jrjc::report

@@ -13,7 +13,7 @@
 namespace jrjc::report {
 namespace {
 
-constexpr std::size_t most_cards = 200;
+constexpr std::size_t most_cards = 200, most_printed = 6;
 /// With more quantities than this, those that under a hundredth of the draws have are left out.
 constexpr std::size_t few_cards = 40;
 /// For all traces of the page together, and the bounds for one.
@@ -24,17 +24,23 @@ bool can_plot(double value) { return std::abs(value) < 1e300; }
 
 double least_ess(const QuantitySummary& quantity) { return std::fmin(quantity.ess_bulk, quantity.ess_tail); }
 
+/// Positive, and higher the worse it is, if it mixes badly and many draws have it.
+double trouble(const QuantitySummary* quantity) {
+  const bool troubled = quantity->presence >= 0.1 && mixes_badly(least_ess(*quantity), quantity->rhat);
+  return troubled ? std::fmax(quantity->rhat, 1) : 0;
+}
+
 /// In the summary's order. Where some must go, the worst mixers stay, then parameters, then the most present.
 std::vector<const QuantitySummary*> choose_quantities(const RunSummary& summary) {
+  const std::set<std::string_view> growing = growing_variables(summary);
   std::vector<const QuantitySummary*> chosen;
   for (const QuantitySummary& quantity : summary.quantities) {
+    // Pooled over sizes, such an entry means nothing, and is shown only as the reason for a warning.
+    if (growing.contains(variable_of(quantity.name)) && (summary.reliable() || trouble(&quantity) == 0))
+      continue;
     if (summary.quantities.size() <= few_cards || quantity.presence >= 0.01) chosen.push_back(&quantity);
   }
   if (chosen.size() <= most_cards) return chosen;
-  const auto trouble = [](const QuantitySummary* quantity) {
-    const bool troubled = quantity->presence >= 0.1 && mixes_badly(least_ess(*quantity), quantity->rhat);
-    return troubled ? std::fmax(quantity->rhat, 1) : 0;
-  };
   std::ranges::sort(chosen, {},
                     [&](const auto* quantity) { return std::pair(-trouble(quantity), quantity); });
   const auto worst = std::min<std::ptrdiff_t>(most_cards / 4, std::ranges::count_if(chosen, trouble));
@@ -51,9 +57,9 @@ class QuantityPlots {
   QuantityPlots(const Subject& subject, const QuantitySummary& quantity)
       : subject_(&subject), quantity_(&quantity) {}
 
-  std::string card_html(std::size_t points) {
+  std::string card_html(std::size_t points, bool is_printed) {
     const std::string trace = trace_svg(points);
-    return card(quantity_->name, figures(), trace, histogram_svg());
+    return card(quantity_->name, figures(), trace, histogram_svg(), is_printed);
   }
 
  private:
@@ -151,7 +157,7 @@ class QuantityPlots {
 
 }  // namespace
 
-Section parameter_section(const Subject& subject) {
+Section trace_section(const Subject& subject) {
   const RunSummary& summary = subject.summary;
   std::vector<const QuantitySummary*> quantities = choose_quantities(summary);
   const auto left_out = static_cast<std::int64_t>(summary.quantities.size() - quantities.size());
@@ -166,17 +172,17 @@ Section parameter_section(const Subject& subject) {
     text += fmt::format(" Of {} quantities, {} are not shown; jrjc summary --all lists them.",
                         with_commas(std::ssize(summary.quantities)), with_commas(left_out));
   }
-  std::string body;
-  if (summary.kind != SpaceKind::Single) {
-    // The cards cannot show these.
-    const SummaryTable table = quantity_tables(summary, 30).back();
-    if (!table.rows.empty())
-      body = fmt::format("<h3>{}</h3>{}<h3>Traces and histograms</h3>", escape(table.title), to_html(table));
-  }
-  body += caption(text) + subject.legend;
+  std::vector<const QuantitySummary*> worst = quantities;
+  std::ranges::stable_sort(worst, std::greater(), trouble);
+  worst.resize(summary.reliable()
+                   ? 0
+                   : std::min<std::size_t>(most_printed,
+                                           static_cast<std::size_t>(std::ranges::count_if(worst, trouble))));
+  std::string body =
+      caption(text) + "<p class=\"caption printed\">Only the worst mixers are printed.</p>" + subject.legend;
   for (const QuantitySummary* quantity : quantities)
-    body += QuantityPlots(subject, *quantity).card_html(points);
-  return {"Parameters", body};
+    body += QuantityPlots(subject, *quantity).card_html(points, std::ranges::count(worst, quantity) > 0);
+  return {"Traces", body, !worst.empty()};
 }
 
 }  // namespace jrjc::report

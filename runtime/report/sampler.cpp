@@ -31,7 +31,10 @@ Section sampler_section(const Subject& subject) {
     table.rows.back().resize(table.heading.size());
   }
   if (table.rows.empty()) return {};
-  return {"Chains", caption("The kernel's steps within a model, since warm-up.") + to_html(table)};
+  return {"Chains",
+          caption((subject.summary.kind == SpaceKind::Single ? "" : describe_jumps(subject.summary) + " ") +
+                  "Below are the kernel's steps within a model, since warm-up.") +
+              to_html(table)};
 }
 
 }  // namespace jrjc::report

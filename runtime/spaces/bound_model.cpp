@@ -118,7 +118,7 @@ ModelOptions options_for_sampling(const SpaceOptions& options, bool with_jumps) 
   compilation.gradient = kernel.gradient;
   compilation.bounds = kernel.bounds;
   compilation.draws = true;
-  compilation.unconstrain = !options.init.bindings().empty();
+  compilation.unconstrain = compilation.unconstrain || !options.init.bindings().empty();
   return compilation;
 }
 

@@ -31,6 +31,11 @@ struct BoundModel {
 std::vector<BoundModel> bind_models(const TargetSpec& target, const DataSet& data,
                                     const SpaceOptions& options, bool with_jumps, Space& space);
 
+/// Of a model that is no family.
+inline SpaceModel whole_model(const std::shared_ptr<const BoundModel>& bound) {
+  return {bound, {}, [layout = bound->layout](const Evaluator&) { return layout; }};
+}
+
 /// A starting point that has those values of `init` that the model knows.
 State start_of(Evaluator& evaluator, const KernelSettings& kernel, const DataSet& init, Random& random);
 

@@ -82,6 +82,7 @@ Space load_single_model(const TargetSpec& target, const DataSet& data, const Spa
         static_cast<std::size_t>(std::ranges::count(model->layout->columns, kind, &Column::kind)));
   }
   space.only_layout = model->layout;
+  space.model = [model](const ModelKey&) { return whole_model(model); };
   space.validation.headline = fmt::format("Validated model {}: {} unconstrained coordinate{}", model->name,
                                           model->dimension, model->dimension == 1 ? "" : "s");
   space.make_sampler = [model, options](int /*chain*/) {

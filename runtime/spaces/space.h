@@ -45,6 +45,17 @@ struct Integrand {
   std::string obstacle;
 };
 
+struct BoundModel;
+
+/// One model of a space, for work on its draws.
+struct SpaceModel {
+  std::shared_ptr<const BoundModel> bound;
+  /// Empty unless it is a family's.
+  Member member;
+  /// Of an evaluator that stands at `member`.
+  std::function<std::shared_ptr<const DrawLayout>(const Evaluator&)> layout;
+};
+
 /// A target that is compiled, bound to its data and validated. Immutable.
 struct Space {
   SpaceRecord record;
@@ -56,12 +67,14 @@ struct Space {
   std::shared_ptr<const DrawLayout> only_layout;
   /// `chain` counts from 1. The sampler keeps alive what it needs.
   std::function<std::unique_ptr<Sampler>(int chain)> make_sampler;
-  /// For each of `record.models`, of listed models or a count family. Empty otherwise.
+  /// For each of `record.models`, unless they are too many to list.
   std::function<Integrand(std::size_t model)> integrand;
   /// For each of those: what another model must share with it to be compared.
   std::function<std::vector<Basis>(std::size_t model)> basis = [](std::size_t) {
     return std::vector<Basis>();
   };
+  /// `key` is that of a model of this space.
+  std::function<SpaceModel(const ModelKey& key)> model;
 };
 
 struct SpaceOptions {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 namespace jrjc {
 namespace {
@@ -36,6 +37,24 @@ std::string with_digits(double value, int digits) {
 std::string at_scale(double value, double scale) {
   if (!std::isfinite(value)) return with_decimals(value, 0);
   return std::isnormal(scale) ? down_to(value, place_of(scale) - 2) : fmt::format("{:g}", value);
+}
+
+std::string from_log(double logarithm) {
+  if (!std::isfinite(logarithm) || std::abs(logarithm) < 600) return with_digits(std::exp(logarithm), 3);
+  const double power = logarithm / std::numbers::ln10;
+  const double tenths = std::round(10 * std::pow(10, power - std::floor(power)));
+  const bool carries = tenths == 100;
+  return fmt::format("{:.1f}e{:+.0f}", carries ? 1 : tenths / 10, std::floor(power) + (carries ? 1 : 0));
+}
+
+std::string probability_text(double value) {
+  if (value > 0.99995 && value < 1) return ">0.9999";
+  return value > 0 && value < 1e-4 ? fmt::format("{:.1e}", value) : with_decimals(value, 4);
+}
+
+std::string probability_from_log(double logarithm) {
+  return logarithm <= -600 && std::isfinite(logarithm) ? from_log(logarithm)
+                                                       : probability_text(std::exp(logarithm));
 }
 
 std::string with_commas(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }

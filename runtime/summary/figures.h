@@ -14,6 +14,12 @@ std::string with_decimals(double value, int decimals);
 std::string with_digits(double value, int digits);
 /// Down to the third digit of `scale`, so that a mean and its quantiles end at the same place.
 std::string at_scale(double value, double scale);
+/// The number whose logarithm is given, also where that is beyond a double: `0.325`, `3.7e-348`.
+std::string from_log(double logarithm);
+/// With four decimals, unless that would round it to 0 or 1.
+std::string probability_text(double value);
+/// The same, for one that may be too small for a double.
+std::string probability_from_log(double logarithm);
 /// `1,250`.
 std::string with_commas(std::int64_t count);
 /// `1 chain`, `4 chains`.

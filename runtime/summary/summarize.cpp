@@ -47,6 +47,10 @@ RunSummary summarize_run(const RunRecord& record, Tallies tallies, std::size_t t
   if (summary.chains == 1 && summary.kind != SpaceKind::Single) withhold_rhat(summary);
   add_warnings(record, summarize_evidence(record, summary), summary);
   add_divisors(record.space, summary);
+  add_inclusion_factors(record.space, tallies, summary);
+  use_reference(record.space.reference, summary);
+  summary.loo = record.loo;
+  summary.warnings.insert(summary.warnings.end(), record.loo_warnings.begin(), record.loo_warnings.end());
   std::ranges::stable_partition(summary.warnings, &Warning::serious);
   return summary;
 }

@@ -34,5 +34,17 @@ void add_warnings(const RunRecord& record, bool confirmed, RunSummary& summary);
 /// What was divided out, and its share of each MCSE. It comes last, since all chains and both estimates of a
 /// probability have that error in common.
 void add_divisors(const SpaceRecord& space, RunSummary& summary);
+/// The Bayes factors of `inclusion`, and its priors where the models are listed. Without tallies, or where
+/// every model has an evidence, they come from the evidences.
+void add_inclusion_factors(const SpaceRecord& space, Tallies tallies, RunSummary& summary);
+/// As `set_reference`, but only a note says so if there is no such model among those that are reported.
+void use_reference(const std::string& name, RunSummary& summary);
+
+/// The log of the ratio of two frequencies that exclude each other.
+Estimate log_ratio(const Frequency& first, const Frequency& second);
+/// Of `first` against `second`, from their visits alone.
+Estimate log_factor_by_visits(const ModelSummary& first, const ModelSummary& second);
+/// The same, but from their evidences if both have one.
+Estimate log_factor_between(const ModelSummary& first, const ModelSummary& second);
 
 }  // namespace jrjc

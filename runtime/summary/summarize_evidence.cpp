@@ -47,6 +47,7 @@ void compare_models(RunSummary& summary, const ModelSummary& reference) {
   }
   const double share = compared_share(summary);
   for (ModelSummary* model : compared) {
+    model->log_evidence_probability = std::log(share * model->prior / total) + model->log_bayes_factor.value;
     const double probability = model->evidence_probability.value;
     const double others = std::max(0.0, variance - square(probability * model->log_evidence.mcse));
     model->evidence_probability = {

@@ -2,6 +2,7 @@
 #include <charconv>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include "runtime/diagnostics/indicator.h"
 #include "runtime/diagnostics/trace.h"
@@ -28,9 +29,15 @@ std::vector<std::int64_t> reversed_indices(std::string_view name, const Position
   std::vector<std::int64_t> indices;
   for (std::size_t mark = name.find('['); mark != std::string_view::npos; mark = name.find(',', mark + 1)) {
     const std::string_view rest = name.substr(mark + 1);
-    const auto candidate = candidates.find(rest.substr(0, rest.find_first_of(",]")));
-    indices.push_back(candidate == candidates.end() ? 0 : candidate->second);
-    if (candidate == candidates.end()) std::from_chars(rest.begin(), rest.end(), indices.back());
+    const std::string_view index = rest.substr(0, rest.find_first_of(",]"));
+    // The entries of a group are `site.1`, `site.2` and so on.
+    const std::size_t dot =
+        candidates.contains(index) ? index.size() : std::min(index.rfind('.'), index.size());
+    const auto candidate = candidates.find(index.substr(0, dot));
+    const std::string_view number =
+        candidate == candidates.end() ? index : index.substr(std::min(dot + 1, index.size()));
+    std::from_chars(number.begin(), number.end(), indices.emplace_back());
+    indices.push_back(candidate == candidates.end() ? std::exchange(indices.back(), 0) : candidate->second);
   }
   std::ranges::reverse(indices);
   return indices;
@@ -74,6 +81,31 @@ std::vector<const Item*> pointers_to(const std::vector<Item>& items) {
   return pointers;
 }
 
+/// Of the traces' values, which are those of a `share` of the draws, together with zeros for the rest.
+auto quantiles_with_zeros(std::span<const Trace> traces, double share) {
+  std::int64_t stride = 1;
+  for (const Trace& trace : traces) stride = std::max(stride, trace.stride());
+  std::vector<double> values;
+  for (const Trace& trace : traces) {
+    for (std::size_t i = 0; i < trace.values().size(); i += static_cast<std::size_t>(stride / trace.stride()))
+      values.push_back(trace.values()[i]);
+  }
+  std::ranges::sort(values);
+  const auto negative = static_cast<double>(std::ranges::lower_bound(values, 0.0) - values.begin());
+  const auto count = static_cast<double>(values.size());
+  const double zeros = std::round(count / share) - count;
+  const auto at = [&](double rank) {
+    if (rank >= negative && rank < negative + zeros) return 0.0;
+    return values[static_cast<std::size_t>(rank < negative ? rank : rank - zeros)];
+  };
+  auto quantiles = summary_probabilities;
+  for (double& quantile : quantiles) {
+    const double rank = quantile * (count + zeros - 1);
+    quantile = std::lerp(at(std::floor(rank)), at(std::ceil(rank)), rank - std::floor(rank));
+  }
+  return quantiles;
+}
+
 /// Over the draws that have it and, unless `mask` is empty, count.
 QuantitySummary summarize_values(const Pooled& quantity, Tallies tallies, const DrawMask& mask = {}) {
   std::vector<Trace> traces(tallies.size(), Trace(trace_capacity(tallies.size())));
@@ -84,6 +116,9 @@ QuantitySummary summarize_values(const Pooled& quantity, Tallies tallies, const 
     });
   }
   const Summary summary = summarize(pointers_to(traces));
+  std::int64_t all_draws = 0;
+  for (const ChainTally* tally : tallies) all_draws += tally->draws();
+  const bool has_zeros = mask.empty() && summary.draws < all_draws && std::isfinite(summary.mean);
   return {.name = quantity.column.name,
           .kind = quantity.column.kind,
           .draws = summary.draws,
@@ -96,7 +131,10 @@ QuantitySummary summarize_values(const Pooled& quantity, Tallies tallies, const 
           .ess_tail = summary.ess_tail,
           .stride = summary.stride,
           .averaged_mean = {summary.mean, summary.mcse},
-          .averaged_sd = summary.sd};
+          .averaged_sd = summary.sd,
+          .averaged_quantiles = has_zeros ? quantiles_with_zeros(traces, static_cast<double>(summary.draws) /
+                                                                             static_cast<double>(all_draws))
+                                          : summary.quantiles};
 }
 
 IndicatorSummary summarize_presence(const Pooled& quantity, Tallies tallies) {

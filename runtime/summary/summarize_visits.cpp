@@ -1,9 +1,8 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
-#include "runtime/diagnostics/indicator.h"
-#include "runtime/diagnostics/trace.h"
-#include "runtime/summary/summarize.h"
+#include "runtime/summary/indicators.h"
 #include "runtime/summary/thresholds.h"
 
 namespace jrjc {
@@ -11,37 +10,6 @@ namespace {
 
 /// How many members of a family are reported when the record does not list them.
 constexpr std::size_t most_reported_members = 100;
-
-/// One indicator for each of several numbered things, in each chain.
-class Indicators {
- public:
-  explicit Indicators(Tallies tallies) {
-    for (const ChainTally* tally : tallies) lengths_.push_back(tally->draws());
-  }
-
-  void mark(std::size_t thing, std::size_t chain, const ChainTally::Stay& stay) {
-    if (thing >= traces_.size()) traces_.resize(thing + 1);
-    std::vector<IndicatorTrace>& chains = traces_[thing];
-    if (chains.empty()) chains.resize(lengths_.size(), IndicatorTrace(trace_capacity(lengths_.size())));
-    for (std::int64_t i = 0; i < stay.draws; ++i) chains[chain].mark(stay.first_draw + i);
-  }
-
-  /// One more than the highest that was marked.
-  [[nodiscard]] std::size_t count() const { return traces_.size(); }
-
-  [[nodiscard]] Frequency frequency(std::size_t thing) const {
-    if (thing >= traces_.size() || traces_[thing].empty()) return {.probability = 0};
-    std::vector<const IndicatorTrace*> chains;
-    for (const IndicatorTrace& trace : traces_[thing]) chains.push_back(&trace);
-    const IndicatorSummary summary = summarize(chains, lengths_);
-    return {summary.visits, summary.probability, summary.mcse,
-            summary.ess,    summary.rhat,        summary.chains_visiting};
-  }
-
- private:
-  std::vector<std::vector<IndicatorTrace>> traces_;
-  std::vector<std::int64_t> lengths_;
-};
 
 /// Counts changes, transitions and round trips along one chain, given each stay's model by its rank.
 class TransitionCounter {
@@ -85,6 +53,13 @@ double entry_or_undefined(std::span<const double> values, std::size_t i) {
   return i < values.size() ? values[i] : not_defined;
 }
 
+double prior_of(const ModelKey& subset, const SubsetRecord& record) {
+  double log_prior = entry_or_undefined(record.by_size, subset.size());
+  for (const std::size_t candidate : subset)
+    log_prior += record.log_odds.empty() ? 0 : record.log_odds[candidate];
+  return std::exp(log_prior);
+}
+
 std::vector<SizeSummary> summarize_sizes(const Indicators& indicators, std::span<const double> prior) {
   std::vector<SizeSummary> sizes;
   for (std::size_t size = 0; size < std::max(indicators.count(), prior.size()); ++size) {
@@ -108,6 +83,10 @@ void summarize_visits(const SpaceRecord& space, Tallies tallies, std::size_t thr
   models.resize(std::min(models.size(), std::max(space.models.size(), most_reported_members)));
   std::unordered_map<ModelKey, std::size_t, ModelKeyHash> ranks;
   for (const ModelSummary& model : models) ranks.emplace(model.key, ranks.size());
+  for (ModelSummary& model : models) {
+    if (space.kind == SpaceKind::Subset && std::isnan(model.prior))
+      model.prior = prior_of(model.key, space.subsets);
+  }
 
   Indicators occupancy(tallies);
   Indicators inclusion(tallies);

@@ -38,21 +38,70 @@ Json with_frequency(Json object, const Frequency& frequency, double prior) {
   return object;
 }
 
+void write_quantiles(std::span<const double> quantiles, Json& object) {
+  for (std::size_t i = 0; i < quantiles.size(); ++i)
+    object[fmt::format("q{:g}", 100 * QuantitySummary::probabilities.at(i))] = quantiles[i];
+}
+
 Json write_quantity(const QuantitySummary& quantity) {
   Json object{{"name", quantity.name},
               {"draws", quantity.draws},
               {"mean", quantity.mean},
               {"sd", quantity.sd},
               {"mcse", quantity.mcse}};
-  for (std::size_t i = 0; i < quantity.quantiles.size(); ++i) {
-    object[fmt::format("q{:g}", 100 * QuantitySummary::probabilities.at(i))] = quantity.quantiles.at(i);
-  }
+  write_quantiles(quantity.quantiles, object);
   object["rhat"] = quantity.rhat;
   object["essBulk"] = quantity.ess_bulk;
   object["essTail"] = quantity.ess_tail;
   object["stride"] = quantity.stride;
   object["kind"] = to_string(quantity.kind);
   return object;
+}
+
+void write_factor(const std::string& key, const BayesFactor& factor, Json& object) {
+  using enum BayesFactor::Bound;
+  object[key] = factor.log_value.value;
+  object[key + "Mcse"] = factor.log_value.mcse;
+  object[key + "Bound"] = factor.bound == None ? Json() : Json(factor.bound == Lower ? "lower" : "upper");
+}
+
+Json write_inclusion(const InclusionSummary& entry) {
+  Json object = with_frequency({{"candidate", entry.candidate}}, entry.inclusion, entry.prior);
+  write_factor("logBayesFactor", entry.factor, object);
+  write_factor("matchedLogBayesFactor", entry.matched_factor, object);
+  return object;
+}
+
+Json write_loo(const LooSummary& loo) {
+  const auto write_influential = [](const InfluentialObservation& each) -> Json {
+    return {{"observation", each.number}, {"k", each.pareto_k}, {"refitted", each.refitted}};
+  };
+  return {{"elpd", loo.elpd},
+          {"se", loo.se},
+          {"pEff", loo.p_eff},
+          {"worstK", loo.worst_k},
+          {"stackingWeight", loo.stacking_weight},
+          {"difference", loo.difference},
+          {"differenceSe", loo.difference_se},
+          {"mcse", loo.mcse},
+          {"observations", loo.observations},
+          {"draws", loo.draws},
+          {"influential", list(loo.influential, write_influential)}};
+}
+
+void write_evidence(const ModelSummary& model, Json& json) {
+  json["logEvidence"][model.name] = write_estimate(model.log_evidence);
+  json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
+  (json["evidenceProbability"][model.name] = write_estimate(model.evidence_probability))["log"] =
+      model.log_evidence_probability;
+}
+
+Json write_variation(const Variation& variation) {
+  Json json{{"value", Json::parse(variation.value, nullptr, false)}};
+  for (const ModelSummary& model : variation.models) write_evidence(model, json);
+  json["inclusion"] = list(variation.inclusion, write_inclusion);
+  json["reliable"] = variation.reliable;
+  return json;
 }
 
 void write_evidences(const RunSummary& summary, Json& json) {
@@ -62,10 +111,11 @@ void write_evidences(const RunSummary& summary, Json& json) {
     if (!model.divisors.empty()) json["dividedOut"][model.name] = list(model.divisors, write_divisor);
     // Every listed model has an entry, if only a null one. A family has one where it can be trusted.
     if (summary.reference_model.empty() && summary.draws > 0) continue;
-    if (summary.kind != SpaceKind::Listed && std::isnan(model.log_evidence.value)) continue;
-    json["logEvidence"][model.name] = write_estimate(model.log_evidence);
-    json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
-    json["evidenceProbability"][model.name] = write_estimate(model.evidence_probability);
+    if (summary.kind == SpaceKind::Listed || !std::isnan(model.log_evidence.value)) {
+      write_evidence(model, json);
+    } else if (!std::isnan(model.log_bayes_factor.value)) {
+      json["logBayesFactor"][model.name] = write_estimate(model.log_bayes_factor);
+    }
   }
   if (!summary.divisors.empty()) json["dividedOut"]["*"] = list(summary.divisors, write_divisor);
   json["asWritten"] = summary.as_written;
@@ -86,9 +136,7 @@ void write_draws(const RunSummary& summary, Json& json) {
   write_evidences(summary, json);
   json["modelsVisited"] = summary.models_visited;
   json["moreModelsVisited"] = summary.more_models_visited;
-  json["inclusion"] = list(summary.inclusion, [](const InclusionSummary& entry) {
-    return with_frequency({{"candidate", entry.candidate}}, entry.inclusion, entry.prior);
-  });
+  json["inclusion"] = list(summary.inclusion, write_inclusion);
   json["sizes"] = list(summary.sizes, [](const SizeSummary& entry) {
     return with_frequency({{"size", entry.size}}, entry.posterior, entry.prior);
   });
@@ -108,6 +156,7 @@ void write_draws(const RunSummary& summary, Json& json) {
     entry["averaged"] = {{"mean", quantity.averaged_mean.value},
                          {"sd", quantity.averaged_sd},
                          {"mcse", quantity.averaged_mean.mcse}};
+    write_quantiles(quantity.averaged_quantiles, entry["averaged"]);
     return entry;
   });
   if (summary.kind == SpaceKind::Count) {
@@ -133,6 +182,12 @@ std::string to_json(const RunSummary& summary) {
   } else {
     for (const ModelSummary& model : summary.models) json["prior"][model.name] = model.prior;
     write_evidences(summary, json);
+    json["inclusion"] = list(summary.inclusion, write_inclusion);
+  }
+  for (const LooSummary& loo : summary.loo) json["loo"][loo.model] = write_loo(loo);
+  if (!summary.varied.empty()) {
+    json["varied"] = summary.varied;
+    json["vary"] = list(summary.variations, write_variation);
   }
   json["warnings"] = list(summary.warnings, [](const Warning& warning) { return warning.text; });
   Json& problems = json["verdict"]["problems"] = Json::array();

@@ -67,7 +67,7 @@ class TextWriter {
       for (std::size_t i = 1; i < row.size(); ++i) line += fmt::format("  {:>{}}", row[i], widths[i]);
       text_ += paint(line, &row == table.rows.data() ? faint : "") + '\n';
     }
-    more(table.hidden);
+    more(table.hidden, table.unlisted);
     if (!table.remark.empty()) paragraph("  ", table.remark, 2);
   }
 
@@ -107,8 +107,12 @@ class TextWriter {
                                             : std::string(text);
   }
 
-  void more(std::size_t hidden) {
-    if (hidden > 0) text_ += paint(fmt::format("  ... and {} more (--all shows them)", hidden), faint) + '\n';
+  void more(std::size_t hidden, std::size_t unlisted = 0) {
+    if (hidden + unlisted == 0) return;
+    const std::string advice = hidden == 0     ? ""
+                               : unlisted == 0 ? " (--all shows them)"
+                                               : fmt::format(" (--all shows {} of them)", hidden);
+    text_ += paint(fmt::format("  ... and {} more{}", hidden + unlisted, advice), faint) + '\n';
   }
 
   TextStyle style_;
@@ -120,6 +124,14 @@ void write_evidences(const RunSummary& summary, const TextStyle& style, TextWrit
   writer.list("Divided out of the densities", describe_divisors(summary));
 }
 
+void write_comparison(const RunSummary& summary, const TextStyle& style, TextWriter& writer) {
+  write_evidences(summary, style, writer);
+  if (summary.models.size() > 2) writer.table(inclusion_table(summary, style.rows));
+  writer.table(varied_model_table(summary, style.rows));
+  writer.table(varied_inclusion_table(summary, style.rows));
+  writer.table(loo_table(summary, style.rows));
+}
+
 void write_draws(const RunSummary& summary, const TextStyle& style, TextWriter& writer) {
   writer.heading(describe_draws(summary), "");
   const bool subsets = summary.kind == SpaceKind::Subset;
@@ -128,6 +140,7 @@ void write_draws(const RunSummary& summary, const TextStyle& style, TextWriter& 
   writer.table(model_table(summary, subsets ? style.rows - style.rows / 2 : style.rows));
   write_evidences(summary, style, writer);
   if (!subsets) writer.table(inclusion_table(summary, style.rows));
+  writer.table(loo_table(summary, style.rows));
   for (SummaryTable& table : quantity_tables(summary, style.rows)) writer.table(std::move(table));
   if (summary.kind != SpaceKind::Single) {
     if (style.rows == TextStyle::all_rows) writer.table(move_table(summary, style.rows));
@@ -141,7 +154,7 @@ void write_draws(const RunSummary& summary, const TextStyle& style, TextWriter& 
 std::string to_text(const RunSummary& summary, const TextStyle& style) {
   const ArithmeticScope scope;
   TextWriter writer(style);
-  (summary.draws > 0 ? write_draws : write_evidences)(summary, style, writer);
+  (summary.draws > 0 ? write_draws : write_comparison)(summary, style, writer);
   writer.warnings(summary.warnings, false);
   writer.warnings(summary.warnings, true);
   writer.blank_line();

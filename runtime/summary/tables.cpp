@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numbers>
 
 #include "runtime/summary/figures.h"
 
@@ -35,14 +34,10 @@ SummaryTable frequency_table(std::string title, std::string subject, bool with_p
   return table;
 }
 
-/// Four decimals, unless that would round it to nothing.
-std::string probability_text(double value) {
-  return value > 0 && value < 1e-4 ? fmt::format("{:.1e}", value) : with_decimals(value, 4);
-}
-
-void add_frequency(SummaryTable& table, const std::string& name, const Frequency& frequency, double prior) {
+void add_frequency(SummaryTable& table, const std::string& name, const Frequency& frequency, double prior,
+                   const RunSummary& summary) {
   Row row{name,
-          probability_text(frequency.probability),
+          share_text(frequency, prior, summary),
           probability_text(frequency.mcse),
           with_decimals(frequency.ess, 0),
           with_decimals(frequency.rhat, 3),
@@ -52,10 +47,8 @@ void add_frequency(SummaryTable& table, const std::string& name, const Frequency
   table.bars.push_back({frequency.probability, frequency.mcse, prior});
 }
 
-/// Also where the factor itself is too small for a double.
-std::string bayes_factor(double logarithm) {
-  if (!(logarithm < -600)) return with_digits(std::exp(logarithm), 3);
-  return fmt::format("1e{:.0f}", logarithm / std::numbers::ln10);
+bool differ(const BayesFactor& first, const BayesFactor& second) {
+  return factor_text(first) != factor_text(second);
 }
 
 Row quantity_row(const QuantitySummary& quantity) {
@@ -99,13 +92,17 @@ SummaryTable posterior_table(std::string title, const std::vector<QuantitySummar
 
 /// Zero is what leaving out a coefficient means. It is no value for a prediction that a model lacks.
 SummaryTable averaged_table(const RunSummary& summary, std::size_t most) {
-  SummaryTable table{"Averaged over models, as 0 where absent", {"name", "mean", "MCSE", "sd", "present"}};
+  SummaryTable table{"Averaged over models, as 0 where absent",
+                     {"name", "mean", "MCSE", "sd", "5%", "50%", "95%", "present"}};
   const auto wanted = [](const QuantitySummary& quantity) {
     return quantity.presence < 1 && quantity.kind == ValueKind::Parameter;
   };
   for (const QuantitySummary* quantity : choose(summary.quantities, most, table, wanted)) {
-    table.rows.push_back({quantity->name, at_scale(quantity->averaged_mean.value, quantity->averaged_sd),
+    const auto shown = [&](double value) { return at_scale(value, quantity->averaged_sd); };
+    const auto& quantiles = quantity->averaged_quantiles;
+    table.rows.push_back({quantity->name, shown(quantity->averaged_mean.value),
                           with_digits(quantity->averaged_mean.mcse, 2), with_digits(quantity->averaged_sd, 3),
+                          shown(quantiles[1]), shown(quantiles[2]), shown(quantiles[3]),
                           probability_text(quantity->presence)});
   }
   return table;
@@ -124,29 +121,41 @@ SummaryTable model_table(const RunSummary& summary, std::size_t most) {
     return shown ? model.posterior.probability : not_defined;
   });
   if (summary.kind == SpaceKind::Count) std::ranges::sort(models, {}, &ModelSummary::id);
-  for (const ModelSummary* model : models) add_frequency(table, model->name, model->posterior, model->prior);
+  for (const ModelSummary* model : models)
+    add_frequency(table, model->name, model->posterior, model->prior, summary);
+  table.unlisted = std::max(summary.models_visited, summary.models.size()) - summary.models.size();
+  const auto lacks_evidence = [](const ModelSummary* model) { return std::isnan(model->log_evidence.value); };
+  if (!summary.reference_was_chosen || std::ranges::none_of(models, lacks_evidence)) return table;
+  table.heading.insert(table.heading.end(), {"Bayes factor", "error"});
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    const Estimate& factor = models[i]->log_bayes_factor;
+    table.rows[i].insert(table.rows[i].end(), {from_log(factor.value), error_text(factor.mcse)});
+  }
+  table.remark = fmt::format("The Bayes factors are against {}.", summary.reference_model);
   return table;
 }
 
 SummaryTable evidence_table(const RunSummary& summary, std::size_t most) {
   SummaryTable table{
       fmt::format("Evidence by bridge sampling, and Bayes factors against {}", summary.reference_model),
-      {"model", "log evidence", "MCSE", "Bayes factor", "MCSE", "implied probability"}};
+      {"model", "log evidence", "MCSE", "Bayes factor", "error", "implied probability"}};
   if (summary.reference_model.empty()) return table;
   const auto evidence = [](const ModelSummary& model) { return model.log_evidence.value; };
   for (const ModelSummary* model : best_of(summary.models, most, table, evidence)) {
     const bool is_reference = model->name == summary.reference_model;
     table.rows.push_back({model->name, with_decimals(model->log_evidence.value, 3),
                           with_decimals(model->log_evidence.mcse, 3),
-                          is_reference ? "1" : bayes_factor(model->log_bayes_factor.value),
-                          is_reference ? "" : with_decimals(100 * model->log_bayes_factor.mcse, 1) + "%",
-                          probability_text(model->evidence_probability.value)});
+                          is_reference ? "1" : from_log(model->log_bayes_factor.value),
+                          is_reference ? "" : error_text(model->log_bayes_factor.mcse),
+                          probability_from_log(model->log_evidence_probability)});
   }
-  if (summary.models.size() == 1) {
-    table.title = "Evidence by bridge sampling";
-    table.heading.resize(3);
-    table.rows[0].resize(3);
-  }
+  // Where some models have no evidence, only the visits could turn the others' into probabilities.
+  const bool is_partial =
+      summary.kind != SpaceKind::Listed && table.rows.size() + table.hidden < summary.models.size();
+  const bool is_alone = table.rows.size() + table.hidden == 1;
+  if (is_alone) table.title = "Evidence by bridge sampling";
+  table.heading.resize(is_alone ? 3 : is_partial ? 5 : 6);
+  for (Row& row : table.rows) row.resize(table.heading.size());
   if (summary.evidence_up_to_constant) {
     table.remark =
         "The log evidences are known up to one shared constant, which the Bayes factors do not need.";
@@ -155,14 +164,33 @@ SummaryTable evidence_table(const RunSummary& summary, std::size_t most) {
 }
 
 SummaryTable inclusion_table(const RunSummary& summary, std::size_t most) {
-  if (summary.inclusion.empty()) return {};
-  SummaryTable table = frequency_table("Inclusion probabilities",
-                                       summary.kind == SpaceKind::Subset ? "candidate" : "parameter",
-                                       !std::isnan(summary.inclusion.front().prior));
-  const auto visits = [](const InclusionSummary& entry) { return entry.inclusion.visits; };
-  for (const InclusionSummary* entry : best_of(summary.inclusion, most, table, visits)) {
-    add_frequency(table, entry->candidate, entry->inclusion, entry->prior);
+  const char* subject = summary.is_grid                                           ? "option"
+                        : summary.kind == SpaceKind::Subset || summary.draws == 0 ? "candidate"
+                                                                                  : "parameter";
+  SummaryTable table = frequency_table("Inclusion probabilities", subject, true);
+  auto entries = best_of(summary.inclusion, most, table,
+                         [](const InclusionSummary& entry) { return entry.inclusion.probability; });
+  if (summary.is_grid) std::ranges::sort(entries);
+  const bool shows_matched = std::ranges::any_of(
+      entries, [](const InclusionSummary* entry) { return differ(entry->factor, entry->matched_factor); });
+  for (const InclusionSummary* entry : entries) {
+    add_frequency(table, entry->candidate, entry->inclusion, entry->prior, summary);
+    Row& row = table.rows.back();
+    const double log_odds =
+        entry->factor.log_value.value + std::log(entry->prior) - std::log1p(-entry->prior);
+    if (summary.draws == 0 && log_odds < -600) row[1] = probability_from_log(log_odds);
+    row.insert(row.end(), {factor_text(entry->factor), error_text(entry->factor.log_value.mcse)});
+    if (shows_matched) row.push_back(factor_text(entry->matched_factor));
   }
+  table.heading.insert(table.heading.end(), {"Bayes factor", "error"});
+  if (shows_matched) {
+    table.heading.emplace_back("matched");
+    table.remark = "The matched Bayes factor is over the pairs of models that differ in that alone.";
+  }
+  const auto drop_mixing = [](Row& row) { row.erase(row.begin() + 3, row.begin() + 5); };
+  if (summary.draws > 0) return table;
+  drop_mixing(table.heading);
+  std::ranges::for_each(table.rows, drop_mixing);
   return table;
 }
 
@@ -173,7 +201,7 @@ SummaryTable size_table(const RunSummary& summary, std::size_t most) {
   });
   std::ranges::sort(sizes);
   for (const SizeSummary* size : sizes) {
-    add_frequency(table, std::to_string(size->size), size->posterior, size->prior);
+    add_frequency(table, std::to_string(size->size), size->posterior, size->prior, summary);
   }
   return table;
 }
@@ -217,7 +245,7 @@ std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t
 std::vector<std::string> describe_divisors(const RunSummary& summary) {
   std::vector<std::pair<std::string, std::vector<std::string>>> holders;
   const auto add = [&](const std::string& model, std::span<const Divisor> divisors) {
-    for (const auto& [log, reason] : divisors) {
+    for (const auto& [log, reason, of_likelihood] : divisors) {
       const std::string text = fmt::format("{} (log {}{})", reason, with_decimals(log.value, 3),
                                            log.mcse > 0 ? ", MCSE " + with_digits(log.mcse, 2) : "");
       auto found = std::ranges::find(holders, text, &decltype(holders)::value_type::first);
@@ -231,6 +259,23 @@ std::vector<std::string> describe_divisors(const RunSummary& summary) {
   for (const auto& [text, models] : holders)
     sentences.push_back(fmt::format("{}: {}", enumeration(models), text));
   return sentences;
+}
+
+std::string factor_text(const BayesFactor& factor) {
+  using enum BayesFactor::Bound;
+  if (factor.bound == None) return from_log(factor.log_value.value);
+  return (factor.bound == Lower ? ">" : "<") + with_digits(std::exp(factor.log_value.value), 2);
+}
+
+std::string error_text(double mcse) {
+  return mcse > 0 ? with_decimals(std::max(100 * mcse, 0.1), 1) + "%" : "-";
+}
+
+std::string share_text(const Frequency& frequency, double prior, const RunSummary& summary) {
+  if (frequency.probability != 0 || prior == 0 || summary.draws == 0)
+    return probability_text(frequency.probability);
+  const double one_draw = 1 / static_cast<double>(summary.draws);
+  return "<" + probability_text(one_draw < 1e-4 ? one_draw : std::ceil(1e4 * one_draw) / 1e4);
 }
 
 std::string value_text(double value, const QuantitySummary& quantity) {

@@ -3,7 +3,9 @@
 // The tables of a summary, which the terminal and the HTML page lay out in their own ways.
 
 #include <cstddef>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "jrjc/summary.h"
@@ -24,10 +26,12 @@ struct SummaryTable {
   Row heading;
   /// Each starts with a name.
   std::vector<Row> rows;
-  /// One for each row, or none.
+  /// One for each row, or none. It belongs with the second cell.
   std::vector<Bar> bars;
   /// How many rows were cut.
   std::size_t hidden = 0;
+  /// How many more there are that the summary itself lacks.
+  std::size_t unlisted = 0;
   /// What the reader must know besides.
   std::string remark;
 };
@@ -40,6 +44,41 @@ SummaryTable inclusion_table(const RunSummary& summary, std::size_t most);
 SummaryTable size_table(const RunSummary& summary, std::size_t most);
 SummaryTable move_table(const RunSummary& summary, std::size_t most);
 std::vector<SummaryTable> quantity_tables(const RunSummary& summary, std::size_t most);
+
+/// The probabilities with their priors and their Bayes factors against the reference.
+SummaryTable comparison_table(const RunSummary& summary, std::size_t most);
+/// The Bayes factor between each two of the `most` most probable models.
+SummaryTable pair_table(const RunSummary& summary, std::size_t most);
+/// What the visits say beside what the evidences do, where both are known.
+SummaryTable check_table(const RunSummary& summary, std::size_t most);
+SummaryTable loo_table(const RunSummary& summary, std::size_t most);
+/// A column for each value that was tried: of the models' Bayes factors, and of the candidates'.
+SummaryTable varied_model_table(const RunSummary& summary, std::size_t most);
+SummaryTable varied_inclusion_table(const RunSummary& summary, std::size_t most);
+
+/// The quantities of a summary, by what a reader wants of them.
+struct Effects {
+  /// The parameters that the models differ in, and whatever else has an entry for each candidate. The most
+  /// often present come first.
+  std::vector<const QuantitySummary*> selected;
+  /// The rest, by their kind.
+  std::vector<const QuantitySummary*> shared, transformed, generated;
+};
+Effects effects_of(const RunSummary& summary);
+/// The selected and the shared ones.
+SummaryTable effect_table(const Effects& effects, std::size_t most);
+/// With 95% intervals. If some draws lack one, also with its presence, and averaged with zeros if `averages`.
+SummaryTable interval_table(std::string title, std::span<const QuantitySummary* const> quantities,
+                            std::size_t most, bool averages);
+
+/// `>1200`, `0.325`, `3.7e-348`.
+std::string factor_text(const BayesFactor& factor);
+/// The relative error of a number whose logarithm has the error `mcse`.
+std::string error_text(double mcse);
+/// A frequency of 0 is shown as less than one draw's worth, unless its `prior` is 0 too.
+std::string share_text(const Frequency& frequency, double prior, const RunSummary& summary);
+/// What is before the indices.
+std::string_view variable_of(std::string_view name);
 
 /// A sentence for each constant that was divided out, with the models that have it.
 std::vector<std::string> describe_divisors(const RunSummary& summary);

@@ -9,7 +9,7 @@
 namespace jrjc {
 namespace {
 
-std::string probability_text(const Frequency& frequency) {
+std::string frequency_text(const Frequency& frequency) {
   if (frequency.probability == 1) return frequency.visits > 0 ? "in every draw" : "at 1";
   const int decimals = frequency.mcse < 0.001 || frequency.probability > 0.999 ? 4 : 3;
   return fmt::format("at {} (MCSE {})", with_decimals(frequency.probability, decimals),
@@ -20,7 +20,7 @@ std::string best_model(const RunSummary& summary) {
   const ModelSummary& best = summary.models[0];
   const ModelSummary& second = summary.models[1];
   const std::string text =
-      fmt::format(" The most probable model is {}, {}", best.name, probability_text(best.posterior));
+      fmt::format(" The most probable model is {}, {}", best.name, frequency_text(best.posterior));
   // The two errors have opposite signs at worst, so their sum bounds the error of the difference.
   const bool close = best.posterior.probability - second.posterior.probability <
                      2 * (best.posterior.mcse + second.posterior.mcse);

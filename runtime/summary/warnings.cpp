@@ -43,8 +43,8 @@ void warn_of_visits(bool confirmed, RunSummary& summary) {
     const Frequency& posterior = model.posterior;
     if (posterior.visits == 0 && confirmed && summary.kind == SpaceKind::Listed) {
       warnings.push_back(
-          {fmt::format("Model {} was never visited. Its evidence gives it a probability of {:.2g}.",
-                       model.name, model.evidence_probability.value),
+          {fmt::format("Model {} was never visited. Its evidence gives it a probability of {}.", model.name,
+                       probability_from_log(model.log_evidence_probability)),
            false, "unvisited"});
     } else if (posterior.visits == 0 && summary.kind == SpaceKind::Listed) {
       warnings.push_back(
@@ -103,17 +103,27 @@ class MixingCheck {
     } else {
       const Summary summary{
           .rhat = quantity.rhat, .ess_bulk = quantity.ess_bulk, .ess_tail = quantity.ess_tail};
-      add(quantity.name, summary, quantity.presence >= thresholds.rarely_present && !is_chance(quantity));
+      const bool is_common = quantity.presence >= thresholds.rarely_present;
+      if (is_common && is_chance(quantity)) return borderline_.push_back({quantity.name, summary});
+      add(quantity.name, summary, is_common);
     }
   }
 
   void report(std::vector<Warning>& warnings) const {
-    for (std::string& text : mixing_warnings(decisive_)) warnings.push_back({std::move(text), true});
+    // Once something is known to mix badly, chance is no longer the likely reason for the rest.
+    const bool is_troubled = !mixing_warnings(decisive_).empty();
+    std::vector<NamedSummary> judged = decisive_;
+    if (is_troubled) judged.insert(judged.end(), borderline_.begin(), borderline_.end());
+    for (std::string& text : mixing_warnings(judged)) warnings.push_back({std::move(text), true});
     // What to do about it follows the colon, and nothing need be done.
-    for (const std::string& text : mixing_warnings(incidental_)) {
-      warnings.push_back(
-          {text.substr(0, text.rfind(": ")) + ". Few draws bear on these, so that is expected."});
-    }
+    const auto note = [&](std::span<const NamedSummary> summaries, const char* reason) {
+      for (const std::string& text : mixing_warnings(summaries))
+        warnings.push_back({text.substr(0, text.rfind(": ")) + reason});
+    };
+    note(incidental_, is_troubled ? ". These are nearly always absent, or nearly always present."
+                                  : ". Few draws bear on these, so that is expected.");
+    if (!is_troubled)
+      note(borderline_, ". Independent draws, as many as have these, can give as much by chance.");
     const auto list = [&](std::span<const std::string> names, std::string_view what, bool serious) {
       if (!names.empty()) warnings.push_back({fmt::format("{}: {}.", what, enumeration(names)), serious});
     };
@@ -141,7 +151,7 @@ class MixingCheck {
   }
 
   double chains_;
-  std::vector<NamedSummary> decisive_, incidental_;
+  std::vector<NamedSummary> decisive_, borderline_, incidental_;
   std::vector<std::string> unchanging_, constant_, not_finite_, too_few_;
   bool decisive_too_few_ = false;
 };

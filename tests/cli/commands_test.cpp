@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(Folder, "bad arguments are refused by name") {
   jrjc(*this, sample + Words{"--chains=2", "--chains", "3"}, 2, {"give --chains only once"});
   jrjc(*this, sample + Words{"--output"}, 2, {"--output needs a value: FILE"});
   jrjc(*this, sample + Words{"--output", ""}, 2, {"--output takes the name of a file"});
-  jrjc(*this, sample + Words{"--format", "csv"}, 2, {"--format takes tidy or stan, not 'csv'"});
+  jrjc(*this, sample + Words{"--format", "csv"}, 2, {"--format takes tidy, stan or wide, not 'csv'"});
   jrjc(*this, sample + Words{"--samples", "1.5e0"}, 2, {"--samples takes a whole number"});
   jrjc(*this, sample + Words{"--samples", "2e+02"}, 0, {"800 draws"});
   jrjc(*this, {"m.stan"}, 2, {"a command must come before"});

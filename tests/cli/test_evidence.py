@@ -138,10 +138,10 @@ class Evidence(unittest.TestCase):
         self.assertIsNone(summary["logEvidence"]["K=2"]["estimate"])
         self.assertIsNone(summary["evidenceProbability"]["K=1"]["estimate"])
 
-    def test_a_subset_family_is_refused(self):
+    def test_a_large_subset_family_is_refused(self):
         prior = {"type": "bernoulli", "probability": 0.5}
         program = SUM.replace("int K;", "int K; array[K] int on;")
-        self.family(program, type="subset", candidates=2, indices="on", per_candidate=["x"], prior=prior)
+        self.family(program, type="subset", candidates=7, indices="on", per_candidate=["x"], prior=prior)
         self.assertIn("jrjc sample", self.jrjc("evidence family.json", 2))
 
     def test_a_divisor_is_subtracted_with_its_error(self):

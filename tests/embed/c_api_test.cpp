@@ -78,7 +78,7 @@ TEST_CASE("the C API returns errors as values, and makes no handle then") {
   fails(jrjc_options_set(options.get(), "chain", "2"), JRJC_ERROR_INPUT, "the options are: chains");
   fails(jrjc_options_set(options.get(), "chains", "2.5"), JRJC_ERROR_INPUT, "a whole number");
   fails(jrjc_options_set(options.get(), "seed", "0.5"), JRJC_ERROR_INPUT, "a whole number");
-  fails(jrjc_options_set(options.get(), "format", "csv"), JRJC_ERROR_INPUT, "tidy or stan");
+  fails(jrjc_options_set(options.get(), "format", "csv"), JRJC_ERROR_INPUT, "tidy, stan or wide");
   jrjc_result* result = nullptr;
   fails(jrjc_validate(made(jrjc_target_free, jrjc_target_create).get(), nullptr, nullptr, &result),
         JRJC_ERROR_INPUT, "no model");
@@ -352,3 +352,40 @@ TEST_CASE("a C host cancels from a callback") {
 }
 
 }  // namespace
+
+TEST_CASE("a C host predicts, cross-validates, changes the reference and prints tables") {
+  const jrjc::test::Folder folder;
+  const std::string draws = folder / "draws.csv";
+  const std::string page = folder / "page.html";
+  const std::array models{"examples/counts/poisson.stan", "examples/counts/geometric.stan"};
+  const auto target = made(jrjc_target_free, jrjc_target_from_files, models.data(), models.size(), nullptr);
+  const auto data = made(jrjc_data_free, jrjc_data_create);
+  succeeds(jrjc_data_add_file(data.get(), "examples/counts/data.json"));
+  const std::array levels{"north", "south"};
+  fails(jrjc_data_add_factor(data.get(), "site", "examples/trial/trial.csv", "site", levels.data(),
+                             levels.size()),
+        JRJC_ERROR_INPUT, "not among the levels");
+  auto options = uncached();
+  succeeds(jrjc_options_set(options.get(), "output", draws.c_str()));
+  succeeds(jrjc_options_set(options.get(), "command", "fit(counts)"));
+  const auto run = made(jrjc_result_free, jrjc_sample, target.get(), data.get(), options.get());
+
+  options = uncached();
+  succeeds(jrjc_options_set(options.get(), "loo", "true"));
+  const char* const path = draws.c_str();
+  const auto again =
+      made(jrjc_result_free, jrjc_generate_quantities, target.get(), data.get(), &path, 1, options.get());
+  CHECK(jrjc_result_draws(again.get()) == jrjc_result_draws(run.get()));
+  const auto loo = made(jrjc_result_free, jrjc_result_tables, again.get(), "csv", "loo");
+  CHECK(std::string(jrjc_result_text(loo.get())).starts_with("model,elpd,"));
+
+  const auto turned = made(jrjc_result_free, jrjc_result_with_reference, run.get(), "geometric");
+  CHECK(std::string(jrjc_result_json(turned.get())).find(R"("referenceModel":"geometric")") !=
+        std::string::npos);
+  jrjc_result* none = nullptr;
+  fails(jrjc_result_with_reference(run.get(), "absent", &none), JRJC_ERROR_INPUT, "no such model");
+
+  succeeds(jrjc_options_set(options.get(), "report", page.c_str()));
+  made(jrjc_result_free, jrjc_write_report_with, &path, 1, options.get());
+  CHECK(jrjc::test::content_of(page).find("fit(counts)") != std::string::npos);
+}

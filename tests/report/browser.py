@@ -1,6 +1,6 @@
 """Headless Chromium, driven through the DevTools protocol on a pair of pipes.
 
-Run as a script, it takes a screenshot: browser.py PAGE.html IMAGE.png [WIDTH] [dark]
+Run as a script, it takes a screenshot: browser.py PAGE.html IMAGE.png [WIDTH] [dark|print]
 """
 
 import base64
@@ -93,6 +93,10 @@ class Browser:
             [other for other in addresses if other != address and not other.startswith("data:")],
         )
 
+    def pdf(self) -> bytes:
+        """As it is printed on A4."""
+        return base64.b64decode(self.call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)["data"])
+
     def screenshot(self) -> bytes:
         return base64.b64decode(self.call("Page.captureScreenshot", captureBeyondViewport=True)["data"])
 
@@ -114,8 +118,9 @@ def chromium() -> Iterator[Browser]:
 
 def main(page: str, image: str, width: str = "1200", scheme: str = "light") -> None:
     with chromium() as browser:
+        features = [{"name": "prefers-color-scheme", "value": scheme}]
         browser.call(
-            "Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}]
+            "Emulation.setEmulatedMedia", media="print" if scheme == "print" else "", features=features
         )
         print(browser.visit(Path(page), int(width)))
         Path(image).write_bytes(browser.screenshot())

@@ -37,14 +37,17 @@ class JRJC_API Data {
   Data& add_file(const std::string& name, const std::filesystem::path& path);
   /// One variable, from the column of a table that `header` heads.
   Data& add_column(const std::string& name, const std::filesystem::path& path, const std::string& header);
+  /// One variable of integers, from such a column of labels: the position of each among `levels`, from 1.
+  Data& add_factor(const std::string& name, const std::filesystem::path& path, const std::string& header,
+                   std::span<const std::string> levels);
   /// One variable, copied from memory, with the last index varying fastest.
   Data& add_array(const std::string& name, std::span<const std::int64_t> shape,
                   std::span<const double> values);
   Data& add_vector(const std::string& name, std::span<const double> values);
   Data& add_scalar(const std::string& name, double value);
 
-  /// The command line's `--data`, `--data-column`, `--set` and `--init`.
-  enum class Flag : std::uint8_t { Data, Column, Set, Init };
+  /// The command line's `--data`, `--data-column`, `--set`, `--init` and `--data-factor`.
+  enum class Flag : std::uint8_t { Data, Column, Set, Init, Factor };
   /// Adds what `argument` means after that flag.
   Data& add_argument(Flag flag, const std::string& argument);
 

@@ -11,10 +11,10 @@
 
 namespace jrjc {
 
-/// The log evidence of one model, of each listed model, or of each size of a count family. `options.chains`
-/// is the number of independent runs, and `options.output` an evidence file for `compare`. The options about
-/// draws, jumps and checkpoints are not used. Throws InputError, RunError for a failed write, and
-/// Interrupted.
+/// The log evidence of one model, of each listed model, of each size of a count family, or of each member of
+/// a subset family with up to six free candidates. `options.chains` is the number of independent runs, and
+/// `options.output` an evidence file for `compare`. The options about draws, jumps and checkpoints are not
+/// used. Throws InputError, RunError for a failed write, and Interrupted.
 JRJC_API RunSummary evidence(const Target& target, const Data& data, const SampleOptions& options = {},
                              const Callbacks& callbacks = {});
 

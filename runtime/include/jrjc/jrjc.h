@@ -72,6 +72,9 @@ jrjc_error* jrjc_data_add_json(jrjc_data* data, const char* text);
 jrjc_error* jrjc_data_add_json_file(jrjc_data* data, const char* path);
 /// One variable from a CSV or TSV table: the column that `header` heads, or all of it if that is null.
 jrjc_error* jrjc_data_add_table(jrjc_data* data, const char* name, const char* path, const char* header);
+/// One variable of integers, from such a column of labels: the position of each among `levels`, from 1.
+jrjc_error* jrjc_data_add_factor(jrjc_data* data, const char* name, const char* path, const char* header,
+                                 const char* const* levels, size_t count);
 /// One variable with `rank` sizes, the last index varying fastest. A scalar has rank 0. Integers are doubles.
 jrjc_error* jrjc_data_add_array(jrjc_data* data, const char* name, const int64_t* shape, size_t rank,
                                 const double* values, size_t size);
@@ -382,11 +385,24 @@ jrjc_error* jrjc_sample(const jrjc_target* target, const jrjc_data* data, const 
 jrjc_error* jrjc_summarize_files(const char* const* paths, size_t count, jrjc_result** result);
 /// The same, also writing an HTML page of plots.
 jrjc_error* jrjc_write_report(const char* const* paths, size_t count, const char* page, jrjc_result** result);
+/// The same, with the options `report`, `force` and `reference`.
+jrjc_error* jrjc_write_report_with(const char* const* paths, size_t count, const jrjc_options* options,
+                                   jrjc_result** result);
+/// Computes the generated quantities of the saved draws in `paths` again, each in its own model, with `data`.
+jrjc_error* jrjc_generate_quantities(const jrjc_target* target, const jrjc_data* data,
+                                     const char* const* paths, size_t count, const jrjc_options* options,
+                                     jrjc_result** result);
 /// Each model's log evidence, with no jumps and so no draws. The option `output` names an evidence file.
 jrjc_error* jrjc_evidence(const jrjc_target* target, const jrjc_data* data, const jrjc_options* options,
                           jrjc_result** result);
 /// Joins evidence files. Here and above, a model's `probability` is the one that the evidences imply.
 jrjc_error* jrjc_compare(const char* const* paths, size_t count, jrjc_result** result);
+/// A copy of `summary` with its Bayes factors against the model `name`.
+jrjc_error* jrjc_result_with_reference(const jrjc_result* summary, const char* name, jrjc_result** result);
+/// A result that has only text: the tables of `summary` in the `format` `csv`, `markdown` or `latex`. `table`
+/// names one of them, or is null.
+jrjc_error* jrjc_result_tables(const jrjc_result* summary, const char* format, const char* table,
+                               jrjc_result** result);
 void jrjc_result_free(jrjc_result* result);
 
 /// Whether the run was cancelled. Its draws so far and its checkpoints have then been written.

@@ -24,7 +24,19 @@ struct OptionInfo {
     OffByDefault,
   };
   /// `Compilation` is what `compile_options` passes on. `Compatibility` is accepted and changes nothing.
-  enum class Group : std::uint8_t { Run, Compilation, Target, Kernel, Jumps, Output, Compatibility };
+  /// `Evidence` is for `evidence` alone, and `Host` has no flag.
+  enum class Group : std::uint8_t {
+    Run,
+    Compilation,
+    Target,
+    Kernel,
+    Jumps,
+    Output,
+    Compatibility,
+    Analysis,
+    Evidence,
+    Host
+  };
 
   /// Without dashes before it.
   std::string_view name;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "jrjc/export.h"
-#include "jrjc/summary.h"
+#include "jrjc/sample.h"
 
 namespace jrjc {
 
@@ -14,5 +14,7 @@ namespace jrjc {
 /// Throws InputError for bad draws or a `page` that cannot be written to, and RunError for a failed write.
 JRJC_API RunSummary write_report(std::span<const std::filesystem::path> draws,
                                  const std::filesystem::path& page, bool force = false);
+/// The same, with the `report`, `force` and `reference` of `options`.
+JRJC_API RunSummary write_report(std::span<const std::filesystem::path> draws, const SampleOptions& options);
 
 }  // namespace jrjc

@@ -18,7 +18,7 @@
 
 namespace jrjc {
 
-enum class DrawFormat : std::uint8_t { Tidy, Stan };
+enum class DrawFormat : std::uint8_t { Tidy, Stan, Wide };
 
 /// The controls of `jrjc sample`, under the same names. What is left empty takes its default, or on resuming
 /// what the checkpoint holds.
@@ -77,6 +77,15 @@ struct SampleOptions {
   bool as_written = false;
   /// The data variables that are observations, where the programs do not show it.
   std::vector<std::string> observed;
+
+  /// Also cross-validate each model, leaving out one observation at a time.
+  bool loo = false;
+  /// The model against which Bayes factors are given.
+  std::string reference;
+  /// For `evidence`: `NAME=A,B,C` repeats it for each value of a data variable.
+  std::string vary;
+  /// How to repeat the analysis, in the host's own words. The draws keep it, and the report shows it.
+  std::string command;
 };
 
 struct ChainProgress {

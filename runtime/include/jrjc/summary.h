@@ -7,6 +7,7 @@
 #include <limits>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "jrjc/draw.h"
@@ -29,6 +30,8 @@ struct Estimate {
 struct Divisor {
   Estimate log_value;
   std::string reason;
+  /// Otherwise it is the prior's.
+  bool of_likelihood = false;
 };
 
 /// The share of the draws at which something holds.
@@ -56,12 +59,56 @@ struct ModelSummary {
   std::vector<std::size_t> key;
   /// Their errors are part of those above.
   std::vector<Divisor> divisors;
+  /// Of `evidence_probability`, which may be too small for a double.
+  double log_evidence_probability = not_defined;
+};
+
+/// The posterior odds of two sets of models over their prior odds.
+struct BayesFactor {
+  /// Where no draw was in one of the sets, only a bound is known. It has no MCSE.
+  enum class Bound : std::uint8_t { None, Lower, Upper };
+
+  Estimate log_value;
+  Bound bound = Bound::None;
 };
 
 struct InclusionSummary {
   std::string candidate;
   Frequency inclusion;
   double prior = not_defined;
+  /// Of all models that have it against all that do not.
+  BayesFactor factor;
+  /// The same over the pairs of models that differ in this candidate alone.
+  BayesFactor matched_factor;
+};
+
+/// An observation that importance sampling could not leave out.
+struct InfluentialObservation {
+  /// Among the terms of the likelihood, from 1.
+  std::int64_t number = 0;
+  double pareto_k = not_defined;
+  /// Whether the model was sampled again without it.
+  bool refitted = false;
+};
+
+/// Leave-one-out cross-validation of one model.
+struct LooSummary {
+  std::string model;
+  /// The expected log predictive density, its standard error over observations, and its Monte Carlo error.
+  double elpd = not_defined;
+  double se = not_defined;
+  double mcse = not_defined;
+  /// The effective number of parameters.
+  double p_eff = not_defined;
+  /// From the best model's `elpd`.
+  double difference = not_defined;
+  double difference_se = not_defined;
+  /// Among the observations that were not refitted.
+  double worst_k = not_defined;
+  double stacking_weight = not_defined;
+  std::int64_t observations = 0;
+  std::int64_t draws = 0;
+  std::vector<InfluentialObservation> influential;
 };
 
 /// The members of a family that have one size.
@@ -108,6 +155,7 @@ struct QuantitySummary {
   /// Over all draws, with 0 where it is absent.
   Estimate averaged_mean;
   double averaged_sd = not_defined;
+  std::array<double, probabilities.size()> averaged_quantiles{};
 };
 
 struct Warning {
@@ -116,6 +164,15 @@ struct Warning {
   bool serious = false;
   /// Shared by warnings that say the same of different models or moves, and otherwise empty.
   std::string topic;
+};
+
+/// What the evidences say at one value of a data variable.
+struct Variation {
+  /// As JSON.
+  std::string value;
+  std::vector<ModelSummary> models;
+  std::vector<InclusionSummary> inclusion;
+  bool reliable = true;
 };
 
 struct RunSummary {
@@ -129,7 +186,7 @@ struct RunSummary {
   std::size_t models_visited = 0;
   /// Whether counting stopped at `models_visited`.
   bool more_models_visited = false;
-  /// The model with the highest evidence, if evidences are known.
+  /// The one that was chosen, or else the model with the highest evidence, if evidences are known.
   std::string reference_model;
   /// Whether all log evidences lack one and the same constant, which Bayes factors do not depend on.
   bool evidence_up_to_constant = false;
@@ -161,6 +218,15 @@ struct RunSummary {
   bool as_written = false;
   /// Of a subset family: what is divided out of its members.
   std::vector<Divisor> divisors;
+  bool reference_was_chosen = false;
+  /// Whether `inclusion` is of the values of a grid's options.
+  bool is_grid = false;
+
+  /// The best first.
+  std::vector<LooSummary> loo;
+  /// The data variable that `SampleOptions::vary` names.
+  std::string varied;
+  std::vector<Variation> variations;
 
   /// Whether no warning is serious.
   [[nodiscard]] JRJC_API bool reliable() const;
@@ -169,6 +235,10 @@ struct RunSummary {
 /// Summarises tidy or Stan CSV files that hold segments and chains of one run, in any order. Throws
 /// InputError for files that are damaged, overlap, leave a gap, or come from different runs.
 JRJC_API RunSummary summarize_files(std::span<const std::filesystem::path> paths);
+
+/// Gives the Bayes factors against the model `name`. Where two models do not both have an evidence, theirs is
+/// from the visits. Throws InputError if the summary has no such model.
+JRJC_API void set_reference(RunSummary& summary, const std::string& name);
 
 /// One sentence on whether to trust the results.
 JRJC_API std::string verdict(const RunSummary& summary);
@@ -186,6 +256,10 @@ struct TextStyle {
 };
 
 JRJC_API std::string to_text(const RunSummary& summary, const TextStyle& style = {});
+/// The tables in the `format` `csv`, `markdown` or `latex`, with every row: all that apply, or the one that
+/// `table` names. Throws InputError, listing the choices, for an unknown format or table.
+JRJC_API std::string to_tables(const RunSummary& summary, std::string_view format,
+                               std::string_view table = {});
 /// On one line, as in the `# diagnostics=` comment of tidy draws.
 JRJC_API std::string to_json(const RunSummary& summary);
 

@@ -222,6 +222,11 @@ Space load_count_family(const Request& request) {
   read_transitions(request, *family, space);
   describe_space(*family, space);
   space.make_sampler = [family](int chain) { return make_count_sampler(family, chain); };
+  space.model = [family](const ModelKey& key) {
+    return SpaceModel{{family, &family->bound},
+                      family->member(key[0]),
+                      [family, size = key[0]](const Evaluator&) { return Sizes(*family)[size].layout; }};
+  };
   space.integrand = [family](std::size_t model) {
     const std::size_t size = family->least + model;
     const Model& compiled = *family->bound.model;

@@ -44,7 +44,8 @@ Space load_family(const TargetSpec& target, std::shared_ptr<const CheckedProgram
                   const DataSet& data, const SpaceOptions& options) {
   const Request request{target, target.family.value(), std::move(program), data, options};
   const JsonNode& type = request.manifest.at("type");
-  if (type.string() != "subset" && type.string() != "count") type.refuse(R"(expected "subset" or "count")");
+  if (type.string() != "subset" && type.string() != "count")
+    type.refuse(R"(expected "subset", "count" or "grid")");
   return type.string() == "subset" ? load_subset_family(request) : load_count_family(request);
 }
 

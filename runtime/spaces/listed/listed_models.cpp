@@ -219,7 +219,13 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
     space.record.models.push_back(
         {static_cast<std::int64_t>(i), listed->models[i].name, priors[i], {}, listed->priors[i].divisors});
   }
-  list_candidates(listed->models, space.record);
+  if (target.grid_values.empty()) {
+    list_candidates(listed->models, space.record);
+  } else {
+    space.record.is_grid = true;
+    space.record.candidates = target.grid_values;
+    for (std::size_t i = 0; i < count; ++i) space.record.models[i].candidates = target.models[i].grid_values;
+  }
   space.fingerprints.push_back({"a prior probability", sha256(fmt::format("{}", fmt::join(priors, " ")))});
   space.fingerprints.push_back(
       {"the adaptation of moves", fmt::format("--target-jump-accept {} --adapt-move-weights {}",
@@ -228,6 +234,7 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
                                           edges.empty() ? count * (count - 1) : 2 * edges.size(),
                                           edges.empty() ? " (automatic)" : "");
   space.make_sampler = [listed](int chain) { return make_listed_sampler(listed, chain); };
+  space.model = [listed](const ModelKey& key) { return whole_model({listed, &listed->models[key[0]]}); };
   space.integrand = [listed](std::size_t i) {
     const BoundModel& model = listed->models[i];
     return Integrand{listed->priors[i], model.kernel,

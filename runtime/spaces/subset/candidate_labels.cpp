@@ -107,7 +107,7 @@ void check_axis(std::span<const std::string> candidates, std::span<const std::st
   const auto positions = positions_of(candidates, labels);
   std::optional<std::size_t> previous;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (!positions[i]) continue;
+    if (!positions[i] || candidates[i].empty()) continue;
     if (is_exact && *positions[i] != i) {
       refuse(fmt::format("{} is candidate {}, but {} {}", quoted_text(candidates[i]), i + 1, what,
                          *positions[i] + 1));
@@ -122,8 +122,14 @@ void check_axis(std::span<const std::string> candidates, std::span<const std::st
 
 }  // namespace
 
-void check_candidate_labels(std::span<const std::string> candidates, const std::string& indices,
-                            const ast::Program& program, const DataSet& data) {
+void check_candidate_labels(const SubsetPrior& prior, const std::string& indices, const ast::Program& program,
+                            const DataSet& data) {
+  // The name of each position that is a candidate by itself.
+  std::vector<std::string> candidates(std::ranges::max(prior.positions) + 1);
+  for (Candidate candidate = 0; candidate < prior.candidates(); ++candidate) {
+    const std::span<const std::size_t> positions = prior.positions_of(candidate);
+    if (positions.size() == 1) candidates[positions[0]] = prior.names[candidate];
+  }
   // Candidates that were only counted are named by their positions.
   if (std::ranges::all_of(candidates,
                           [](const std::string& name) { return std::ranges::all_of(name, is_digit); }))

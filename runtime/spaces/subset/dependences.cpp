@@ -83,7 +83,7 @@ std::vector<std::vector<Candidate>> find_dependences(const Expansion& expansion,
   std::vector<Term> terms;
   std::vector<Candidate> owners;
   for (const Candidate candidate : open) {
-    for (std::size_t slot = 0; slot < expansion.width; ++slot) {
+    for (std::size_t slot = 0; slot < expansion.width(candidate); ++slot) {
       terms.push_back(expansion.term(candidate, slot));
       owners.push_back(candidate);
     }

@@ -31,9 +31,15 @@ double Expansion::through_base(Term row, Term column) const {
 }
 
 double Expansion::outer_entry(Term row, Term column) const {
-  const std::size_t first_slot = row - (row - linear.size()) % width;
-  return column - first_slot < width ? with_own[row * width + column - first_slot]
-                                     : through_base(row, column);
+  const Candidate owner = owners[row - linear.size()];
+  const std::size_t slot = column - term(owner, 0);
+  return slot < width(owner) ? with_own[row * widest + slot] : through_base(row, column);
+}
+
+std::size_t Expansion::width(std::span<const Candidate> candidates) const {
+  std::size_t sum = 0;
+  for (const Candidate candidate : candidates) sum += width(candidate);
+  return sum;
 }
 
 void Entrance::clear() {
@@ -146,17 +152,21 @@ void Marginal::drop_term(Term term) {
 
 void Marginal::add(Candidate candidate, Entrance* entrance) {
   log_mass_ += expansion_->constants[candidate];
-  for (std::size_t slot = 0; slot < expansion_->width; ++slot)
+  for (std::size_t slot = 0; slot < expansion_->width(candidate); ++slot)
     add_term(expansion_->term(candidate, slot), entrance);
 }
 
 void Marginal::drop(Candidate candidate) {
   log_mass_ -= expansion_->constants[candidate];
-  for (std::size_t slot = 0; slot < expansion_->width; ++slot) drop_term(expansion_->term(candidate, slot));
+  for (std::size_t slot = 0; slot < expansion_->width(candidate); ++slot)
+    drop_term(expansion_->term(candidate, slot));
 }
 
 double Marginal::gain(Candidate out, Candidate in, Marginal& spare) {
-  if (expansion_->width != 1) {
+  const auto is_scalar = [&](Candidate candidate) {
+    return candidate == nobody || expansion_->width(candidate) == 1;
+  };
+  if (!is_scalar(out) || !is_scalar(in)) {
     spare = *this;
     if (out != nobody) spare.drop(out);
     if (in != nobody) spare.add(in);

@@ -26,8 +26,11 @@ struct Expansion {
   /// from. The others are held.
   std::vector<std::size_t> linear;
   std::vector<double> origins;
-  /// The slots of a candidate.
-  std::size_t width = 0;
+  /// The slots of all candidates before each, and before the end; and the candidate of each slot.
+  std::vector<std::size_t> first_slots{0};
+  std::vector<Candidate> owners;
+  /// The most slots of one candidate.
+  std::size_t widest = 0;
 
   std::vector<double> constants, slopes;
 
@@ -38,13 +41,17 @@ struct Expansion {
   std::size_t core_size = 0;
   std::vector<std::size_t> core_positions;
   std::vector<double> core;
-  /// For each term: `base` entries of H, the same whitened by the base's Cholesky factor, and `width`
-  /// entries.
+  /// For each term: `base` entries of H, the same whitened by the base's Cholesky factor, and room for
+  /// `widest` entries with its own candidate.
   std::vector<double> with_base, whitened, with_own;
 
   [[nodiscard]] Term term(Candidate candidate, std::size_t slot) const {
-    return linear.size() + candidate * width + slot;
+    return linear.size() + first_slots[candidate] + slot;
   }
+  [[nodiscard]] std::size_t width(Candidate candidate) const {
+    return first_slots[candidate + 1] - first_slots[candidate];
+  }
+  [[nodiscard]] std::size_t width(std::span<const Candidate> candidates) const;
   [[nodiscard]] double entry(Term row, Term column) const {
     const std::size_t first = core_positions[row];
     const std::size_t second = core_positions[column];
@@ -58,8 +65,8 @@ struct Expansion {
   /// Of a term that `subset` has.
   [[nodiscard]] std::size_t position(const Subset& subset, Term term) const {
     if (term < linear.size()) return subset.shared_at(linear[term]);
-    return width == 1 ? subset.slot_at(term - linear.size(), 0)
-                      : subset.slot_at((term - linear.size()) / width, (term - linear.size()) % width);
+    const Candidate owner = owners[term - linear.size()];
+    return subset.slot_at(owner, term - this->term(owner, 0));
   }
   [[nodiscard]] double origin(Term term) const { return term < origins.size() ? origins[term] : 0; }
 

@@ -77,7 +77,12 @@ ExpansionFit::ExpansionFit(const SubsetFamily& family, const ExpansionOrigin& or
       probe_(family) {
   reference_.chosen = origin.chosen;
   reference_.state.point = origin.point;
-  expansion_.width = family.slots.size();
+  reference_.arrange();
+  for (Candidate candidate = 0; candidate < family.prior.candidates(); ++candidate) {
+    expansion_.owners.insert(expansion_.owners.end(), family.width(candidate), candidate);
+    expansion_.first_slots.push_back(expansion_.owners.size());
+    expansion_.widest = std::max(expansion_.widest, family.width(candidate));
+  }
 }
 
 /// Takes the probe to the reference member with `first` and `second` at zero, and `without` gone.
@@ -173,7 +178,7 @@ void ExpansionFit::measure_base() {
   choose_linear_terms();
   for (Term term = 0; term < expansion.linear.size(); ++term) base_terms_.push_back(term);
   for (const Candidate candidate : reference_.chosen) {
-    for (std::size_t slot = 0; family_.vanishes_at_zero && slot < expansion.width; ++slot)
+    for (std::size_t slot = 0; family_.vanishes_at_zero && slot < expansion.width(candidate); ++slot)
       base_terms_.push_back(expansion.term(candidate, slot));
   }
   const std::size_t base = expansion.base = expansion.core_size = base_terms_.size();
@@ -184,7 +189,7 @@ void ExpansionFit::measure_base() {
   expansion.core.resize(base * base);
   expansion.with_base.resize(terms * base);
   expansion.whitened.resize(terms * base);
-  expansion.with_own.resize(terms * expansion.width);
+  expansion.with_own.resize(terms * expansion.widest);
   steps_.assign(terms, settings.first_step);
 
   enter();
@@ -241,7 +246,7 @@ void ExpansionFit::calibrate_base() {
 
 bool ExpansionFit::measure_at_zero(Candidate candidate) {
   Expansion& expansion = expansion_;
-  const std::size_t width = expansion.width;
+  const std::size_t width = expansion.width(candidate);
   const std::size_t base = expansion.base;
   if (!enter(candidate)) return false;
   const Term first = expansion.term(candidate, 0);
@@ -250,7 +255,7 @@ bool ExpansionFit::measure_at_zero(Candidate candidate) {
   double value = width == 0 ? probe_.evaluator->log_density(probe_.state.point) : 0;
   for (std::size_t slot = 0; slot < width; ++slot) {
     const Term term = first + slot;
-    if (candidate > 0) steps_[term] = steps_[term - width];
+    if (candidate > 0) steps_[term] = steps_[term - family_.slots.size()];
     std::optional<Secant> found = tuned_secant(probe_.slot_at(candidate, slot), steps_[term]);
     if (!found) return false;
     if (core_ == Core::Wide)
@@ -276,7 +281,8 @@ bool ExpansionFit::measure_at_zero(Candidate candidate) {
   add_through_base(-1);
   make_positive(own, diagonal);
   add_through_base(1);
-  std::ranges::copy(own, expansion.with_own.data() + first * width);
+  for (std::size_t slot = 0; slot < width; ++slot)
+    std::copy_n(&own[slot * width], width, &expansion.with_own[(first + slot) * expansion.widest]);
   expansion.constants[candidate] = value - reference_.state.log_density;
   return std::isfinite(expansion.constants[candidate]);
 }
@@ -284,7 +290,7 @@ bool ExpansionFit::measure_at_zero(Candidate candidate) {
 /// Laplace's method with everything else held, for a candidate that no value makes vanish.
 bool ExpansionFit::measure_at_mode(Candidate candidate) {
   Expansion& expansion = expansion_;
-  const std::size_t width = expansion.width;
+  const std::size_t width = expansion.width(candidate);
   double without = reference_.state.log_density;
   if (has(reference_.chosen, candidate) && enter(nobody, nobody, candidate))
     without = probe_.evaluator->log_density(probe_.state.point);
@@ -303,7 +309,7 @@ bool ExpansionFit::measure_at_mode(Candidate candidate) {
       mode += move;
       if (move * move * curvature < settings.converged_step) break;
     }
-    expansion.with_own[term * width + slot] = curvature;
+    expansion.with_own[term * expansion.widest + slot] = curvature;
     expansion.slopes[term] = curvature * mode;
     constant -= curvature * mode * mode / 2;
   }
@@ -314,23 +320,25 @@ bool ExpansionFit::measure_at_mode(Candidate candidate) {
 /// Standard normal slots, and a Bayes factor of 1.
 void ExpansionFit::assume_neutral(Candidate candidate) {
   Expansion& expansion = expansion_;
-  for (std::size_t slot = 0; slot < expansion.width; ++slot) {
+  for (std::size_t slot = 0; slot < expansion.width(candidate); ++slot) {
     const Term term = expansion.term(candidate, slot);
     expansion.slopes[term] = 0;
     steps_[term] = settings.first_step;
     std::fill_n(expansion.with_base.data() + term * expansion.base, expansion.base, 0);
     std::fill_n(expansion.whitened.data() + term * expansion.base, expansion.base, 0);
-    for (std::size_t k = 0; k < expansion.width; ++k)
-      expansion.with_own[term * expansion.width + k] = k == slot ? 1 : 0;
+    for (std::size_t k = 0; k < expansion.width(candidate); ++k)
+      expansion.with_own[term * expansion.widest + k] = k == slot ? 1 : 0;
   }
-  expansion.constants[candidate] = -half_log_two_pi * static_cast<double>(expansion.width);
+  expansion.constants[candidate] = -half_log_two_pi * static_cast<double>(expansion.width(candidate));
 }
 
 /// By the best odds of entering the reference, on its own or in the place of another.
 void ExpansionFit::score(Candidate candidate) {
   const SubsetPrior& prior = family_.prior;
+  if (prior.is_barred[candidate] != 0) return;
   const std::size_t size = std::min(reference_.chosen.size(), prior.max_size - 1);
-  const double size_odds = prior.by_size[size + 1] - prior.by_size[size];
+  const double size_odds =
+      std::isinf(prior.by_size[size]) ? 0 : prior.by_size[size + 1] - prior.by_size[size];
   double log_odds = 0;
   if (has(reference_.chosen, candidate)) {
     log_odds = size_odds - marginal_.gain(candidate, nobody, spare_);
@@ -355,7 +363,8 @@ void ExpansionFit::score(Candidate candidate) {
 void ExpansionFit::choose_core() {
   if (!family_.vanishes_at_zero) return;
   for (Candidate candidate = 0; candidate < inclusion_.size(); ++candidate) {
-    if (!has(reference_.chosen, candidate)) promising_.push_back(candidate);
+    if (!has(reference_.chosen, candidate) && family_.prior.is_barred[candidate] == 0)
+      promising_.push_back(candidate);
   }
   std::ranges::sort(promising_, {}, [&](Candidate each) { return std::pair(-inclusion_[each], each); });
   const auto worthy = std::ranges::count_if(
@@ -363,18 +372,21 @@ void ExpansionFit::choose_core() {
   std::size_t wanted =
       std::clamp(static_cast<std::size_t>(worthy), settings.least_promising, settings.most_promising);
   if (core_ == Core::Wide) {
-    const bool has_room = inclusion_.size() * expansion_.width <= settings.most_wide_terms;
+    const bool has_room = expansion_.owners.size() <= settings.most_wide_terms;
     wanted = has_room ? inclusion_.size() : settings.most_promising;
   }
   promising_.resize(std::min(promising_.size(), wanted));
-  partial_.resize(promising_.size() * expansion_.width * promising_.size() * expansion_.width);
+  first_rows_ = {0};
+  for (const Candidate candidate : promising_)
+    first_rows_.push_back(first_rows_.back() + expansion_.width(candidate));
+  partial_.resize(first_rows_.back() * first_rows_.back());
 }
 
 /// The entries of one promising candidate with `count` others. Returns false if the program will not have
 /// them all at once.
 bool ExpansionFit::measure_batch(std::size_t place, std::size_t first, std::size_t count) {
-  const std::size_t width = expansion_.width;
-  const std::size_t size = promising_.size() * width;
+  const std::size_t width = expansion_.width(promising_[place]);
+  const std::size_t size = first_rows_.back();
   if (count == 1) {
     if (!enter(promising_[place], promising_[first])) return false;
   } else {
@@ -388,27 +400,29 @@ bool ExpansionFit::measure_batch(std::size_t place, std::size_t first, std::size
     const Term term = expansion_.term(promising_[place], slot);
     const double step = steps_[term] * (core_ == Core::Wide ? settings.wide_secant : 1);
     if (!secant(probe_.slot_at(promising_[place], slot), step)) return false;
-    const std::size_t row = place * width + slot;
-    for (std::size_t column = first * width; column < (first + count) * width; ++column) {
-      const Candidate other = promising_[column / width];
-      partial_[row * size + column] = partial_[column * size + row] =
-          column_[probe_.slot_at(other, column % width)] -
-          expansion_.through_base(term, expansion_.term(other, column % width));
+    const std::size_t row = first_rows_[place] + slot;
+    for (std::size_t i = first; i < first + count; ++i) {
+      for (std::size_t k = 0; k < expansion_.width(promising_[i]); ++k) {
+        const std::size_t column = first_rows_[i] + k;
+        partial_[row * size + column] = partial_[column * size + row] =
+            column_[probe_.slot_at(promising_[i], k)] -
+            expansion_.through_base(term, expansion_.term(promising_[i], k));
+      }
     }
   }
   return true;
 }
 
 void ExpansionFit::measure_pairs(std::size_t place) {
-  const std::size_t width = expansion_.width;
+  const std::size_t width = expansion_.width(promising_[place]);
   const Term own = expansion_.term(promising_[place], 0);
   for (std::size_t i = 0; i < width; ++i) {
     for (std::size_t k = 0; k <= i; ++k) {
-      const std::size_t row = place * width + i;
-      const std::size_t column = place * width + k;
-      const std::size_t size = promising_.size() * width;
+      const std::size_t row = first_rows_[place] + i;
+      const std::size_t column = first_rows_[place] + k;
+      const std::size_t size = first_rows_.back();
       partial_[row * size + column] = partial_[column * size + row] =
-          expansion_.with_own[(own + i) * width + k] - expansion_.through_base(own + i, own + k);
+          expansion_.with_own[(own + i) * expansion_.widest + k] - expansion_.through_base(own + i, own + k);
     }
   }
   for (std::size_t first = 0; first < place;) {
@@ -433,7 +447,7 @@ void ExpansionFit::complete_core() {
   std::vector<Term> terms = base_terms_;
   std::vector<double> diagonal;
   for (const Candidate candidate : promising_) {
-    for (std::size_t slot = 0; slot < expansion.width; ++slot) {
+    for (std::size_t slot = 0; slot < expansion.width(candidate); ++slot) {
       const Term term = terms.emplace_back(expansion.term(candidate, slot));
       diagonal.push_back(expansion.entry(term, term));
     }

@@ -90,6 +90,8 @@ class ExpansionFit {
   /// The candidates of the core that are not in the base, and their part of H given the base.
   std::vector<Candidate> promising_;
   std::vector<double> partial_;
+  /// The row of that at which each starts, and its size.
+  std::vector<std::size_t> first_rows_;
   /// For each term.
   std::vector<double> steps_;
   std::vector<double> gradient_, column_;

@@ -18,7 +18,7 @@ void Flips::learn(std::span<const double> inclusion) {
   double total = 0;
   for (Candidate candidate = 0; candidate < weights.size(); ++candidate) {
     const double probability = std::clamp(inclusion[candidate], 1e-12, 0.5);
-    if (prior_->is_forced[candidate] == 0) total += weights[candidate] = probability / (1 - probability);
+    if (prior_->is_free(candidate)) total += weights[candidate] = probability / (1 - probability);
   }
   const auto free = static_cast<double>(weights.size() - prior_->always.size());
   for (double& weight : weights) weight += weight > 0 ? blind_share / (1 - blind_share) * total / free : 0;

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "compiler/check/check.h"
 #include "jrjc/error.h"
@@ -24,12 +26,12 @@ std::vector<Candidate> entry_order(const SubsetPrior& prior) {
   std::vector<Candidate> order = prior.always;
   std::vector<std::size_t> waiting;
   for (Candidate candidate = 0; candidate < prior.candidates(); ++candidate) {
-    if (waiting.emplace_back(prior.parents[candidate].size()) == 0 && prior.is_forced[candidate] == 0)
+    if (waiting.emplace_back(prior.parents[candidate].size()) == 0 && prior.is_free(candidate))
       order.push_back(candidate);
   }
   for (std::size_t i = 0; i < order.size(); ++i) {
     for (const Candidate child : prior.children[order[i]]) {
-      if (--waiting[child] == 0) order.push_back(child);
+      if (--waiting[child] == 0 && prior.is_free(child)) order.push_back(child);
     }
   }
   return order;
@@ -45,8 +47,8 @@ bool select_first(std::span<const Candidate> order, std::size_t size, Subset& su
 std::optional<std::size_t> only_size(std::span<const Candidate> order, const SubsetPrior& prior,
                                      Subset& subset) {
   std::vector<std::size_t> accepted;
-  for (std::size_t size = prior.always.size();
-       size <= std::min(prior.max_size, prior.always.size() + largest_tried_size); ++size) {
+  for (std::size_t size = prior.min_size;
+       size <= std::min(prior.max_size, prior.min_size + largest_tried_size); ++size) {
     if (select_first(order, size, subset)) accepted.push_back(size);
   }
   if (accepted.size() != 1 || accepted.front() == prior.always.size()) return std::nullopt;
@@ -79,8 +81,8 @@ void read_candidate_axes(const JsonNode& per_candidate, const Subset& smaller, c
         static_cast<std::size_t>(std::ranges::find(after, name.string(), &Variable::name) - after.begin());
     if (i == after.size())
       name.refuse(fmt::format("the program has no parameter '{}'", printable(name.text)));
-    family.candidate_axes[i] = candidate_axis(before[i].shape, after[i].shape, larger.chosen.size(),
-                                              larger.chosen.size() - smaller.chosen.size());
+    family.candidate_axes[i] = candidate_axis(before[i].shape, after[i].shape, larger.entries(),
+                                              larger.entries() - smaller.entries());
     if (family.candidate_axes[i]) continue;
     name.refuse(fmt::format("'{}' ({}) must have exactly one dimension of the size {}", name.text,
                             after[i].location, family.member_variables[0]));
@@ -95,7 +97,7 @@ void read_candidate_axes(const JsonNode& per_candidate, const Subset& smaller, c
 }
 
 void place_coordinates(Subset& larger, SubsetFamily& family) {
-  const std::size_t size = larger.chosen.size();
+  const std::size_t size = larger.entries();
   std::vector<double> draw(larger.evaluator->draw_size());
   std::ranges::fill(larger.state.point, 0);
   larger.evaluator->write_draw(larger.state.point, nullptr, draw);
@@ -132,7 +134,10 @@ void place_coordinates(Subset& larger, SubsetFamily& family) {
 }
 
 /// Whether the program runs, whatever it then says, for a member that the prior does not allow.
-bool runs(std::span<const Candidate> order, std::size_t size, Subset& subset) {
+bool runs(const SubsetPrior& prior, std::vector<Candidate> order, std::size_t size, Subset& subset) {
+  for (Candidate candidate = 0; candidate < prior.candidates(); ++candidate) {
+    if (prior.is_barred[candidate] != 0) order.push_back(candidate);
+  }
   try {
     if (!select_first(order, size, subset)) return false;
     subset.evaluator->log_density(subset.state.point);
@@ -142,11 +147,17 @@ bool runs(std::span<const Candidate> order, std::size_t size, Subset& subset) {
   }
 }
 
-/// A count of candidates that is too high shows at the last one.
+/// A count of candidates or a position that is too high shows at the last one.
 void check_last_candidate(const Request& request, const SubsetFamily& family, Subset& subset) {
+  const SubsetPrior& prior = family.prior;
+  const auto entry =
+      static_cast<std::size_t>(std::ranges::max_element(prior.positions) - prior.positions.begin());
+  const auto last = static_cast<Candidate>(std::ranges::upper_bound(prior.first_entry, entry) -
+                                           prior.first_entry.begin() - 1);
   subset.chosen = family.fallback;
-  if (std::ranges::count(subset.chosen, family.prior.candidates() - 1) > 0) return;
-  subset.chosen.back() = family.prior.candidates() - 1;
+  if (std::ranges::count(subset.chosen, last) > 0) return;
+  subset.chosen.back() = last;
+  std::ranges::sort(subset.chosen);
   if (subset.select()) {
     subset.evaluator->log_density(subset.state.point);
   } else if (family.prior.allows(subset.chosen)) {
@@ -156,25 +167,110 @@ void check_last_candidate(const Request& request, const SubsetFamily& family, Su
   }
 }
 
+SubsetRecord record_of(const SubsetPrior& prior) {
+  SubsetRecord record{.by_size = prior.by_size, .log_odds = prior.log_odds};
+  record.by_size.resize(prior.size_probabilities.size());
+  std::set<double> odds;
+  for (Candidate candidate = 0; candidate < prior.candidates(); ++candidate) {
+    if (prior.is_free(candidate)) odds.insert(prior.log_odds[candidate]);
+  }
+  if (odds.size() == 1) {
+    record.log_odds.clear();
+    for (std::size_t size = prior.always.size(); size < record.by_size.size(); ++size)
+      record.by_size[size] += static_cast<double>(size - prior.always.size()) * *odds.begin();
+  }
+  if (!prior.has_requirements()) return record;
+  record.parents = prior.parents;
+  record.matched_log_odds = prior.matched_log_odds;
+  record.min_size = prior.min_size;
+  record.max_size = prior.max_size;
+  return record;
+}
+
 void describe_space(const SubsetPrior& prior, Space& space) {
   SpaceRecord& record = space.record;
   record.kind = SpaceKind::Subset;
   record.candidates = prior.names;
   record.size_prior = prior.size_probabilities;
   record.inclusion_prior = prior.inclusion_probabilities;
-  const std::size_t free = prior.candidates() - prior.always.size();
+  record.subsets = record_of(prior);
+  if (prior.inclusion_probabilities.empty()) {
+    record.warnings.push_back(
+        {"The prior probabilities of inclusion are not known, and so neither are the Bayes factors over all "
+         "models: the allowed subsets are too many to sum."});
+  }
+  const auto free = static_cast<std::size_t>(std::ranges::count(prior.is_barred, 0)) - prior.always.size();
   space.validation.headline =
       fmt::format("Validated subset family: {} candidate{}, sizes {} to {}", prior.candidates(),
-                  prior.candidates() == 1 ? "" : "s", prior.always.size(), prior.max_size);
+                  prior.candidates() == 1 ? "" : "s", prior.min_size, prior.max_size);
   for (std::size_t mask = 0; free <= most_listed_candidates && mask >> free == 0; ++mask) {
     std::vector<Candidate> chosen;
     for (Candidate candidate = 0, bit = 0; candidate < prior.candidates(); ++candidate) {
-      if (prior.is_forced[candidate] != 0 || (mask >> bit++ & 1U) != 0) chosen.push_back(candidate);
+      if (prior.is_forced[candidate] != 0 || (prior.is_free(candidate) && (mask >> bit++ & 1U) != 0))
+        chosen.push_back(candidate);
     }
     if (!prior.allows(chosen)) continue;
     record.models.push_back({subset_id(prior, chosen), subset_name(prior, chosen),
                              std::exp(prior.log_probability(chosen)), chosen});
   }
+}
+
+/// The prior that is in effect is cut to the members that the program accepts. That is known if they are
+/// listed.
+void leave_out_rejected(Subset& subset, bool rejects_a_size, SpaceRecord& record) {
+  if (record.models.empty() && rejects_a_size) {
+    record.warnings.push_back(
+        {"The program rejects some members, which the prior probabilities and the inclusion Bayes factors "
+         R"(do not allow for. Leave them out with "max_size", "always" or "requires".)"});
+  }
+  const auto is_rejected = [&](const ModelRecord& model) {
+    subset.chosen = model.candidates;
+    return !subset.select();
+  };
+  if (std::erase_if(record.models, is_rejected) == 0) return;
+  std::ranges::fill(record.size_prior, 0);
+  std::ranges::fill(record.inclusion_prior, 0);
+  double total = 0;
+  for (const ModelRecord& model : record.models) {
+    total += model.prior;
+    record.size_prior[model.candidates.size()] += model.prior;
+    for (const Candidate candidate : model.candidates) record.inclusion_prior[candidate] += model.prior;
+  }
+  for (ModelRecord& model : record.models) model.prior /= total;
+  for (double& prior : record.size_prior) prior /= total;
+  for (double& prior : record.inclusion_prior) prior /= total;
+  for (double& log_prior : record.subsets.by_size) log_prior -= std::log(total);
+}
+
+/// What `divide_out` has taken from the log prior of a listed member.
+std::vector<Divisor> divisors_of(const SpaceRecord& record, const ModelRecord& model,
+                                 const SubsetPrior& model_prior, const SubsetPrior& prior) {
+  if (record.divisors.empty()) return {};
+  const auto error_at = [](std::span<const double> errors, std::size_t i) {
+    return i < errors.size() ? errors[i] : 0;
+  };
+  double error = error_at(record.size_divisor_errors, model.candidates.size());
+  for (const Candidate candidate : model.candidates)
+    error += error_at(record.candidate_divisor_errors, candidate);
+  const double log_divisor =
+      model_prior.log_probability(model.candidates) - prior.log_probability(model.candidates);
+  return {{{log_divisor, error}, "the mass of its density without the data"}};
+}
+
+Integrand integrand_of(const std::shared_ptr<const SubsetFamily>& family, const ModelRecord& model) {
+  const auto make_evaluator = [family, chosen = model.candidates] {
+    Subset subset(*family);
+    subset.chosen = chosen;
+    subset.select();
+    return std::move(subset.evaluator);
+  };
+  const Model& compiled = *family->bound.model;
+  Member member;
+  return {.prior = {std::log(model.prior), model.divisors},
+          .kernel = family->bound.kernel,
+          .make_evaluator = make_evaluator,
+          .identity = fmt::format("{}{}{}", compiled.program_fingerprint(), compiled.data_fingerprint(),
+                                  fmt::join(family->write_member(model.candidates, member), ","))};
 }
 
 }  // namespace
@@ -189,15 +285,17 @@ Space load_subset_family(const Request& request) {
   const auto family =
       std::make_shared<SubsetFamily>(SubsetFamily{compile_family(request, true, space), std::move(read)});
   const SubsetPrior& prior = family->prior;
-  check_candidate_labels(prior.names, family->member_variables[1], request.program->tree(), request.data);
+  check_candidate_labels(prior, family->member_variables[1], request.program->tree(), request.data);
   const std::vector<Candidate> order = entry_order(prior);
 
   Subset smaller(*family);
   Subset larger(*family);
   std::optional<std::size_t> step;
-  const std::size_t least = prior.always.size();
+  bool rejects_a_size = false;
+  const std::size_t least = prior.min_size;
   for (const std::size_t size : checked_sizes(least, std::min(prior.max_size, least + largest_tried_size))) {
     if (!select_first(order, size, larger)) {
+      rejects_a_size = true;
       if (size == least) {
         request.options.note(
             fmt::format("note: the program rejects the member {}, so its probability is 0: {}",
@@ -205,7 +303,8 @@ Space load_subset_family(const Request& request) {
       }
       continue;
     }
-    if (step.value_or(0) < 2 && size > least && select_first(order, size - 1, smaller)) step = size;
+    if (step.value_or(0) < 2 && size > prior.always.size() && select_first(order, size - 1, smaller))
+      step = size;
   }
   const std::size_t growth = step ? 1 : 0;
   if (!step) step = only_size(order, prior, smaller);
@@ -223,12 +322,25 @@ Space load_subset_family(const Request& request) {
   start_of(*larger.evaluator, family->bound.kernel, request.options.init, random);
   check_last_candidate(request, *family, larger);
   family->largest_runnable = std::min(prior.candidates(), prior.max_size + 2);
-  if (family->largest_runnable > prior.max_size && !runs(order, family->largest_runnable, larger))
+  if (family->largest_runnable > prior.max_size && !runs(prior, order, family->largest_runnable, larger))
     family->largest_runnable = prior.max_size;
 
   describe_space(prior, space);
+  leave_out_rejected(larger, rejects_a_size, space.record);
+  const SubsetPrior model_prior = space.record.models.empty() ? SubsetPrior() : prior;
   if (!request.options.as_written) divide_out(manifest, order, *family, space);
   space.make_sampler = [family](int /*chain*/) { return make_subset_sampler(family); };
+  space.model = [family](const ModelKey& key) {
+    SpaceModel model{{family, &family->bound}, {}, [family, key](const Evaluator& evaluator) {
+                       return subset_layout(*family, key, evaluator);
+                     }};
+    family->write_member(key, model.member);
+    return model;
+  };
+  if (space.record.models.empty()) return space;
+  std::vector<ModelRecord> members = space.record.models;
+  for (ModelRecord& member : members) member.divisors = divisors_of(space.record, member, model_prior, prior);
+  space.integrand = [family, members](std::size_t i) { return integrand_of(family, members[i]); };
   return space;
 }
 

@@ -21,7 +21,7 @@ std::optional<ExpansionOrigin> loosen_scales(const SubsetFamily& family, const E
   probe.chosen = family.fallback;
   if (!family.vanishes_at_zero || family.slots.empty() || !probe.select()) return std::nullopt;
   std::vector<double>& point = probe.state.point;
-  const std::size_t size = origin.chosen.size();
+  const std::size_t size = family.prior.entries(origin.chosen);
   for (std::size_t i = 0; i < family.shared.size(); ++i)
     point[probe.shared_at(i)] = origin.point[family.shared[i].at(size)];
   std::vector<double> gradient(point.size());
@@ -29,7 +29,7 @@ std::optional<ExpansionOrigin> loosen_scales(const SubsetFamily& family, const E
   const auto slope_at = [&](double value) {
     std::vector<std::size_t> positions;
     for (const Candidate candidate : probe.chosen) {
-      for (std::size_t slot = 0; slot < family.slots.size(); ++slot)
+      for (std::size_t slot = 0; slot < family.width(candidate); ++slot)
         point[positions.emplace_back(probe.slot_at(candidate, slot))] = value;
     }
     probe.evaluator->log_density_gradient(point, gradient);

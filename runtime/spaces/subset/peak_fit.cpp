@@ -146,7 +146,7 @@ std::vector<std::size_t> positions_of(const SubsetFamily& family, const Subset& 
   std::vector<std::size_t> positions;
   for (const std::size_t index : moved) positions.push_back(subset.shared_at(index));
   for (const Candidate candidate : candidates) {
-    for (std::size_t slot = 0; slot < family.slots.size(); ++slot)
+    for (std::size_t slot = 0; slot < family.width(candidate); ++slot)
       positions.push_back(subset.slot_at(candidate, slot));
   }
   return positions;
@@ -162,7 +162,7 @@ std::optional<Peak> fit_peak(const SubsetFamily& family, const ExpansionOrigin& 
   std::vector<double> guesses(start.size());
   std::vector<char> is_term(start.size());
   for (std::size_t i = 0; i < family.shared.size(); ++i) {
-    start[subset.shared_at(i)] = origin.point[family.shared[i].at(origin.chosen.size())];
+    start[subset.shared_at(i)] = origin.point[family.shared[i].at(family.prior.entries(origin.chosen))];
     guesses[subset.shared_at(i)] = origin.scales[i];
   }
   Marginal marginal;

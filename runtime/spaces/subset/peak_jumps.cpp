@@ -116,16 +116,17 @@ const PeakJumps::End& PeakJumps::end_at(std::size_t own, std::size_t other) {
   End& end = place->second;
   if (!is_new) return end;
   const Peak& peak = peaks_[own];
-  const std::size_t width = family_->slots.size();
+  const auto after = [&](std::span<const Candidate> candidates) {
+    return moved_.size() + family_->prior.entries(candidates) * family_->slots.size();
+  };
   std::ranges::set_intersection(peak.chosen, peaks_[other].chosen, std::back_inserter(end.candidates));
-  end.common = moved_.size() + end.candidates.size() * width;
+  end.common = after(end.candidates);
   std::ranges::set_difference(peak.chosen, peaks_[other].chosen, std::back_inserter(end.candidates));
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < moved_.size(); ++i) order.push_back(i);
   for (const Candidate candidate : end.candidates) {
-    const auto rank =
-        static_cast<std::size_t>(std::ranges::find(peak.chosen, candidate) - peak.chosen.begin());
-    for (std::size_t slot = 0; slot < width; ++slot) order.push_back(moved_.size() + rank * width + slot);
+    const std::size_t first = after({peak.chosen.begin(), std::ranges::find(peak.chosen, candidate)});
+    for (std::size_t slot = 0; slot < family_->width(candidate); ++slot) order.push_back(first + slot);
   }
   const std::size_t size = order.size();
   for (const std::size_t row : order) {
@@ -194,10 +195,11 @@ void PeakJumps::transfer(Archive& archive) {
   if (!archive.loading()) return;
   archive.require(std::ranges::all_of(moved_, [&](std::size_t i) { return i < family_->shared.size(); }));
   for (const Peak& peak : peaks_) {
-    const std::size_t size = moved_.size() + peak.chosen.size() * family_->slots.size();
     archive.require(std::ranges::adjacent_find(peak.chosen, std::greater_equal()) == peak.chosen.end() &&
-                    family_->prior.allows(peak.chosen) && peak.means.size() == size &&
-                    peak.covariance.size() == size * size && std::isfinite(peak.log_mass));
+                    family_->prior.allows(peak.chosen));
+    const std::size_t size = moved_.size() + family_->prior.entries(peak.chosen) * family_->slots.size();
+    archive.require(peak.means.size() == size && peak.covariance.size() == size * size &&
+                    std::isfinite(peak.log_mass));
   }
   weigh();
 }

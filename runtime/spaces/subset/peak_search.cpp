@@ -56,9 +56,9 @@ class PeakSearch {
   PeakSearch(const Expansion& expansion, const SubsetPrior& prior)
       : expansion_(expansion), prior_(prior), is_barred_(prior.candidates()) {
     for (Candidate candidate = 0; candidate < prior.candidates(); ++candidate) {
-      if (prior.is_forced[candidate] != 0) continue;
-      const bool in_core =
-          expansion.width > 0 && expansion.core_positions[expansion.term(candidate, 0)] != Expansion::outside;
+      if (!prior.is_free(candidate)) continue;
+      const bool in_core = expansion.widest > 0 &&
+                           expansion.core_positions[expansion.term(candidate, 0)] != Expansion::outside;
       if (in_core) core_.push_back(candidate);
       if (in_core || !prior.parents[candidate].empty() || !prior.children[candidate].empty())
         pool_.push_back(candidate);
@@ -130,7 +130,7 @@ class PeakSearch {
       Candidate worst = nobody;
       for (const Candidate candidate : node_.chosen) {
         if (!may_drop(candidate)) continue;
-        if (expansion_.width > 1) count_update();
+        if (expansion_.width(candidate) > 1) count_update();
         const double gain = node_.marginal.gain(candidate, nobody, spare_) - prior_.log_odds[candidate];
         if (!(gain > best)) continue;
         best = gain;
@@ -209,7 +209,7 @@ class PeakSearch {
         finish(reached);
       }
     }
-    if (open.size() * expansion_.width <= settings.most_eliminated_terms && may_go_on()) {
+    if (expansion_.width(open) <= settings.most_eliminated_terms && may_go_on()) {
       stand_at(prior_.always);
       for (const Candidate candidate : open) add(candidate);
       finish(reached);

@@ -9,44 +9,66 @@
 namespace jrjc::family {
 namespace {
 
-void append_candidate_columns(const Variable& variable, std::size_t candidate_axis, const SubsetPrior& prior,
-                              std::span<const Candidate> chosen, std::vector<Column>& columns) {
-  if (variable.shape[candidate_axis] != std::ssize(chosen)) {
+/// In the order of the member's indices.
+std::vector<std::string> entry_names(const SubsetPrior& prior, std::span<const Candidate> chosen) {
+  std::vector<std::pair<std::size_t, std::string>> placed;
+  for (const Candidate candidate : chosen) {
+    for (std::size_t entry = 0; const std::size_t position : prior.positions_of(candidate))
+      placed.emplace_back(position, prior.entry_name(candidate, entry++));
+  }
+  std::ranges::sort(placed);
+  std::vector<std::string> names;
+  for (auto& entry : placed) names.push_back(std::move(entry.second));
+  return names;
+}
+
+void append_candidate_columns(const Variable& variable, std::size_t candidate_axis,
+                              std::span<const std::string> entries, DrawLayout& layout) {
+  if (variable.shape[candidate_axis] != std::ssize(entries)) {
     throw InputError(fmt::format("{}: '{}' has {} entries for the member {}, not one for each candidate",
                                  variable.location, variable.name, variable.shape[candidate_axis],
-                                 subset_name(prior, chosen)));
+                                 layout.model_name));
   }
   for (std::size_t element = 0; element < variable.size; ++element) {
     std::string name = variable.name;
     for (std::size_t axis = 0, rest = element; axis < variable.shape.size(); ++axis) {
       const auto length = static_cast<std::size_t>(variable.shape[axis]);
       name += axis == 0 ? '[' : ',';
-      name += axis == candidate_axis ? prior.names[chosen[rest % length]] : std::to_string(rest % length + 1);
+      name += axis == candidate_axis ? entries[rest % length] : std::to_string(rest % length + 1);
       rest /= length;
     }
-    columns.push_back({name + ']', value_kind(variable.kind)});
+    layout.columns.push_back({name + ']', value_kind(variable.kind)});
   }
 }
 
 }  // namespace
 
+const std::vector<std::int64_t>& SubsetFamily::write_member(std::span<const Candidate> chosen,
+                                                            Member& member) const {
+  std::vector<std::int64_t>& indices = member[member_variables[1]];
+  indices.clear();
+  for (const Candidate candidate : chosen) {
+    for (const std::size_t position : prior.positions_of(candidate))
+      indices.push_back(static_cast<std::int64_t>(position) + 1);
+  }
+  if (prior.is_grouped) std::ranges::sort(indices);
+  member[member_variables[0]].assign(1, std::ssize(indices));
+  return indices;
+}
+
 Subset::Subset(const SubsetFamily& family)
     : evaluator(family.bound.model->make_evaluator()), family_(&family) {}
 
 bool Subset::select() {
-  member_[family_->member_variables[0]].assign(1, std::ssize(chosen));
-  std::vector<std::int64_t>& indices = member_[family_->member_variables[1]];
-  indices.resize(chosen.size());
-  for (std::size_t rank = 0; rank < chosen.size(); ++rank)
-    indices[rank] = static_cast<std::int64_t>(chosen[rank]) + 1;
+  arrange();
   if (!evaluator->select(member_)) return false;
   // The places are not yet known while the family is being loaded.
-  if (!family_->candidate_axes.empty() && evaluator->dimension() != family_->dimension(chosen.size())) {
+  if (!family_->candidate_axes.empty() && evaluator->dimension() != family_->dimension(entries())) {
     throw InputError(
         fmt::format("{}: the member {} has {} unconstrained coordinates, not {}: every candidate must bring "
                     "the same number",
                     family_->bound.parameters.front().location, subset_name(family_->prior, chosen),
-                    evaluator->dimension(), family_->dimension(chosen.size())));
+                    evaluator->dimension(), family_->dimension(entries())));
   }
   state.point.resize(evaluator->dimension());
   state.has_gradient = false;
@@ -59,14 +81,17 @@ void Subset::copy_point(const Subset& other) {
     state.point[shared_at(i)] = other.state.point[other.shared_at(i)];
   for (const Candidate candidate : other.chosen) {
     if (!std::ranges::binary_search(chosen, candidate)) continue;
-    for (std::size_t slot = 0; slot < family_->slots.size(); ++slot)
+    for (std::size_t slot = 0; slot < family_->width(candidate); ++slot)
       state.point[slot_at(candidate, slot)] = other.state.point[other.slot_at(candidate, slot)];
   }
 }
 
 std::size_t Subset::slot_at(Candidate candidate, std::size_t slot) const {
-  const auto rank = static_cast<std::size_t>(std::ranges::lower_bound(chosen, candidate) - chosen.begin());
-  return family_->slots[slot].at(chosen.size(), rank);
+  const std::size_t per_entry = family_->slots.size();
+  const std::size_t entry = slot < per_entry ? 0 : slot / per_entry;
+  const auto index = static_cast<std::int64_t>(family_->prior.positions_of(candidate)[entry]) + 1;
+  const auto rank = static_cast<std::size_t>(std::ranges::lower_bound(indices_, index) - indices_.begin());
+  return family_->slots[slot - entry * per_entry].at(entries(), rank);
 }
 
 std::int64_t subset_id(const SubsetPrior& prior, std::span<const Candidate> chosen) {
@@ -87,12 +112,14 @@ std::string subset_name(const SubsetPrior& prior, std::span<const Candidate> cho
   return chosen.empty() ? "(none)" : name;
 }
 
-std::shared_ptr<const DrawLayout> subset_layout(const SubsetFamily& family, const Subset& subset) {
-  DrawLayout layout{subset_id(family.prior, subset.chosen), subset_name(family.prior, subset.chosen)};
-  layout.key = subset.chosen;
-  for (std::size_t i = 0; const Variable& variable : subset.evaluator->variables()) {
+std::shared_ptr<const DrawLayout> subset_layout(const SubsetFamily& family, std::span<const Candidate> chosen,
+                                                const Evaluator& evaluator) {
+  DrawLayout layout{subset_id(family.prior, chosen), subset_name(family.prior, chosen)};
+  layout.key.assign(chosen.begin(), chosen.end());
+  const std::vector<std::string> entries = entry_names(family.prior, chosen);
+  for (std::size_t i = 0; const Variable& variable : evaluator.variables()) {
     if (const std::optional<std::size_t> axis = family.candidate_axes[i++]) {
-      append_candidate_columns(variable, *axis, family.prior, subset.chosen, layout.columns);
+      append_candidate_columns(variable, *axis, entries, layout);
     } else {
       append_columns(variable.name, variable.shape, value_kind(variable.kind), layout.columns);
     }

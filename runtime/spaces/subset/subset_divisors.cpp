@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace jrjc::family {
 namespace {
@@ -22,8 +23,11 @@ class SubsetDivisors {
       : manifest_(manifest), family_(family), prior_(family.prior), subset_(family) {}
 
   void run(std::span<const Candidate> order, Space& space) {
-    const Audit audit =
-        audit_members(family_, of_each_size(order), space, [&] { return of_each_candidate(order); });
+    std::vector<Member> members = of_each_size(order);
+    std::function<std::vector<Member>()> more = [&] { return of_each_candidate(order); };
+    // Members with equally many groups differ in the size that the program sees.
+    if (prior_.is_grouped) std::ranges::move(std::exchange(more, {})(), std::back_inserter(members));
+    const Audit audit = audit_members(family_, std::move(members), space, more);
     if (std::ranges::all_of(audit.divisors, &std::vector<Divisor>::empty)) return;
     for (const std::vector<Divisor>& own : audit.divisors) masses_.push_back(log_product(own));
     by_candidate_.assign(prior_.candidates(), {0, 0});
@@ -54,10 +58,7 @@ class SubsetDivisors {
 
   void add(Chosen chosen, std::vector<Member>& members) {
     std::ranges::sort(chosen);
-    std::vector<std::int64_t> indices;
-    for (const Candidate candidate : chosen) indices.push_back(static_cast<std::int64_t>(candidate) + 1);
-    members.push_back({{family_.member_variables[0], {std::ssize(chosen)}},
-                       {family_.member_variables[1], std::move(indices)}});
+    family_.write_member(chosen, members.emplace_back());
     chosen_.push_back(std::move(chosen));
   }
 

@@ -96,7 +96,7 @@ SubsetKernel::SubsetKernel(const SubsetFamily& family, Subset& current)
       uses_expansion_(uses_nuts_throughout(family)),
       by_size_(family.bound.kernel,
                [this](std::size_t size) -> Density* {
-                 if (size > family_->prior.max_size) return nullptr;
+                 if (size > family_->prior.positions.size()) return nullptr;
                  std::unique_ptr<Density>& density = densities_[size];
                  if (!density) density = std::make_unique<DensityOfSize>(*family_, *current_, size);
                  return density.get();
@@ -109,8 +109,8 @@ StepInfo SubsetKernel::step(const Expansion& expansion, const Marginal& marginal
   State& state = current.state;
   const bool learning = progress < 1;
   if (!uses_expansion_) {
-    return learning ? by_size_.warm_up(current.chosen.size(), state, random, progress)
-                    : by_size_.step(current.chosen.size(), state, random);
+    return learning ? by_size_.warm_up(current.entries(), state, random, progress)
+                    : by_size_.step(current.entries(), state, random);
   }
   const std::size_t dimension = state.point.size();
   if (dimension == 0) return {};

@@ -81,7 +81,7 @@ class SubsetChain final : public SpaceChain {
         Stage::once([this](Random& random) { start(random); }).ensuring([this] { return started_; }),
         // The kernel of this size may go on adapting, so it is told that most of warm-up is still to come.
         Stage::steps(settling_steps, [this](std::int64_t, Random& random) {
-          kernel_.by_size().warm_up(current_.chosen.size(), current_.state, random, 0);
+          kernel_.by_size().warm_up(current_.entries(), current_.state, random, 0);
         })};
     const Stage choose = Stage::once([this](Random&) { begin_fit(); }).ensuring([this] { return fits_ > 0; });
     const Stage fit{1, [this](std::int64_t, Random&) { return advance_fit() ? 1.0 : 0.0; }};
@@ -143,10 +143,10 @@ class SubsetChain final : public SpaceChain {
     if (prior.candidates() <= most_masked_candidates) {
       if (layouts_.size() > most_kept_layouts) layouts_.clear();
       std::shared_ptr<const DrawLayout>& kept = layouts_[subset_id(prior, current_.chosen)];
-      if (!kept) kept = subset_layout(*family_, current_);
+      if (!kept) kept = subset_layout(*family_, current_.chosen, *current_.evaluator);
       layout_ = kept;
     } else if (!layout_ || layout_->key != current_.chosen) {
-      layout_ = subset_layout(*family_, current_);
+      layout_ = subset_layout(*family_, current_.chosen, *current_.evaluator);
     }
     return {current_.evaluator.get(), current_.state.point,
             current_.state.log_density + prior.log_probability(current_.chosen), layout_};
@@ -165,7 +165,7 @@ class SubsetChain final : public SpaceChain {
     const auto fits = [&](const std::vector<Candidate>& chosen, const std::vector<double>& point) {
       return std::ranges::adjacent_find(chosen, std::greater_equal()) == chosen.end() &&
              (chosen.empty() || chosen.back() < candidates) &&
-             point.size() == family.dimension(chosen.size());
+             point.size() == family.dimension(family.prior.entries(chosen));
     };
     archive.require(
         window_.visits.size() == candidates && origin_.inclusion.size() == candidates &&
@@ -188,8 +188,11 @@ class SubsetChain final : public SpaceChain {
     const SubsetFamily& family = *family_;
     Flips flips(family.prior);
     flips.learn(std::vector<double>(family.prior.candidates(), 0.5));
-    for (Flip flip; random.index(settings.starting_flips + 1) != 0;) {
-      if (flips.draw(random, flip) && flip.kind == Flip::Kind::Add) flips.apply(flip);
+    std::size_t size = family.prior.always.size();
+    for (Flip flip; size < family.prior.min_size || random.index(settings.starting_flips + 1) != 0;) {
+      if (!flips.draw(random, flip) || flip.kind != Flip::Kind::Add) continue;
+      flips.apply(flip);
+      ++size;
     }
     flips.write_chosen(current_.chosen);
     const auto find_state = [&] {
@@ -209,7 +212,7 @@ class SubsetChain final : public SpaceChain {
   void learn_scales() {
     std::vector<double>& scales = origin_.scales;
     if (fits_ == 0) {
-      const std::vector<double> variances = kernel_.by_size().tuning(current_.chosen.size()).variances;
+      const std::vector<double> variances = kernel_.by_size().tuning(current_.entries()).variances;
       for (std::size_t i = 0; i < family_->shared.size(); ++i)
         scales.push_back(variances.empty() ? 1 : std::sqrt(variances[current_.shared_at(i)]));
     }

@@ -1,4 +1,4 @@
-#include "runtime/api/draw_source.h"
+#include "runtime/model/draw_source.h"
 
 #include <algorithm>
 
