@@ -7,7 +7,8 @@ jrjc_layer(model USES jrjc_data jrjc_maps jrjc_native jrjc_terms HIDES jrjc_pipe
 jrjc_layer(kernels HIDES jrjc_native Eigen3::Eigen)
 jrjc_layer(diagnostics USES jrjc_kernels HIDES Eigen3::Eigen)
 jrjc_layer(approx USES jrjc_diagnostics HIDES Eigen3::Eigen)
-jrjc_layer(evidence USES jrjc_approx)
+jrjc_layer(latent USES jrjc_approx jrjc_model HIDES Eigen3::Eigen)
+jrjc_layer(evidence USES jrjc_latent)
 jrjc_layer(draws USES jrjc_diagnostics HIDES nlohmann_json::nlohmann_json jrjc_data)
 jrjc_layer(summary USES jrjc_draws HIDES jrjc_evidence nlohmann_json::nlohmann_json)
 jrjc_layer(report USES jrjc_summary)
@@ -22,9 +23,11 @@ jrjc_layer(loo USES jrjc_generate jrjc_summary)
 jrjc_layer(api HIDES jrjc_chains jrjc_compare jrjc_loo)
 
 # `#pragma omp simd` lets the sums of a marked loop be reordered. It needs no OpenMP runtime.
-foreach(layer kernels diagnostics spaces)
+foreach(layer kernels diagnostics latent spaces)
   target_compile_options(jrjc_${layer} PRIVATE -fopenmp-simd)
 endforeach()
+# Square roots are vectorised only if they need not set errno.
+target_compile_options(jrjc_latent PRIVATE -fno-math-errno)
 foreach(layer draws report compare api)
   target_compile_definitions(jrjc_${layer} PRIVATE JRJC_VERSION="${PROJECT_VERSION}")
 endforeach()

@@ -68,8 +68,6 @@ class DirectionalSweep final : public ForwardSweep {
     const std::string name = module_.natives[ir::entry(function_[value])].name;
     std::vector<Value> arguments = function_[value].operands;
     const Value x = arguments[position];
-    if (name == "c_sin") return call(b, "c_cos", {x});
-    if (name == "c_cos") return b.negate(call(b, "c_sin", {x}));
     if (name == "c_tan") return b.add(b.real(1), b.multiply(value, value));
     if (name == "c_sinh") return call(b, "c_cosh", {x});
     if (name == "c_cosh") return call(b, "c_sinh", {x});

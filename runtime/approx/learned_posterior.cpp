@@ -84,9 +84,8 @@ StepInfo LearnedPosterior::step_in_mode(State& state, Random& random) {
 
 StepInfo LearnedPosterior::step(State& state, Random& random) {
   if (order_.empty()) return {};
-  if (is_given()) return given_.kernel->step(state, random);
   noncentring().apply(state);
-  const StepInfo info = step_in_mode(state, random);
+  const StepInfo info = is_given() ? given_.kernel->step(state, random) : step_in_mode(state, random);
   noncentring().undo(state);
   ++steps_;
   divergences_ += info.divergent ? 1 : 0;
@@ -107,7 +106,7 @@ void LearnedPosterior::independence_step(State& state, Random& random) {
 }
 
 void LearnedPosterior::transfer(Archive& archive) {
-  if (is_given()) return;
+  if (is_given()) return archive(steps_, divergences_, at_edge_);
   std::size_t count = modes_.size();
   archive(noncentred_->noncentring, count, reversible_, approximation_, plain_, steps_, divergences_,
           at_edge_);

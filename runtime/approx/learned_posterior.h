@@ -24,7 +24,7 @@ class LearnedPosterior {
   /// What was learned elsewhere, in the model's coordinates. The kernel needs no warm-up and moves between
   /// all modes.
   struct Given {
-    std::unique_ptr<Approximation> approximation;
+    std::shared_ptr<Approximation> approximation;
     std::unique_ptr<Kernel> kernel;
     Mixture plain_fit;
   };

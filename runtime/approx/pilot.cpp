@@ -32,7 +32,7 @@ std::unique_ptr<Kernel> kernel_for(const LearnedPosterior& posterior, bool is_fi
 void Pilot::begin(State start, std::int64_t length) {
   state = std::move(start);
   length_ = length;
-  if (posterior.is_given()) return;
+  if (posterior.is_given()) return kernel_.reset();
   may_noncentre_ = true;
   posterior.reset();
   search_.begin(length);

@@ -121,6 +121,9 @@ constexpr Entry table[] = {
     entry<&S::samples>({"samples", Group::Run, Value, "N", "Kept draws for each chain (1000)"},
                        {1, most_iterations}),
     entry<&S::thin>({"thin", Group::Run, Value, "N", "Iterations for each kept draw (1)"}, {1, 1'000'000}),
+    entry<&S::target_mcse>(
+        {"target-mcse", Group::Run, Value, "X", "The MCSE to which log evidences are refined (0.05)"},
+        {1e-4, 1}),
     entry<&S::seed>({"seed", Group::Run, Value, "N", "Seed (12345)"}),
     entry<&S::first_chain>(
         {"first-chain", Group::Run, Value, "N", "The number of the first chain (1), to split a run"},

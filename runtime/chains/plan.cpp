@@ -151,6 +151,7 @@ Plan begin_plan(const SampleOptions& options, const Callbacks& callbacks) {
       .options = options,
       .space = {.kernel = kernel_settings(options),
                 .warmup = options.warmup.value_or(default_iterations),
+                .target_mcse = options.target_mcse,
                 .target_jump_accept = options.target_jump_accept,
                 .adapt_move_weights = options.adapt_move_weights,
                 .init = options.init.values(),
@@ -204,6 +205,9 @@ void complete_plan(const Space& space, std::span<const fs::path> data_files, Pla
   }
   segment.fingerprints.push_back({"a kernel setting", describe(plan.space.kernel)});
   segment.fingerprints.push_back({"the thinning", fmt::format("--thin {}", options.thin)});
+  if (options.target_mcse != SampleOptions().target_mcse)
+    segment.fingerprints.push_back(
+        {"the target of the evidences", fmt::format("--target-mcse {}", options.target_mcse)});
   segment.predates_divisors = !plan.saved.empty() && plan.saved.front().segment.predates_divisors;
   add_target_fingerprints(space.record, plan.space, segment);
   std::string identity = fmt::format("{} {}", segment.seed, segment.warmup);

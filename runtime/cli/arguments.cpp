@@ -268,9 +268,11 @@ void add_evidence_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   const auto add = [&](std::string_view name, const std::string& help = "") {
     add_named(evidence, arguments, name, help);
   };
-  for (const char* name : {"as-written", "observed", "vary", "reference", "loo", "seed", "init"}) add(name);
+  for (const char* name :
+       {"as-written", "observed", "vary", "reference", "loo", "seed", "init", "target-mcse"})
+    add(name);
   add("chains", "Independent runs for each model (4)");
-  add("warmup", "Steps in each stage of a run: tuning, fitting and bridge sampling (1000)");
+  add("warmup", "The scale of effort: steps in each stage of a usual run (1000)");
   add("threads", "Threads (the cores); estimates never depend on it");
   add_options(evidence, arguments, OptionInfo::Group::Kernel, "Within a model");
   evidence.option_defaults()->group("Output");

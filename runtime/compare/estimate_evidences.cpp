@@ -11,15 +11,20 @@ namespace jrjc {
 namespace {
 
 constexpr struct EvidenceSettings {
-  /// A Bayes factor is then good to about 3%.
-  double target_mcse = 0.02;
-  /// Enough for one longer pilot run. A posterior that needs more is for `--warmup`.
-  double budget = 5;
+  /// In units of `--warmup`: enough for a pilot run of three times that, after the shorter ones.
+  double budget = 6;
+  /// Up to this dimension, a first pilot run of this share of `--warmup` is usually enough, if it has so many
+  /// steps.
+  std::size_t small_dimension = 12;
+  std::int64_t short_divisor = 3, least_short_length = 300;
 } settings;
 
 Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const SpaceOptions& options,
                          std::size_t runs) {
   if (!integrand.obstacle.empty()) return {{}, "could not be made, since " + integrand.obstacle};
+  const bool starts_short = integrand.make_evaluator()->dimension() <= settings.small_dimension &&
+                            options.warmup >= settings.short_divisor * settings.least_short_length;
+  const std::int64_t divisor = starts_short ? settings.short_divisor : 1;
   Integral integral =
       integrate(integrand.make_evaluator, {.kernel = integrand.kernel,
                                            .start =
@@ -32,9 +37,9 @@ Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const
                                            .threads = options.threads,
                                            .interrupt = options.compilation.interrupt,
                                            .runs = runs,
-                                           .length = options.warmup,
-                                           .target_mcse = settings.target_mcse,
-                                           .budget = settings.budget});
+                                           .length = options.warmup / divisor,
+                                           .target_mcse = options.target_mcse,
+                                           .budget = settings.budget * static_cast<double>(divisor)});
   if (integral.doubt.empty() && integrand.needs_one_mode && integral.has_several_modes)
     integral.doubt = "may be too low, since there are several modes and others may have been missed";
   return integral;

@@ -18,6 +18,8 @@ double normal_score(double rank, std::size_t count) {
 
 }  // namespace
 
+void sort_values(std::span<double> values) { boost::sort::pdqsort_branchless(values.begin(), values.end()); }
+
 Ranks::Ranks(std::span<const double> values) : entries_(values.size()), untied_scores_(values.size()) {
   const std::size_t count = values.size();
   for (std::size_t i = 0; i < count; ++i) entries_[i] = {values[i], i};

@@ -6,6 +6,9 @@
 
 namespace jrjc {
 
+/// None is NaN.
+void sort_values(std::span<double> values);
+
 /// The order of some finite values, from which their normal scores follow with no further sorting. A score is
 /// the standard normal quantile of (rank - 3/8) / (count + 1/4), where equal values share their mean rank.
 class Ranks {

@@ -84,8 +84,8 @@ std::vector<Warning> sampler_warnings(std::span<const SamplerHealth> chains, boo
   if (total.divergences > 0) {
     const bool serious = one_model || is_over(total.divergences, tolerated_divergences_in_space);
     warnings.push_back(
-        {fmt::format("{} diverged, {}. Raise --target-accept towards 0.99. If divergences remain, write "
-                     "hierarchical effects in non-centred form, or tighten weak priors.",
+        {fmt::format("{} diverged, {}. Declare bounds wherever the density ends, tighten weak priors, or "
+                     "raise --target-accept towards 0.99.",
                      share_of(total.divergences, total.hamiltonian_steps),
                      serious ? "so part of the posterior may be missed and the estimates biased"
                              : "which is few, but may bias the far tails of a parameter"),
@@ -103,8 +103,7 @@ std::vector<Warning> sampler_warnings(std::span<const SamplerHealth> chains, boo
     warnings.push_back(
         {fmt::format(
              "E-BFMI is under {} in {} of {} chains (least {:.2f}), so the tails may be poorly explored. "
-             "Write "
-             "hierarchical effects in non-centred form, or give scale parameters priors with lighter tails.",
+             "Give scale parameters priors with lighter tails.",
              least_ebfmi, low_ebfmi.size(), chains.size(), std::ranges::min(low_ebfmi)),
          true});
   }

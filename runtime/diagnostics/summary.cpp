@@ -70,7 +70,7 @@ Summary summarize(ChainDraws chains) {
     return summary;
   set_moments(values, summary);
   if (!(summary.sd > 0)) {
-    std::ranges::sort(values);
+    sort_values(values);
     set_quantiles(values, summary);
     return summary;
   }
@@ -82,7 +82,7 @@ Summary summarize(ChainDraws chains) {
   if (split.values.size() == values.size()) {
     values = ranks.sorted_values();
   } else {
-    std::ranges::sort(values);
+    sort_values(values);
   }
   set_quantiles(values, summary);
 

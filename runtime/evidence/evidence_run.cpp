@@ -5,6 +5,8 @@
 
 #include "runtime/evidence/bridge.h"
 #include "runtime/kernels/metropolis.h"
+#include "runtime/latent/latent_kernel.h"
+#include "support/whole_within.h"
 
 namespace jrjc {
 namespace {
@@ -12,8 +14,15 @@ namespace {
 constexpr struct BridgeSettings {
   /// However long the pilot, since every ratio is kept in memory and in checkpoints.
   std::int64_t most_draws = 50'000;
-  /// A draw of the approximation costs one evaluation, and one of the kernel many.
+  /// A draw of the approximation costs one evaluation, and one of the kernel many, unless a latent fit is
+  /// close.
   std::size_t proposals_per_draw = 3;
+  /// A longer pilot run allows a latent fit more work.
+  double usual_length = 1000;
+  /// The first estimate from a latent fit has this share of the draws, since they are nearly independent.
+  double latent_share = 0.12;
+  /// Draws are planned with this margin, since the error that they are planned from is an estimate.
+  double margin = 1.3;
 } settings;
 
 }  // namespace
@@ -22,7 +31,21 @@ void EvidenceRun::begin(State start, std::int64_t length) {
   pilot.begin(std::move(start), length);
   log_evidence_ = pilot.done() ? Estimate{pilot.state.log_density, 0} : Estimate();
   close();
-  extend(std::min(pilot.draws(), settings.most_draws));
+  const std::int64_t draws = std::min(pilot.draws(), settings.most_draws);
+  extend(latent.fit() ? whole_within(settings.latent_share * static_cast<double>(draws), 100, draws) : draws);
+}
+
+void EvidenceRun::adopt_latent_fit() {
+  LearnedPosterior& posterior = pilot.posterior;
+  posterior.adopt(make_latent_posterior(posterior.density(), latent.fit(), posterior.order(),
+                                        posterior.kernel_settings()));
+}
+
+void EvidenceRun::refine(double target, std::int64_t most_draws) {
+  const std::int64_t left = std::min(most_draws, settings.most_draws) - draws();
+  if (!(log_evidence_.mcse > target) || left <= 0) return;
+  const double growth = settings.margin * std::pow(log_evidence_.mcse / target, 2);
+  extend(whole_within((growth - 1) * static_cast<double>(draws()), 1, left));
 }
 
 double EvidenceRun::progress() const {
@@ -31,13 +54,22 @@ double EvidenceRun::progress() const {
 }
 
 void EvidenceRun::advance(Random& random) {
+  if (latent.is_pending() && !pilot.done()) {
+    latent.learn(pilot.posterior.density(),
+                 std::max(1.0, static_cast<double>(pilot.length()) / settings.usual_length));
+    if (!latent.fit()) return;
+    adopt_latent_fit();
+    settle(pilot.posterior, pilot.state, random);
+    return begin(pilot.state, pilot.length());
+  }
   if (!pilot.done()) return pilot.advance(random);
   LearnedPosterior& posterior = pilot.posterior;
   posterior.step(pilot.state, random);
-  if (!posterior.has_several_modes()) posterior.independence_step(pilot.state, random);
+  if (!posterior.has_several_modes() && !latent.fit()) posterior.independence_step(pilot.state, random);
   at_posterior_.push_back(pilot.state.log_density - posterior.approximation().log_density(pilot.state.point));
   proposed_.resize(pilot.state.point.size());
-  for (std::size_t i = 0; i < settings.proposals_per_draw; ++i) {
+  for (std::size_t i = latent.fit() && latent.fit()->misfit < 1 ? 1 : settings.proposals_per_draw; i > 0;
+       --i) {
     const double log_proposal = posterior.approximation().draw(random, proposed_);
     // Non-centring can overflow far in its tails, where the posterior has nothing.
     at_proposal_.push_back(std::isfinite(log_proposal)
@@ -48,6 +80,8 @@ void EvidenceRun::advance(Random& random) {
 }
 
 void EvidenceRun::transfer(Archive& archive) {
+  latent.transfer(archive, pilot.posterior.density());
+  if (archive.loading() && latent.fit()) adopt_latent_fit();
   archive(pilot, remaining_, at_posterior_, at_proposal_, log_evidence_.value, log_evidence_.mcse);
   archive.require(remaining_ >= 0 && (remaining_ == 0 || !pilot.state.point.empty()));
 }

@@ -9,6 +9,7 @@
 #include "runtime/evidence/combine.h"
 #include "runtime/evidence/evidence_run.h"
 #include "runtime/kernels/start.h"
+#include "runtime/latent/latent_fit.h"
 #include "support/threads.h"
 #include "support/whole_within.h"
 
@@ -21,6 +22,8 @@ constexpr struct RefinementSettings {
   std::int64_t pilot_growth = 3;
   /// Draws are planned with this margin, since the error that they are planned from is an estimate.
   double margin = 1.3;
+  /// After divergences, the step size is tuned to leave this share of the rejections.
+  double rejection_share = 0.2;
 } settings;
 
 /// Whether the point is near an edge of the density that lies just where `exp` of a coordinate, or its
@@ -46,6 +49,13 @@ std::vector<std::size_t> plain_order(std::size_t dimension) {
   return order;
 }
 
+SharedLatentFit::Start start_for(const IntegrationOptions& options) {
+  if (options.start) return options.start;
+  return [gradient = needs(options.kernel).gradient](Density& density, Random& random) {
+    return find_start(density, random, gradient);
+  };
+}
+
 struct Replicate {
   Replicate(std::unique_ptr<Density> own_density, const IntegrationOptions& options, std::size_t number)
       : density(std::move(own_density)),
@@ -56,9 +66,7 @@ struct Replicate {
   void finish(const IntegrationOptions& options) {
     constexpr std::int64_t steps_between_probes = 32;
     if (run.pilot.length() < 0) {
-      run.begin(options.start ? options.start(*density, random)
-                              : find_start(*density, random, needs(options.kernel).gradient),
-                options.length);
+      run.begin(start_for(options)(*density, random), options.length);
     }
     for (std::int64_t step = 0; !run.done(); ++step) {
       if (options.interrupt != nullptr && options.interrupt->load(std::memory_order_relaxed))
@@ -67,6 +75,15 @@ struct Replicate {
       if (run.pilot.done() && step % steps_between_probes == 0)
         overflows = overflows || is_cut_by_overflow(*density, run.pilot.state.point);
     }
+  }
+
+  /// With a longer pilot run, and a shorter step if the last one `diverged`.
+  void start_over(std::int64_t length, bool diverged) {
+    LearnedPosterior& posterior = run.pilot.posterior;
+    KernelSettings kernel = posterior.kernel_settings();
+    if (diverged) kernel.target_accept = 1 - settings.rejection_share * (1 - kernel.target_accept);
+    posterior = {*density, kernel, posterior.order()};
+    run.begin(run.pilot.state, length);
   }
 
   std::unique_ptr<Density> density;
@@ -103,8 +120,9 @@ Integral judge(const std::deque<Replicate>& replicates) {
 Integral integrate(const std::function<std::unique_ptr<Density>()>& make_density,
                    const IntegrationOptions& options) {
   std::deque<Replicate> replicates;
+  const SharedLatentFit latent(options.kernel, start_for(options), options.seed, options.stream);
   while (replicates.size() < options.runs)
-    replicates.emplace_back(make_density(), options, replicates.size());
+    replicates.emplace_back(make_density(), options, replicates.size()).run.latent = latent;
   const auto finish = [&] {
     in_parallel(replicates.size(), options.threads, [&](std::size_t i) { replicates[i].finish(options); });
     return judge(replicates);
@@ -113,16 +131,23 @@ Integral integrate(const std::function<std::unique_ptr<Density>()>& make_density
 
   constexpr std::int64_t stages = 3;
   std::int64_t length = replicates.front().run.pilot.draws();
-  std::int64_t draws = length;
+  std::int64_t draws = replicates.front().run.draws();
   auto steps_left = static_cast<std::int64_t>((options.budget - 1) * static_cast<double>(stages * length));
-  while (options.target_mcse > 0 && integral.log_value.mcse > options.target_mcse && steps_left > 0) {
-    const bool fits_poorly = std::ranges::any_of(replicates, [](const Replicate& replicate) {
-      return replicate.run.log_evidence().mcse > settings.error_of_poor_fit;
+  while (options.target_mcse > 0 && steps_left > 0) {
+    const bool is_rough = integral.log_value.mcse > options.target_mcse;
+    const bool diverges = std::ranges::any_of(replicates, [](const Replicate& replicate) {
+      return replicate.run.pilot.posterior.unstable_share() > tolerated_divergences;
     });
-    if (fits_poorly && stages * settings.pilot_growth * length <= steps_left) {
+    const bool fits_poorly = is_rough && std::ranges::any_of(replicates, [](const Replicate& replicate) {
+                               return replicate.run.log_evidence().mcse > settings.error_of_poor_fit;
+                             });
+    const bool has_pilots = !replicates.front().run.pilot.posterior.is_given();
+    if (has_pilots && (diverges || fits_poorly) && stages * settings.pilot_growth * length <= steps_left) {
       draws = length *= settings.pilot_growth;
       steps_left -= stages * length;
-      for (Replicate& replicate : replicates) replicate.run.begin(replicate.run.pilot.state, length);
+      for (Replicate& replicate : replicates) replicate.start_over(length, diverges);
+    } else if (!is_rough) {
+      break;
     } else {
       const double growth = settings.margin * std::pow(integral.log_value.mcse / options.target_mcse, 2);
       const std::int64_t more = whole_within((growth - 1) * static_cast<double>(draws), 1, steps_left);
@@ -133,7 +158,9 @@ Integral integrate(const std::function<std::unique_ptr<Density>()>& make_density
     integral = finish();
   }
   integral.has_several_modes = std::ranges::any_of(replicates, [](const Replicate& replicate) {
-    return replicate.run.pilot.posterior.has_several_modes();
+    const EvidenceRun& run = replicate.run;
+    return run.pilot.posterior.has_several_modes() ||
+           (run.latent.fit() && run.latent.fit()->has_several_modes);
   });
   return integral;
 }

@@ -18,6 +18,8 @@ constexpr struct ScreeningSettings {
   /// The share of automatic jumps that is spread evenly, so that the visits can contradict an evidence that
   /// is far too low.
   double even_share = 0.1;
+  /// To reach its target, an evidence may take this many draws for each step of `--warmup`.
+  std::int64_t most_draws_per_step = 5;
 } settings;
 
 }  // namespace
@@ -44,8 +46,11 @@ Stage PilotSet::stage() {
 /// Returns the share that is done of the screening, or of the long runs. It is below 1.
 double PilotSet::advance(Random& random) {
   if (current_ < runs_.size() && !runs_[current_].done()) {
-    runs_[current_].advance(random);
-    if (runs_[current_].done()) runs_[current_].close();
+    EvidenceRun& run = runs_[current_];
+    run.advance(random);
+    if (run.done() && models_.target_mcse > 0 && run.pilot.length() == models_.warmup)
+      run.refine(2 * models_.target_mcse, settings.most_draws_per_step * models_.warmup);
+    if (run.done()) run.close();
   } else if (!screened_ && runs_.size() < models_.priors.size() && models_.screens_next()) {
     current_ = runs_.size();
     runs_.push_back(models_.make_run(current_));

@@ -20,6 +20,8 @@ class PilotSet {
     std::span<const ModelPrior> priors;
     /// The length of a long run.
     std::int64_t warmup = 0;
+    /// Of the mean of four chains' long runs. Zero leaves it to chance.
+    double target_mcse = 0;
     std::function<EvidenceRun(std::size_t model)> make_run;
     std::function<State(std::size_t model, Random&)> start;
     /// Whether the next model is worth screening, given the runs so far.

@@ -171,6 +171,13 @@ State start_of(Evaluator& evaluator, const KernelSettings& kernel, const DataSet
   return find_start(evaluator, random, needs(kernel).gradient, impose);
 }
 
+SharedLatentFit share_latent_fit(const BoundModel& model, const SpaceOptions& options, std::size_t number) {
+  const auto start = [kernel = model.kernel, init = options.init](Density& density, Random& random) {
+    return start_of(static_cast<Evaluator&>(density), kernel, init, random);
+  };
+  return {model.kernel, start, options.compilation.seed, number};
+}
+
 std::vector<BoundModel> bind_models(const TargetSpec& target, const DataSet& data,
                                     const SpaceOptions& options, bool with_jumps, Space& space) {
   std::vector<BoundModel> models;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/data/shape_recorder.h"
+#include "runtime/latent/shared_fit.h"
 #include "runtime/manifest/target_spec.h"
 #include "runtime/spaces/space.h"
 
@@ -38,6 +39,9 @@ inline SpaceModel whole_model(const std::shared_ptr<const BoundModel>& bound) {
 
 /// A starting point that has those values of `init` that the model knows.
 State start_of(Evaluator& evaluator, const KernelSettings& kernel, const DataSet& init, Random& random);
+
+/// For all chains of a run. Models with different numbers learn theirs independently.
+SharedLatentFit share_latent_fit(const BoundModel& model, const SpaceOptions& options, std::size_t number);
 
 // The parts of `bind_models`, for a space that compiles its own.
 

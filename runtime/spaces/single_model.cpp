@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "runtime/kernels/multi_start.h"
+#include "runtime/latent/warm_up_repair.h"
 #include "runtime/spaces/bound_model.h"
 #include "runtime/spaces/spaces.h"
 
@@ -10,18 +11,21 @@ namespace {
 
 class SingleChain final : public SpaceChain {
  public:
-  SingleChain(std::shared_ptr<const BoundModel> model, const SpaceOptions& options)
+  SingleChain(std::shared_ptr<const BoundModel> model, const SpaceOptions& options, SharedLatentFit latent)
       : model_(std::move(model)),
         init_(options.init),
         warmup_(options.warmup),
         evaluator_(model_->model->make_evaluator()),
-        kernel_(make_kernel(*evaluator_, model_->kernel)) {}
+        kernel_(make_kernel(*evaluator_, model_->kernel)),
+        repair_(*evaluator_, model_->kernel, warmup_, std::move(latent)) {}
 
   std::vector<Stage> warm_up_stages() override {
     return {Stage::once([this](Random& random) { start(random); }).ensuring([this] {
               return state_.point.size() == model_->dimension;
             }),
             {warmup_, [this](std::int64_t, Random& random) { return tune(random); }},
+            {warmup_ / 10,
+             [this](std::int64_t, Random& random) { return repair_.advance(kernel_, state_, random); }},
             Stage::once([this](Random&) { kernel_->end_warm_up(); })};
   }
 
@@ -32,11 +36,15 @@ class SingleChain final : public SpaceChain {
   }
 
   void report(ChainRecord& record) const override {
-    record.warm_up_evaluations = warm_up_evaluations_;
+    record.warm_up_evaluations = warm_up_evaluations_ + repair_.evaluations();
     record.tuning = kernel_->tuning();
   }
 
-  void transfer(Archive& archive) override { archive(steps_, warm_up_evaluations_, state_, *kernel_); }
+  void transfer(Archive& archive) override {
+    archive(steps_, warm_up_evaluations_, state_);
+    repair_.transfer(archive, kernel_);
+    archive(*kernel_);
+  }
 
  private:
   /// A chain stays where the user starts it.
@@ -53,7 +61,9 @@ class SingleChain final : public SpaceChain {
   double tune(Random& random) {
     if (steps_ >= warmup_) return 1;
     const double progress = static_cast<double>(steps_++) / static_cast<double>(warmup_);
-    warm_up_evaluations_ += kernel_->warm_up(state_, random, progress).evaluations;
+    const StepInfo step = kernel_->warm_up(state_, random, progress);
+    warm_up_evaluations_ += step.evaluations;
+    repair_.observe(step, state_, progress);
     return progress;
   }
 
@@ -62,6 +72,7 @@ class SingleChain final : public SpaceChain {
   std::int64_t warmup_;
   std::unique_ptr<Evaluator> evaluator_;
   std::unique_ptr<Kernel> kernel_;
+  WarmUpRepair repair_;
 
   /// Of warm-up.
   std::int64_t steps_ = 0;
@@ -85,8 +96,8 @@ Space load_single_model(const TargetSpec& target, const DataSet& data, const Spa
   space.model = [model](const ModelKey&) { return whole_model(model); };
   space.validation.headline = fmt::format("Validated model {}: {} unconstrained coordinate{}", model->name,
                                           model->dimension, model->dimension == 1 ? "" : "s");
-  space.make_sampler = [model, options](int /*chain*/) {
-    return std::make_unique<Sampler>(std::make_unique<SingleChain>(model, options));
+  space.make_sampler = [model, options, latent = share_latent_fit(*model, options, 0)](int /*chain*/) {
+    return std::make_unique<Sampler>(std::make_unique<SingleChain>(model, options, latent));
   };
   return space;
 }

@@ -80,6 +80,7 @@ struct Space {
 struct SpaceOptions {
   KernelSettings kernel;
   std::int64_t warmup = 1000;
+  double target_mcse = 0.05;
   double target_jump_accept = 0.25;
   bool adapt_move_weights = true;
   DataSet init;

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import evidence
 import gradients
 import intervals
 import sampling
@@ -25,6 +26,10 @@ def main() -> None:
     tables: dict[str, Callable[[Path], None]] = {
         "sampling": lambda work: sampling.table(given.jrjc, given.cmdstan, work, given.seeds),
         "selection": lambda work: selection.beside_nimble(given.jrjc, work, given.rscript),
+        "evidence": lambda work: evidence.beside_bridgesampling(
+            given.jrjc, given.cmdstan, given.rscript, work, given.models
+        ),
+        "groups": lambda work: evidence.by_groups(given.jrjc, work),
         "wide": lambda work: selection.wide(given.jrjc, work),
         "rows": lambda work: scaling.by_rows(given.jrjc, work),
         "draws": lambda work: scaling.by_draws(given.jrjc, work),
@@ -38,10 +43,14 @@ def main() -> None:
     parser.add_argument("jrjc", type=absolute)
     parser.add_argument("tables", nargs="*", help=f"some of {', '.join(tables)}; by default all that can run")
     parser.add_argument("--cmdstan", type=absolute, default=os.environ.get("CMDSTAN"), help="its folder")
-    parser.add_argument("--rscript", default="Rscript", help="that of an R which has NIMBLE")
+    parser.add_argument(
+        "--rscript", default="Rscript", help="that of an R which has NIMBLE or bridgesampling"
+    )
     parser.add_argument("--seeds", type=int, default=5, help="for the table of sampling")
     parser.add_argument("--posteriordb", type=absolute, help="a copy of that repository, for gradients")
-    parser.add_argument("--models", default="*", help="a pattern for the names of posteriordb's models")
+    parser.add_argument(
+        "--models", default="*", help="a pattern for the names of models, for gradients and evidence"
+    )
     parser.add_argument("--stanc3", type=absolute, help="a copy of that repository, for verdicts")
     given: argparse.Namespace = parser.parse_intermixed_args()
     if unknown := set(given.tables) - set(tables):

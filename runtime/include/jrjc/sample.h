@@ -86,6 +86,8 @@ struct SampleOptions {
   std::string vary;
   /// How to repeat the analysis, in the host's own words. The draws keep it, and the report shows it.
   std::string command;
+  /// The MCSE to which each log evidence is refined, as far as its budget allows.
+  double target_mcse = 0.05;
 };
 
 struct ChainProgress {

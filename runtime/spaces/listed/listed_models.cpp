@@ -226,6 +226,12 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
     space.record.candidates = target.grid_values;
     for (std::size_t i = 0; i < count; ++i) space.record.models[i].candidates = target.models[i].grid_values;
   }
+  // Declared moves are fitted to a covariance of all coordinates, which only a pilot run gives.
+  for (const BoundModel& model : listed->models) {
+    listed->latent_fits.push_back(listed->pairs.empty()
+                                      ? share_latent_fit(model, options, listed->latent_fits.size())
+                                      : SharedLatentFit());
+  }
   space.fingerprints.push_back({"a prior probability", sha256(fmt::format("{}", fmt::join(priors, " ")))});
   space.fingerprints.push_back(
       {"the adaptation of moves", fmt::format("--target-jump-accept {} --adapt-move-weights {}",

@@ -19,8 +19,12 @@ constexpr struct ListedSettings {
   /// Each of the two adaptation windows takes this share of `--warmup`, but at least so many iterations.
   std::int64_t windows_per_warm_up = 6;
   std::int64_t least_window = 25;
+  /// Automatic jumps have no weights to learn.
+  std::int64_t automatic_windows_per_warm_up = 25;
   /// In an iteration. The first is for the first window.
   double first_attempts = 8.5, fewest_attempts = 3.5, most_attempts = 64.5;
+  /// An attempt in a model with a latent fit costs as much as a step, so the model changes less often.
+  double fewest_costly_attempts = 0.9;
   /// Declared moves copy parameters, so they get stuck unless those move too.
   double attempts_per_step = 16;
   /// Draws of a fit with a larger `ratio_sd` are seldom accepted, which leaves all the mixing to the kernel.
@@ -47,8 +51,9 @@ class ListedChain final : public SpaceChain {
   }
 
   std::vector<Stage> warm_up_stages() override {
-    const Stage window{
-        std::max(listed_->options.warmup / settings.windows_per_warm_up, settings.least_window)};
+    const std::int64_t windows =
+        transitions_.empty() ? settings.automatic_windows_per_warm_up : settings.windows_per_warm_up;
+    const Stage window{std::max(listed_->options.warmup / windows, settings.least_window)};
     return {pilots_.stage(), Stage::once([this](Random&) { start(); }).ensuring([this] {
               return at_.state.point.size() == listed_->models[at_.model].dimension;
             }),
@@ -91,6 +96,9 @@ class ListedChain final : public SpaceChain {
   std::vector<JumpDemand> demands(std::span<const double> rates) override {
     double change = 1;
     for (const double probability : pilots_.probabilities()) change -= probability * probability;
+    if (std::ranges::any_of(pilots_.runs(),
+                            [](const EvidenceRun& run) { return run.latent.fit() != nullptr; }))
+      return {{change / 2, settings.fewest_costly_attempts, settings.most_attempts}};
     // The half keeps the number random, as MoveKind asks.
     const double attempts = std::ceil(2 * change / rates[0]) + 0.5;
     return {{0, std::fmax(attempts, settings.fewest_attempts), settings.most_attempts}};
@@ -153,9 +161,12 @@ class ListedChain final : public SpaceChain {
   PilotSet::Models piloted_models() {
     return {.priors = listed_->priors,
             .warmup = listed_->options.warmup,
+            .target_mcse = listed_->options.target_mcse,
             .make_run =
                 [this](std::size_t i) {
-                  return EvidenceRun(*evaluators_[i], listed_->models[i].kernel, listed_->orders[i]);
+                  EvidenceRun run(*evaluators_[i], listed_->models[i].kernel, listed_->orders[i]);
+                  run.latent = listed_->latent_fits[i];
+                  return run;
                 },
             .start =
                 [this](std::size_t i, Random& random) {

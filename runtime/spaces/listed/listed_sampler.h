@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/jumps/transition.h"
+#include "runtime/latent/shared_fit.h"
 #include "runtime/spaces/bound_model.h"
 
 namespace jrjc {
@@ -23,6 +24,7 @@ struct ListedModels {
 
   std::vector<BoundModel> models;
   std::vector<ModelPrior> priors;
+  std::vector<SharedLatentFit> latent_fits;
   /// For each model, its coordinates in the order of its Mixture.
   std::vector<std::vector<std::size_t>> orders;
   /// They connect all models. With none, the jumps are automatic.
