@@ -210,8 +210,9 @@ bool Factorisation::find_masses(std::size_t guess, bool allows_stand_ins) {
     const StandIns::Kind kind = kind_of(variable, support, likelihood_.observed()[observation]);
     const double work = likelihood_.work() - start;
     const bool is_spent = !is_scanned_[observation] || (work > settings.budget && stand_ins.are_enough());
-    const bool is_hopeless = work / ++done * static_cast<double>(described_.size()) > settings.extended_budget &&
-                             is_spent && (!allows_stand_ins || !stand_ins.do_agree());
+    const bool is_hopeless =
+        work / ++done * static_cast<double>(described_.size()) > settings.extended_budget && is_spent &&
+        (!allows_stand_ins || !stand_ins.do_agree());
     ObservationMass& mass = masses_[observation];
     if (const auto censored = censored_mass(observation, support)) {
       mass = *censored;

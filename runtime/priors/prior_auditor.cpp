@@ -19,8 +19,11 @@ namespace {
 using audit::Finding;
 using audit::Restriction;
 
-/// With more restrictions than this, they are not tried one by one.
-constexpr std::size_t most_screened = 8;
+struct ScreenSettings {
+  /// With more restrictions than this, they are not tried one by one.
+  std::size_t most_screened = 8;
+};
+constexpr ScreenSettings settings;
 
 /// brms names a parameter after its class.
 std::string brms_advice(const ast::Declaration& parameter) {
@@ -93,7 +96,7 @@ void PriorAuditor::screen_restrictions(std::span<const Member> members) {
     (restriction.term->kind == Term::Kind::Rejection ? restrictions_ : open).push_back(&restriction);
   if (open.empty() || !rejects(open)) return;
   for (const Restriction* restriction : open) {
-    if (open.size() == 1 || open.size() > most_screened || rejects({restriction}))
+    if (open.size() == 1 || open.size() > settings.most_screened || rejects({restriction}))
       restrictions_.push_back(restriction);
   }
 }

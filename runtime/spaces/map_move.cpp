@@ -8,41 +8,10 @@
 #include "jrjc/error.h"
 #include "runtime/approx/fit.h"
 #include "runtime/draws/columns.h"
+#include "runtime/model/draw_source.h"
 
 namespace jrjc {
 namespace {
-
-/// Values that are laid out as in a draw, for `Evaluator::unconstrain`.
-class FlatValues final : public DataSource {
- public:
-  FlatValues(std::span<const Variable> variables, std::span<const double> values)
-      : variables_(variables), values_(values) {}
-
-  [[nodiscard]] bool contains(const std::string& /*name*/) const override { return true; }
-
-  void read(const std::string& name, std::span<const std::int64_t> shape,
-            std::span<double> values) const override {
-    const std::size_t offset = std::ranges::find(variables_, name, &Variable::name)->offset;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      std::size_t position = 0;
-      for (std::size_t rest = i, axis = shape.size(); axis-- > 0;
-           rest /= static_cast<std::size_t>(shape[axis])) {
-        position =
-            position * static_cast<std::size_t>(shape[axis]) + rest % static_cast<std::size_t>(shape[axis]);
-      }
-      values[i] = values_[offset + position];
-    }
-  }
-
-  void read(const std::string& name, std::span<const std::int64_t> /*shape*/,
-            std::span<std::int64_t> /*values*/) const override {
-    throw InternalError("the parameter " + name + " was read as an integer");
-  }
-
- private:
-  std::span<const Variable> variables_;
-  std::span<const double> values_;
-};
 
 /// Allows for the digits that a value loses by passing through sums with the largest of `passed_through`.
 bool agree(std::span<const double> first, std::span<const double> second,
@@ -116,7 +85,7 @@ MapTransition::Outcome MapTransition::attempt(End& source, End& destination, std
 
   proposal.point.resize(destination.constraints->dimension());
   try {
-    destination.constraints->unconstrain(FlatValues(destination.slots, destination.state), proposal.point);
+    destination.constraints->unconstrain(DrawSource(destination.slots, destination.state), proposal.point);
   } catch (const InputError& broken_constraint) {
     if (explaining_) reason_ = broken_constraint.what();
     return Outcome::OutOfRange;

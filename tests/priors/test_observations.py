@@ -138,7 +138,8 @@ class Observations(unittest.TestCase):
         self.assert_accepted(
             "b[2:] ~ bernoulli_logit(mu);",
             "for (n in 2:N) b[n] ~ bernoulli_logit(mu * b[n - 1]);",
-            "for (n in 2:N) target += log_mix(0.5, bernoulli_logit_lpmf(b[n] | mu), bernoulli_lpmf(b[n] | 0.5));",
+            "for (n in 2:N)"
+            " target += log_mix(0.5, bernoulli_logit_lpmf(b[n] | mu), bernoulli_lpmf(b[n] | 0.5));",
         )
 
     def test_rows_that_move_together_are_the_same(self):
@@ -175,7 +176,8 @@ class Observations(unittest.TestCase):
     def test_a_distribution_function_of_parameters_may_be_likelihood(self):
         self.assert_equal_evidences(
             "y ~ skew_normal(mu, sigma, 2);",
-            "for (n in 1:N) target += normal_lpdf(y[n] | mu, sigma) + std_normal_lcdf(2 * (y[n] - mu) / sigma);",
+            "for (n in 1:N) target += normal_lpdf(y[n] | mu, sigma)"
+            " + std_normal_lcdf(2 * (y[n] - mu) / sigma);",
         )
         self.assert_equal_evidences(
             "y ~ normal(mu, sigma) T[0, ];", NORMAL + "target += -N * std_normal_lcdf(mu / sigma);"
@@ -194,7 +196,8 @@ class Observations(unittest.TestCase):
             "k ~ binomial_logit(trials, mu);",
             "for (n in 1:N) target += k[n] * mu - trials[n] * log1p_exp(mu);",
         )
-        hurdle = "for (n in 1:N) if (h[n] == 0) target += log_inv_logit(mu); else {{ target += log1m_inv_logit(mu); {} }}"
+        hurdle = """for (n in 1:N) if (h[n] == 0) target += log_inv_logit(mu);
+        else {{ target += log1m_inv_logit(mu); {} }}"""
         self.assert_equal_evidences(
             hurdle.format("h[n] ~ lognormal(0, sigma);"), hurdle.format("log(h[n]) ~ normal(0, sigma);")
         )
@@ -220,7 +223,8 @@ class Observations(unittest.TestCase):
 
     def test_a_few_wrong_rows_are_found_among_many(self):
         size = 5000
-        program = """data { int N; vector[N] y; vector[N] weight; } parameters { real mu; real<lower=0> sigma; }
+        program = """data { int N; vector[N] y; vector[N] weight; }
+        parameters { real mu; real<lower=0> sigma; }
         model { mu ~ normal(0, 1); sigma ~ lognormal(0, 0.5);
           for (n in 1:N) target += -0.5 * weight[n] * square((y[n] - mu) / sigma) - log(sigma); }"""
         data = {"N": size, "y": [2 * math.sin(n) for n in range(size)], "weight": [1] * size}
@@ -340,7 +344,8 @@ class Observations(unittest.TestCase):
             "for (n in 1:N) target += x[n] > 4 ? -sigma * y[n] : log(sigma) - sigma * y[n];",
         )
         self.assert_equal_evidences(
-            "for (n in 1:N) if (b[n]) y[n] ~ exponential(sigma); else target += exponential_lccdf(y[n] | sigma);",
+            "for (n in 1:N) if (b[n]) y[n] ~ exponential(sigma);"
+            " else target += exponential_lccdf(y[n] | sigma);",
             "target += sum(b) * log(sigma) - sigma * sum(y);",
         )
 
