@@ -31,10 +31,10 @@ Laplace::Laplace(Density& density, const LatentBlock& block)
       derivatives_(*second_derivatives_of(density)),
       block_(block),
       hessian_(block.pattern, block.latent, block.dimension()),
+      basis_(HessianBasis::find(derivatives_, block, hessian_)),
       cholesky_(block.pattern),
       // A gradient takes at least a few operations for each entry of the Hessian.
-      hessian_work_(settings.product_work * static_cast<double>(hessian_.colours()) +
-                    cholesky_operations(block.pattern) / static_cast<double>(block.pattern.rows.size())),
+      factor_work_(cholesky_operations(block.pattern) / static_cast<double>(block.pattern.rows.size())),
       entries_(block.pattern.rows.size()),
       gradient_(block.dimension()) {}
 
@@ -48,11 +48,29 @@ double Laplace::log_density_gradient(std::span<const double> point, std::span<do
   return density_.log_density_gradient(point, gradient);
 }
 
-Laplace::Curvature Laplace::factorise(LatentGaussian& at) {
-  work_ += hessian_work_;
-  if (!hessian_.evaluate(derivatives_, at.point, entries_)) return Curvature::Undefined;
+double Laplace::colouring_work() const {
+  return settings.product_work * static_cast<double>(hessian_.colours());
+}
+
+// Adding up a basis takes about as long as a product.
+double Laplace::hessian_work() const {
+  return factor_work_ +
+         (basis_ ? static_cast<double>(basis_->products() + 1) * settings.product_work : colouring_work());
+}
+
+bool Laplace::factorise_negated(LatentGaussian& at) {
   for (double& entry : entries_) entry = -entry;
-  if (cholesky_.factorise(entries_, at.factor)) return Curvature::Exact;
+  return cholesky_.factorise(entries_, at.factor);
+}
+
+Laplace::Curvature Laplace::factorise(LatentGaussian& at) {
+  work_ += hessian_work();
+  if (basis_) {
+    if (basis_->evaluate(derivatives_, at.point, entries_) && factorise_negated(at)) return Curvature::Exact;
+    work_ += colouring_work();
+  }
+  if (!hessian_.evaluate(derivatives_, at.point, entries_)) return Curvature::Undefined;
+  if (factorise_negated(at)) return Curvature::Exact;
   // Levenberg and Marquardt's damping, of a diagonal that is first made positive.
   for (const double growth : {1 + 1e-6, 1.01, 1.2, 2.0, 4.0, 16.0, 256.0}) {
     for (const std::int32_t end : std::span(block_.pattern.starts).subspan(1)) {
@@ -114,7 +132,7 @@ std::optional<LatentGaussian> Laplace::condition(std::vector<double> start, doub
 // With S the covariance and H the Hessian, minus half the log determinant changes by half the trace of S dH.
 // The scales change H directly, and through the mode.
 std::optional<std::vector<double>> Laplace::marginal_gradient(const LatentGaussian& at) {
-  work_ += 2 * hessian_work_ + settings.product_work;
+  work_ += 2 * (colouring_work() + factor_work_) + settings.product_work;
   std::vector<double> weights = cholesky_.selected_inverse(at.factor);
   std::vector<double> steps(block_.dimension());
   for (std::size_t i = 0; const std::size_t coordinate : block_.latent) {

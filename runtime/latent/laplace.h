@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/latent/hessian_basis.h"
 #include "runtime/latent/latent_block.h"
 #include "runtime/latent/sparse_cholesky.h"
 
@@ -45,11 +46,13 @@ class Laplace {
 
   /// All that it has done, and one Hessian with its factor, in about the time of a gradient.
   [[nodiscard]] double work() const { return work_; }
-  [[nodiscard]] double hessian_work() const { return hessian_work_; }
+  [[nodiscard]] double hessian_work() const;
 
  private:
   enum class Curvature : std::uint8_t { Undefined, Damped, Exact };
 
+  [[nodiscard]] double colouring_work() const;
+  bool factorise_negated(LatentGaussian& at);
   Curvature factorise(LatentGaussian& at);
   /// Sets `step_` from `gradient_`, and returns its squared length in standard deviations.
   double aim(const LatentGaussian& at);
@@ -60,8 +63,9 @@ class Laplace {
   SecondDerivatives& derivatives_;
   const LatentBlock& block_;
   ColouredHessian hessian_;
+  std::optional<HessianBasis> basis_;
   SparseCholesky cholesky_;
-  double hessian_work_, work_ = 0;
+  double factor_work_, work_ = 0;
   std::vector<double> entries_, gradient_, step_, trial_;
 };
 

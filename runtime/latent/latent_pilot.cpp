@@ -32,16 +32,16 @@ constexpr struct LatentPilotSettings {
   /// The survey's Gaussians keep this share, for the tails and modes that a short chain seldom visits.
   double surveyed_share = 0.2;
   /// The less often draws of the scales are accepted, the more steps take NUTS. Some always do.
-  double least_nuts_share = 0.04, least_frozen_nuts_share = 0.1, least_pilot_nuts_share = 0.15,
-         acceptance_without_nuts = 0.5;
+  double least_nuts_share = 0.04, least_frozen_nuts_share = 0.1, least_pilot_nuts_share = 0.15;
+  double acceptance_without_nuts = 0.75, pilot_acceptance_without_nuts = 0.5;
   double nuts_acceptance = 0.9, turn_acceptance = 0.75;
   int max_depth = 7;
   /// With a larger share of divergences in NUTS, Laplace's method fails somewhere that matters.
   double tolerated_divergences = 0.02;
 } settings;
 
-double nuts_share(double acceptance, double least) {
-  return std::max(least, 1 - acceptance / settings.acceptance_without_nuts);
+double nuts_share(double acceptance, double enough, double least) {
+  return std::max(least, 1 - acceptance / enough);
 }
 
 /// What a stretch of the chain showed of the fit that it ran with.
@@ -117,7 +117,8 @@ class LatentPilot {
       recent_acceptance_ +=
           (acceptance - recent_acceptance_) / static_cast<double>(2 * settings.settling_steps);
       if (scale_count() > 0 &&
-          random_.uniform() < nuts_share(recent_acceptance_, settings.least_pilot_nuts_share)) {
+          random_.uniform() < nuts_share(recent_acceptance_, settings.pilot_acceptance_without_nuts,
+                                         settings.least_pilot_nuts_share)) {
         const StepInfo info = moves.walk_scales(walk_tuner_.current(), settings.max_depth, random_);
         walk_tuner_.observe(info.acceptance);
         ++window.trajectories;
@@ -133,8 +134,9 @@ class LatentPilot {
     budget_ -= transport.laplace().work();
     fit_.step_size = walk_tuner_.settled();
     fit_.step_angle = turn_tuner_.settled();
-    fit_.nuts_share = nuts_share(window.acceptances.mean, fit_.is_frozen ? settings.least_frozen_nuts_share
-                                                                         : settings.least_nuts_share);
+    fit_.nuts_share =
+        nuts_share(window.acceptances.mean, settings.acceptance_without_nuts,
+                   fit_.is_frozen ? settings.least_frozen_nuts_share : settings.least_nuts_share);
     fit_.means.clear();
     fit_.deviations.clear();
     for (const RunningMoments& moments : window.coordinates) {
@@ -220,7 +222,7 @@ class LatentPilot {
   State state_;
   ScaleTuner walk_tuner_{fit_.step_size, settings.nuts_acceptance};
   ScaleTuner turn_tuner_{fit_.step_angle, settings.turn_acceptance};
-  double recent_acceptance_ = settings.acceptance_without_nuts;
+  double recent_acceptance_ = settings.pilot_acceptance_without_nuts;
   /// Of all windows.
   std::vector<std::vector<double>> scales_;
   std::vector<double> log_marginals_;

@@ -1,4 +1,4 @@
-"""The time to a log evidence with an MCSE of 0.05: beside CmdStan and bridgesampling, and as groups are added."""
+"""The time to a precise log evidence: beside CmdStan and bridgesampling, and as groups are added."""
 
 import json
 import shutil

@@ -20,7 +20,8 @@ PROGRAMS = {
         model { mu ~ normal(0, 5); target += exponential_lpdf(exp(log_tau) | 0.2) + log_tau; z ~ std_normal();
                 y ~ normal(mu + exp(log_tau) * z, se); }""",
     "signed": """parameters { real mu; real tau; vector[J] z; }
-        model { mu ~ normal(0, 5); tau ~ double_exponential(0, 5); z ~ std_normal(); y ~ normal(mu + tau * z, se); }""",
+        model { mu ~ normal(0, 5); tau ~ double_exponential(0, 5); z ~ std_normal();
+                y ~ normal(mu + tau * z, se); }""",
     "binomial": """parameters { real<lower=0> tau; vector[J] z; }
         model { tau ~ exponential(0.2); z ~ std_normal(); k ~ binomial_logit(4, tau * z); }""",
     "horseshoe": """parameters { vector<lower=0>[J] lambda; vector[J] u; }
@@ -126,6 +127,38 @@ class Latent(unittest.TestCase):
         self.assert_evidences(usual, exact)
         self.assertGreater(usual["logEvidence"]["binomial"]["mcse"], 0.004)
         self.assert_evidences(precise, exact, widest=0.004)
+
+    def test_crossed_effects(self):
+        """In a balanced design the row means, the column means and the residuals are independent."""
+        rows, columns, random = 30, 10, Random(2)
+        by_row, by_column = (
+            [random.gauss(0, 0.5) for _ in range(rows)],
+            [random.gauss(0, 0.1) for _ in range(columns)],
+        )
+        table = [[random.gauss(u + v, 1) for v in by_column] for u in by_row]
+        program = """data { int I; int J; matrix[I, J] y; }
+            parameters { real<lower=0> tau; vector[I] u; vector[J] z; }
+            model { tau ~ exponential(1); u ~ normal(0, 0.5); z ~ std_normal();
+                    for (i in 1:I) y[i] ~ normal(u[i] + tau * z, 1); }"""
+        (self.folder / "crossed.stan").write_text(program)
+        grand = sum(map(sum, table)) ** 2 / (rows * columns)
+        of_rows = sum(sum(row) ** 2 for row in table) / columns - grand
+        of_columns = sum(sum(column) ** 2 for column in zip(*table, strict=True)) / rows - grand
+        rest = sum(y * y for row in table for y in row) - grand - of_rows - of_columns
+
+        def log_integrand(tau):
+            strata = [
+                (grand, 1, 1 + columns / 4 + rows * tau**2),
+                (of_rows, rows - 1, 1 + columns / 4),
+                (of_columns, columns - 1, 1 + rows * tau**2),
+                (rest, (rows - 1) * (columns - 1), 1),
+            ]
+            return (
+                sum(n * log_normal(math.sqrt(squares / n), variance) for squares, n, variance in strata) - tau
+            )
+
+        summary = self.jrjc("evidence crossed.stan", {"I": rows, "J": columns, "y": table})
+        self.assert_evidences(summary, {"crossed": over_scale(log_integrand)}, widest=0.02)
 
     def test_a_centred_horseshoe(self):
         data = simulate(30, 1.5)

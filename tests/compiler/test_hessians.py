@@ -81,7 +81,8 @@ class Hessians(unittest.TestCase):
         self.assertEqual(self.count("vector[4] x;", model, 4), 7)
 
     def test_native_functions(self):
-        model = """target += lgamma(-0.5 + x[1] / 4) + gamma_lcdf(2 | 3 + x[2], 1) + pow(2 + x[1], x[3]) + asinh(x[3])
+        model = """target += lgamma(-0.5 + x[1] / 4) + gamma_lcdf(2 | 3 + x[2], 1)
+                             + pow(2 + x[1], x[3]) + asinh(x[3])
                              + log_determinant([[3 + x[1], x[2]], [x[3], 2]]);"""
         self.count("vector[3] x;", model, 3)
         self.count("vector[3] x;", model[: model.index("+ log_determinant")] + ";", 3)
@@ -92,8 +93,9 @@ class Hessians(unittest.TestCase):
         self.assertEqual(self.entries(program, [0.3, 0.4]), 3)
 
     def test_the_library_has_no_kink_at_zero(self):
-        model = """1 ~ bernoulli_logit(x[1]); target += log_sum_exp(x[2], x[3]) + log1p_exp(x[4]) + x[5] * (1 / (2 + x[6]));
-                   target += square(x[7]) + Phi(x[7]) + normal_lcdf(x[8] | 0, 1) + tanh(x[8]) + square(inv_logit(x[1]));"""
+        model = """1 ~ bernoulli_logit(x[1]); target += log_sum_exp(x[2], x[3]) + log1p_exp(x[4]);
+                   target += x[5] * (1 / (2 + x[6])) + square(inv_logit(x[1]));
+                   target += square(x[7]) + Phi(x[7]) + normal_lcdf(x[8] | 0, 1) + tanh(x[8]);"""
         self.entries(
             f"parameters {{ vector[8] x; real<lower=0, upper=1> p; }} model {{ {model} }}", [0.0] * 9
         )
