@@ -3,6 +3,7 @@ project(jrjc VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Compiler and reversible-
 
 option(JRJC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(JRJC_INSTALL "Provide the install rules and the Debian package" ${PROJECT_IS_TOP_LEVEL})
+option(JRJC_PYTHON "Build the Python package; needs nanobind" OFF)
 option(JRJC_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(JRJC_SANITIZE "Build with sanitizers, and build the fuzzers; needs Clang" OFF)
 
@@ -35,6 +36,9 @@ add_subdirectory(grammar)
 add_subdirectory(compiler)
 add_subdirectory(runtime)
 include(cmake/library.cmake)
+if(JRJC_PYTHON)
+  add_subdirectory(bindings/python)
+endif()
 if(JRJC_INSTALL)
   include(cmake/install.cmake)
   include(cmake/package.cmake)

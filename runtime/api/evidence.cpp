@@ -7,6 +7,7 @@
 #include "runtime/api/describe_analysis.h"
 #include "runtime/api/host_callbacks.h"
 #include "runtime/api/load_space.h"
+#include "runtime/api/shares.h"
 #include "runtime/chains/destinations.h"
 #include "runtime/chains/options.h"
 #include "runtime/compare/compare.h"
@@ -30,15 +31,15 @@ Space load_integrable_space(TargetSpec target, const DataSet& data, const SpaceO
       "'jrjc sample' gives their probabilities");
 }
 
-EvidenceFile estimate(const Space& space, const Plan& plan) {
+EvidenceFile estimate(const Space& space, const Plan& plan, const IntegralSource& source) {
   return estimate_evidences(space, plan.space,
-                            static_cast<std::size_t>(plan.options.chains.value_or(default_chains)));
+                            static_cast<std::size_t>(plan.options.chains.value_or(default_chains)), source);
 }
 
 /// Each value gets an audit of its own, since a prior's mass may depend on it. Real data are no part of the
 /// machine code, so that comes from the cache. `base` is the summary's own value, if it is one of them.
 void add_variations(const VariedData& varied, std::string_view base, TargetSpec target, DataSet data,
-                    const Plan& plan, RunSummary& summary) {
+                    const Plan& plan, const IntegralSource& source, RunSummary& summary) {
   SpaceOptions options = plan.space;
   options.note = SpaceOptions().note;
   summary.varied = varied.name;
@@ -48,7 +49,7 @@ void add_variations(const VariedData& varied, std::string_view base, TargetSpec 
       add_variation(value,
                     value == base ? summary
                                   : summarize_evidence_file(
-                                        estimate(load_integrable_space(target, data, options), plan)),
+                                        estimate(load_integrable_space(target, data, options), plan, source)),
                     summary);
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}\n  (at {}={})", error.what(), varied.name, value));
@@ -66,8 +67,8 @@ void cross_validate(const loo::CrossValidation& validation, RunRecord& record, R
 
 }  // namespace
 
-RunSummary evidence(const Target& target, const Data& data, const SampleOptions& options,
-                    const Callbacks& callbacks) {
+RunSummary evidence_from(const IntegralSource& source, const Target& target, const Data& data,
+                         const SampleOptions& options, const Callbacks& callbacks) {
   const LibraryScope scope;
   if (!options.likelihood) throw InputError("an evidence needs the likelihood, so leave out --no-likelihood");
   if (!options.resume.empty()) throw InputError("an evidence has no checkpoints, so leave out --resume");
@@ -93,11 +94,11 @@ RunSummary evidence(const Target& target, const Data& data, const SampleOptions&
   std::optional<loo::CrossValidation> validation;
   if (options.loo) validation.emplace(space, plan.space);
 
-  const EvidenceFile file = estimate(space, plan);
+  const EvidenceFile file = estimate(space, plan, source);
   if (!output.empty()) write_whole_file(output, to_json(file));
   RunSummary summary = summarize_evidence_file(file);
   if (!record.space.reference.empty()) set_reference(summary, record.space.reference);
-  if (!options.vary.empty()) add_variations(varied, base, spec, values, plan, summary);
+  if (!options.vary.empty()) add_variations(varied, base, spec, values, plan, source, summary);
   if (!base.empty())
     summary.warnings.push_back({fmt::format(
         "The data have no {0}, so all but the table of its values is for {0}={1}.", varied.name, base)});
@@ -105,6 +106,14 @@ RunSummary evidence(const Target& target, const Data& data, const SampleOptions&
   std::ranges::stable_partition(summary.warnings, &Warning::serious);
   if (!page.empty()) report::write_page(record, summary, {}, page);
   return summary;
+}
+
+RunSummary evidence(const Target& target, const Data& data, const SampleOptions& options,
+                    const Callbacks& callbacks) {
+  const auto here = [](const ModelEvidence& /*model*/, const std::function<Integral()>& integrate) {
+    return integrate();
+  };
+  return evidence_from(here, target, data, options, callbacks);
 }
 
 RunSummary compare(std::span<const std::filesystem::path> files) {

@@ -47,7 +47,8 @@ Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const
 
 }  // namespace
 
-EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options, std::size_t runs) {
+EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options, std::size_t runs,
+                                const IntegralSource& source) {
   EvidenceFile file{.seed = options.compilation.seed,
                     .as_written = options.as_written,
                     .up_to_constant = space.record.evidence_up_to_constant,
@@ -61,7 +62,8 @@ EvidenceFile estimate_evidences(const Space& space, const SpaceOptions& options,
     // Models have streams of their own, so that their errors are independent in whichever files they are.
     const std::uint64_t stream = std::stoull(sha256(identity + model.name).substr(0, 16), nullptr, 16);
     try {
-      const Integral integral = integrate_model(integrand, stream, options, runs);
+      const Integral integral = source({model.name, identity, model.prior},
+                                       [&] { return integrate_model(integrand, stream, options, runs); });
       file.models.push_back({model.name, identity, model.prior, integral.log_value, integral.doubt,
                              integrand.prior.divisors, space.basis(i), model.candidates});
     } catch (const InputError& error) {
