@@ -1,8 +1,11 @@
 # The internal steps that native/spectral.cpp calls are those of Eigen 3.
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 # Linked statically where possible, since loading a shared library delays every start.
-find_library(SUNDIALS_CVODE NAMES libsundials_cvode.a sundials_cvode NAMES_PER_DIR REQUIRED)
+find_library(SUNDIALS_CVODES NAMES libsundials_cvodes.a sundials_cvodes NAMES_PER_DIR REQUIRED)
+find_library(SUNDIALS_IDAS NAMES libsundials_idas.a sundials_idas NAMES_PER_DIR REQUIRED)
 
-jrjc_layer(native HIDES Eigen3::Eigen ${SUNDIALS_CVODE})
+jrjc_layer(native HIDES Eigen3::Eigen ${SUNDIALS_CVODES} ${SUNDIALS_IDAS})
+# Full optimisation would double the time to compile these templates, for rare functions.
+set_source_files_properties(native/complex_spectral.cpp PROPERTIES COMPILE_OPTIONS -O1)
 # Nothing reads errno, and without it a square root is one instruction.
 target_compile_options(jrjc_native PRIVATE -fno-math-errno -fopenmp-simd)

@@ -51,6 +51,7 @@ target_compile_definitions(test_cli PRIVATE JRJC_PROGRAM="$<TARGET_FILE:jrjc>")
 get_property(layer_folders GLOBAL PROPERTY JRJC_LAYER_FOLDERS)
 jrjc_script_test(layers layers/test_layers.py ${layer_folders})
 jrjc_script_test(stdlib/edges stdlib/test_edges.py)
+jrjc_script_test(stdlib/commands stdlib/test_commands.py)
 # Python cannot load a library that needs a sanitizer's runtime.
 if(NOT JRJC_SANITIZE)
   jrjc_script_test(embed/library embed/test_library.py $<TARGET_FILE:jrjc_shared>)

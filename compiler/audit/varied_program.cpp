@@ -165,6 +165,15 @@ struct Tracer {
   [[nodiscard]] Expression chain(const ast::Call& probability, Expression inner) const {
     for (std::size_t i = probability.arguments.size(); i-- > 0;) {
       if (is_trials(probability, i)) continue;
+      // An embedded Laplace function takes functions, and their arguments in tuples.
+      if (const Type& type = probability.arguments[i].type;
+          type.base == BaseType::Function || type.base == BaseType::Tuple) {
+        ast::for_each_child(probability.arguments[i], [&](const Expression& slot) {
+          if (slot.type.base != BaseType::String)
+            inner = notes.call(static_cast<int>(Traced::Argument), slot, make.real(1), std::move(inner));
+        });
+        continue;
+      }
       const Traced traced = i == 0                                    ? Traced::Variate
                             : is_elementwise_argument(probability, i) ? Traced::ElementwiseArgument
                                                                       : Traced::Argument;

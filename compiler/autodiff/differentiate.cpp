@@ -345,6 +345,10 @@ std::size_t Derivatives::pullback(std::size_t index) {
 
 }  // namespace
 
+std::size_t add_pullback(ir::Module& module, std::size_t callback) {
+  return Derivatives(module).pullback(callback);
+}
+
 std::size_t add_gradient(ir::Module& module, std::size_t density) {
   const std::size_t copy = add_copy(module, density, ".gradient");
   ir::Function& function = module.functions[copy];

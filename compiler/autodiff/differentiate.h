@@ -11,4 +11,7 @@ namespace jrjc::autodiff {
 /// pulls those adjoints back to the gradient.
 std::size_t add_gradient(ir::Module& module, std::size_t density);
 
+/// Adds the pullback of a solver's callback, and returns its index.
+std::size_t add_pullback(ir::Module& module, std::size_t callback);
+
 }  // namespace jrjc::autodiff

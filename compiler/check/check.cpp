@@ -32,6 +32,8 @@ class Checked final : public CheckedProgram {
       check_through_model(context);
     }
     check_block(context, Block::GeneratedQuantities, parsed_.tree.generated_quantities);
+    check::check_latent_likelihoods(context);
+    parsed_.tree.approximates = functions.approximates;
     diagnostics_.throw_errors();
   }
 
@@ -46,7 +48,7 @@ class Checked final : public CheckedProgram {
     std::vector<check::Argument> arguments;
     for (const Type& type : types) arguments.push_back({type});
     const std::scoped_lock lock(mutex_);
-    const auto choices = check::choose(check::library_candidates(instances_.index(), name, true), arguments);
+    const auto choices = check::choose_in_library(instances_.index(), name, true, arguments);
     if (choices.empty())
       throw InternalError(fmt::format("the library has no {}{}", name, check::describe(arguments)));
     return {instances_.callee(choices.front()), choices.front().match.result};

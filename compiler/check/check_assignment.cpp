@@ -113,7 +113,7 @@ void expand_compound(Context& context, ast::Assignment& assignment, ast::Operato
   const Type operand = assignment.value.type;
   const bool is_elementwise = op == ast::Operator::ElementMultiply || op == ast::Operator::ElementDivide;
   bool allowed =
-      !(is_elementwise && target.type.is_scalar()) && (op != ast::Operator::Divide || operand.is_scalar());
+      !(is_elementwise && is_number(target.type)) && (op != ast::Operator::Divide || is_number(operand));
   if (allowed) {
     assignment.value = {
         ast::Binary{op, Expression{ast::AssignedValue{}, target.location, target.type, target.is_data},

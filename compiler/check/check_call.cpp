@@ -61,6 +61,13 @@ void check_bar(Context& context, const ast::Call& call, const Location& location
   }
 }
 
+/// Whether the user has defined a function with the name of one of the compiler's, and passes it no function.
+bool calls_own_namesake(const Context& context, const ast::Call& call) {
+  if (context.is_library() || !context.user->by_name.contains(call.name)) return false;
+  const auto* first = call.arguments.empty() ? nullptr : std::get_if<ast::Name>(&call.arguments.front().node);
+  return first == nullptr || context.variables.contains(first->name);
+}
+
 /// The library defines no `_cdf`: it is the exponential of the `_lcdf`. False if this is no such call.
 bool resolve_cdf(Context& context, Expression& expression, std::span<const Candidate> own) {
   auto& call = std::get<ast::Call>(expression.node);
@@ -129,7 +136,14 @@ void resolve_call(Context& context, Expression& expression, std::span<const Cand
   const auto& call = std::get<ast::Call>(expression.node);
   std::vector<Argument> arguments = arguments_of(call.arguments);
   for (Argument& argument : arguments) argument.is_data = argument.is_data || context.is_library();
-  const std::vector<Choice> choices = choose(candidates, arguments);
+  std::vector<Choice> choices = choose(candidates, arguments);
+  std::vector<Candidate> widened;
+  if (choices.empty() &&
+      std::ranges::any_of(arguments, [](const Argument& each) { return each.type.is_complex; })) {
+    widened = find_functions(context, call.name, true);
+    if (!widened.empty()) candidates = widened;
+    choices = choose(candidates, arguments);
+  }
   if (choices.size() == 1) {
     complete_call(context, expression, choices.front());
   } else if (choices.empty()) {
@@ -148,7 +162,11 @@ void resolve_call(Context& context, Expression& expression, std::span<const Cand
 void check_call(Context& context, Expression& expression) {
   auto& call = std::get<ast::Call>(expression.node);
   check_suffix(context, call.name, expression.location);
-  if (is_variadic(context, call.name)) {
+  if (!context.is_library() && (is_variadic(context, call.name) || call.name == "hmm_marginal" ||
+                                call.name == "hmm_hidden_state_prob"))
+    context.user->first_order_uses.try_emplace(context.function,
+                                               UserFunctions::Use{call.name, expression.location});
+  if (is_variadic(context, call.name) && !calls_own_namesake(context, call)) {
     check_bar(context, call, expression.location);
     check_variadic(context, expression);
     return;

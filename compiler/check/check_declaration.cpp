@@ -32,6 +32,11 @@ void check_sized_type(Context& context, ast::SizedType& type, bool is_global) {
   for (ast::Expression& size : type.array_sizes) check_expression(context, size, {BaseType::Int}, "a size");
   for (ast::Expression& size : type.sizes) check_expression(context, size, {BaseType::Int}, "a size");
   context.in_global_size = false;
+  if (type.is_complex) {
+    check_sized_type(context, type.slots[0], is_global);
+    type.slots[1] = type.slots[0];
+    return;
+  }
   for (ast::SizedType& slot : type.slots) check_sized_type(context, slot, is_global);
 
   const Type own = ast::unsized(type);

@@ -11,21 +11,6 @@ using ast::Expression;
 const Type int_type{BaseType::Int};
 const Type real_type{BaseType::Real};
 
-/// The type of `base[...]`, where `keeps[i]` says whether subscript i leaves its dimension.
-Type indexed_type(const Type& base, const std::vector<bool>& keeps) {
-  const auto arrays = static_cast<std::size_t>(base.array_depth);
-  const auto kept = [&](std::size_t i) { return i >= keeps.size() || keeps[i]; };
-  Type type = base;
-  for (std::size_t i = 0; i < arrays; ++i) type.array_depth -= kept(i) ? 0 : 1;
-  if (base.base == BaseType::Matrix) {
-    if (!kept(arrays)) type.base = kept(arrays + 1) ? BaseType::RowVector : BaseType::Real;
-    if (kept(arrays) && !kept(arrays + 1)) type.base = BaseType::Vector;
-  } else if (!kept(arrays)) {
-    type.base = BaseType::Real;
-  }
-  return type;
-}
-
 class ExpressionRules {
  public:
   ExpressionRules(Context& context, Expression& expression) : context_(context), expression_(expression) {}
@@ -113,7 +98,8 @@ class ExpressionRules {
     check_expression(context_, *node.base);
     if (!is_valid(*node.base)) return;
     const Type& tuple = node.base->type;
-    if (tuple.base != BaseType::Tuple || tuple.array_depth > 0) {
+    if (tuple.base != BaseType::Tuple || tuple.array_depth > 0 ||
+        (tuple.is_complex && !context_.is_library())) {
       error("only a tuple has slots, but this is {}", to_string(tuple));
     } else if (node.slot < 1 || node.slot > std::ssize(tuple.slots)) {
       error("the slots of {} are numbered 1 to {}, so there is no slot {}", to_string(tuple),
@@ -144,15 +130,17 @@ class ExpressionRules {
   void operator()(ast::RowLiteral& node) {
     if (!check_elements(node.elements)) return;
     const Type row{BaseType::RowVector};
-    const bool is_matrix = !node.elements.empty() && node.elements.front().type == row;
+    const bool is_matrix = !node.elements.empty() && real_part(node.elements.front().type) == row;
     for (const Expression& element : node.elements) {
-      if (promotions(element.type, is_matrix ? row : real_type)) continue;
+      if (promotions(real_part(element.type), is_matrix ? row : real_type)) continue;
       context_.diagnostics.error(element.location,
                                  "'[...]' holds either scalars or row vectors, all alike, but this is {}",
                                  to_string(element.type));
       return;
     }
     expression_.type = is_matrix ? Type{BaseType::Matrix} : row;
+    if (std::ranges::any_of(node.elements, [](const Expression& each) { return each.type.is_complex; }))
+      expression_.type = complex_of(expression_.type);
   }
 
   void operator()(ast::TupleLiteral& node) {
@@ -231,6 +219,21 @@ class ExpressionRules {
 };
 
 }  // namespace
+
+Type indexed_type(const Type& base, const std::vector<bool>& keeps) {
+  if (base.is_complex) return complex_of(indexed_type(real_part(base), keeps));
+  const auto arrays = static_cast<std::size_t>(base.array_depth);
+  const auto kept = [&](std::size_t i) { return i >= keeps.size() || keeps[i]; };
+  Type type = base;
+  for (std::size_t i = 0; i < arrays; ++i) type.array_depth -= kept(i) ? 0 : 1;
+  if (base.base == BaseType::Matrix) {
+    if (!kept(arrays)) type.base = kept(arrays + 1) ? BaseType::RowVector : BaseType::Real;
+    if (kept(arrays) && !kept(arrays + 1)) type.base = BaseType::Vector;
+  } else if (!kept(arrays)) {
+    type.base = BaseType::Real;
+  }
+  return type;
+}
 
 void check_printable(Context& context, Expression& expression) {
   std::visit(ExpressionRules(context, expression), expression.node);

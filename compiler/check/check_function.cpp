@@ -21,7 +21,7 @@ bool same_signature(const Function& a, const Function& b) {
 void check_name(Context& context, const Function& function) {
   const std::string& name = function.name;
   const Location& location = function.location;
-  if (is_variadic(context, name) && !name.starts_with("integrate_")) {
+  if (is_variadic(context, name) && !has_fixed_signature(name)) {
     context.diagnostics.error(location, "Stan's '{}' cannot be overloaded", name);
   } else if (is_unnormalized(name)) {
     context.diagnostics.error(location, "define '{}'; '{}' then exists too", normalized(name), name);
@@ -41,7 +41,7 @@ void check_not_in_library(Context& context, const Function& function) {
   arguments.reserve(function.parameters.size());
   for (const ast::Parameter& parameter : function.parameters) arguments.push_back({parameter.type});
   const LibraryIndex& index = context.instances.index();
-  std::vector<Candidate> candidates = library_candidates(index, function.name, false);
+  std::vector<Candidate> candidates = library_candidates(index, function.name, false, true);
   if (candidates.empty() && function.name.ends_with("_cdf")) {
     candidates = library_candidates(index, std::string(stem(function.name)) + "_lcdf", false);
   }

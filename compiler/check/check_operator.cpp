@@ -25,6 +25,8 @@ std::string_view function_name(Operator op, std::span<const Expression> operands
     case ElementPower: return "pow";
     case ElementMultiply: return "elt_multiply";
     case ElementDivide: return "elt_divide";
+    case Equal: return "logical_eq";
+    case NotEqual: return "logical_neq";
     case Negate: return "minus";
     case Transpose: return "transpose";
     default: return {};
@@ -39,6 +41,7 @@ std::string advice(Operator op, std::span<const Expression> operands) {
     if (op == Modulo) return "; for reals, write 'fmod'";
     return op == IntDivide ? "; for reals, write '/'" : "";
   }
+  if (is_number(left) && is_number(right)) return is_comparison(op) ? "; complex numbers have no order" : "";
   if (is_comparison(op)) return "; compare the elements one at a time";
   if (left.array_depth > 0 || right.array_depth > 0)
     return "; arrays have no arithmetic, so convert with 'to_vector' or 'to_matrix'";
@@ -54,8 +57,9 @@ void lower_to_call(Context& context, Expression& expression, Operator op, std::v
   const bool takes_arrays = op == Power || op == ElementPower || op == Negate;
   const bool has_array =
       std::ranges::any_of(arguments, [](const Argument& each) { return each.type.array_depth > 0; });
+  const bool is_complex = arguments.front().type.is_complex || arguments.back().type.is_complex;
   const std::vector<Choice> choices =
-      choose(library_candidates(context.instances.index(), name, false), arguments);
+      choose(library_candidates(context.instances.index(), name, false, is_complex), arguments);
   if (choices.empty() || (has_array && !takes_arrays)) {
     context.diagnostics.error(expression.location, "'{}' cannot be applied to {}{}{}", syntax::spelling(op),
                               to_string(arguments.front().type),
@@ -70,7 +74,7 @@ void lower_to_call(Context& context, Expression& expression, Operator op, std::v
 void check_unary(Context& context, Expression& expression, ast::Unary& node) {
   const Type& type = node.operand->type;
   if (!is_valid(*node.operand)) return;
-  if (node.op == Plus && type.array_depth == 0 && type.base != BaseType::Tuple) {
+  if (node.op == Plus && type.array_depth == 0 && !is_plain_tuple(type)) {
     Expression operand = std::move(*node.operand);
     expression = std::move(operand);
   } else if ((node.op == Negate && type.is_scalar()) || (node.op == Not && type == Type{BaseType::Int})) {

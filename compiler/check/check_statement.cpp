@@ -40,7 +40,10 @@ class StatementRules {
       require_target_access(context_, location_, "'target +='");
     }
     check_expression(context_, node.value);
-    if (node.value.type.base == BaseType::Tuple) {
+    if (node.value.type.is_complex) {
+      context_.diagnostics.error(node.value.location,
+                                 "a complex number cannot be added to the target; add a real");
+    } else if (node.value.type.base == BaseType::Tuple) {
       context_.diagnostics.error(node.value.location, "a tuple cannot be added to the target; add its slots");
     }
     return Flow::Continues;
@@ -86,10 +89,8 @@ class StatementRules {
   Flow operator()(ast::ForEach& node) {
     check_expression(context_, node.container);
     Type element = node.container.type;
-    if (element.array_depth > 0) {
-      --element.array_depth;
-    } else if (rank(element) > 0) {
-      element.base = BaseType::Real;
+    if (rank(element) > 0) {
+      element = indexed_type(element, std::vector<bool>(element.array_depth > 0 ? 1 : 2, false));
     } else if (is_valid(node.container)) {
       context_.diagnostics.error(node.container.location,
                                  "a loop runs over a range such as '1:N' or over a container, but this is {}",

@@ -32,11 +32,15 @@ std::string explain_unknown(const Context& context, const std::string& name) {
   return fmt::format("there is no distribution '{}'{}", name, suggest(name, known));
 }
 
-/// The distribution's function `name`, for `bound` in place of the variate.
+/// The distribution's function `name`, for `bound` in place of the variate. `by_element` asks for the one
+/// that takes an element of each container.
 ast::Callee resolve_cumulative(Context& context, const std::string& name, const ast::Call& density,
-                               const Expression& bound) {
+                               const Expression& bound, bool by_element) {
   const std::vector<Candidate> candidates = find_functions(context, name);
   std::vector<Argument> arguments = arguments_of(density.arguments);
+  for (Argument& argument : arguments) {
+    if (by_element && rank(argument.type) > 0) argument.type = indexed_type(argument.type, {false});
+  }
   arguments.front() = {bound.type, bound.is_data};
   const std::vector<Choice> choices = choose(candidates, arguments);
   if (choices.size() == 1) return use_function(context, choices.front());
@@ -55,9 +59,11 @@ void check_truncation(Context& context, ast::Tilde& tilde, const std::string& fa
   }
   if (widest == nullptr || !is_valid(tilde.density)) return;
   const auto& density = std::get<ast::Call>(tilde.density.node);
-  tilde.lcdf = resolve_cumulative(context, family + "_lcdf", density, *widest);
+  const bool by_element = tilde.lower && tilde.upper && rank(density.arguments.front().type) > 0 &&
+                          density.callee.function->origin == ast::Function::Origin::User;
+  tilde.lcdf = resolve_cumulative(context, family + "_lcdf", density, *widest, by_element);
   if (tilde.lcdf.function != nullptr)
-    tilde.lccdf = resolve_cumulative(context, family + "_lccdf", density, *widest);
+    tilde.lccdf = resolve_cumulative(context, family + "_lccdf", density, *widest, by_element);
 }
 
 }  // namespace
@@ -66,6 +72,13 @@ void check_tilde(Context& context, ast::Tilde& tilde, const Location& location) 
   require_target_access(context, location, "'~'");
   auto& call = std::get<ast::Call>(tilde.density.node);
   const std::string family = call.name;
+  if (is_variadic(context, family + "_lpmf")) {
+    call.name += "_lpmf";
+    call.conditional = true;
+    check_call(context, tilde.density);
+    if (tilde.lower || tilde.upper) context.diagnostics.error(location, "'{}' cannot be truncated", family);
+    return;
+  }
   std::vector<Candidate> candidates = find_functions(context, family + "_lpmf");
   const std::vector<Candidate> continuous = find_functions(context, family + "_lpdf");
   if ((candidates.empty() && continuous.empty()) || is_conditional(family)) {

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "compiler/check/context.h"
+#include "compiler/check/laplace_names.h"
 #include "compiler/check/names.h"
 
 namespace jrjc::check {
@@ -12,10 +13,31 @@ namespace {
 using ast::Expression;
 using ast::Parameter;
 
-constexpr auto higher_order = std::to_array<std::string_view>(
-    {"integrate_ode", "integrate_ode_adams", "integrate_ode_bdf", "integrate_ode_rk45", "ode_adams",
-     "ode_adams_tol", "ode_bdf", "ode_bdf_tol", "ode_ckrk", "ode_ckrk_tol", "ode_rk45", "ode_rk45_tol",
-     "reduce_sum", "reduce_sum_static"});
+constexpr auto higher_order = std::to_array<std::string_view>({"algebra_solver",
+                                                               "algebra_solver_newton",
+                                                               "dae",
+                                                               "dae_tol",
+                                                               "integrate_1d",
+                                                               "integrate_ode",
+                                                               "integrate_ode_adams",
+                                                               "integrate_ode_bdf",
+                                                               "integrate_ode_rk45",
+                                                               "map_rect",
+                                                               "ode_adams",
+                                                               "ode_adams_tol",
+                                                               "ode_adjoint_tol_ctl",
+                                                               "ode_bdf",
+                                                               "ode_bdf_tol",
+                                                               "ode_ckrk",
+                                                               "ode_ckrk_tol",
+                                                               "ode_rk45",
+                                                               "ode_rk45_tol",
+                                                               "reduce_sum",
+                                                               "reduce_sum_static",
+                                                               "solve_newton",
+                                                               "solve_newton_tol",
+                                                               "solve_powell",
+                                                               "solve_powell_tol"});
 constexpr auto library_forms = std::to_array<std::string_view>({"require", "require_shape", "with_partials"});
 
 const Type int_type{BaseType::Int};
@@ -34,37 +56,71 @@ struct Form {
   bool forwards = true;
 };
 
-Form ode_form(const std::string& name) {
+void append(std::vector<Parameter>& parameters, const std::vector<Parameter>& more) {
+  parameters.insert(parameters.end(), more.begin(), more.end());
+}
+
+/// The two tolerances and the most steps.
+std::vector<Parameter> controls(const std::string& name, const Type& steps) {
+  const bool finds_root = name.starts_with("solve_") || name.starts_with("algebra_");
+  return {{real_type, "rel_tol", true},
+          {real_type, finds_root ? "function_tol" : "abs_tol", true},
+          {steps, "max_num_steps", true}};
+}
+
+/// Of the solvers that pass any further arguments on.
+Form variadic_form(const std::string& name) {
   Form form{{name, {BaseType::Vector, 1}, {{vector_type, "y0"}, {real_type, "t0"}, {reals_type, "times"}}},
             {"f", vector_type, {{real_type, "t"}, {vector_type, "y"}}}};
-  if (name.ends_with("_tol")) {
-    form.call.parameters.insert(
-        form.call.parameters.end(),
-        {{real_type, "rel_tol", true}, {real_type, "abs_tol", true}, {int_type, "max_num_steps", true}});
+  if (name.starts_with("solve_")) {
+    form = {{name, vector_type, {{vector_type, "guess"}}}, {"f", vector_type, {{vector_type, "y"}}}};
+  } else if (name.starts_with("dae")) {
+    form.call.parameters = {
+        {vector_type, "y0"}, {vector_type, "rates0"}, {real_type, "t0", true}, {reals_type, "times", true}};
+    form.callback.parameters.push_back({vector_type, "rates"});
+  } else if (name.starts_with("ode_adjoint")) {
+    append(form.call.parameters, {{real_type, "rel_tol_forward", true},
+                                  {vector_type, "abs_tol_forward", true},
+                                  {real_type, "rel_tol_backward", true},
+                                  {vector_type, "abs_tol_backward", true},
+                                  {real_type, "rel_tol_quadrature", true},
+                                  {real_type, "abs_tol_quadrature", true},
+                                  {int_type, "max_num_steps", true},
+                                  {int_type, "num_steps_between_checkpoints", true},
+                                  {int_type, "interpolation_polynomial", true},
+                                  {int_type, "solver_forward", true},
+                                  {int_type, "solver_backward", true}});
   }
+  if (name.ends_with("_tol")) append(form.call.parameters, controls(name, int_type));
   return form;
 }
 
-Form integrate_ode_form(const std::string& name, std::size_t argument_count) {
-  const std::vector<Parameter> passed{
-      {reals_type, "theta"}, {reals_type, "x_r", true}, {ints_type, "x_i", true}};
+/// Of the older functions, which pass on parameters, real data and integer data, and may then take controls.
+Form fixed_form(const std::string& name, std::size_t argument_count) {
   Form form{{name, {BaseType::Real, 2}, {{reals_type, "y0"}, {real_type, "t0"}, {reals_type, "times"}}},
-            {"f", reals_type, {{real_type, "t"}, {reals_type, "y"}}},
-            false};
-  auto& parameters = form.call.parameters;
-  parameters.insert(parameters.end(), passed.begin(), passed.end());
-  form.callback.parameters.insert(form.callback.parameters.end(), passed.begin(), passed.end());
-  if (name != "integrate_ode" && argument_count > parameters.size()) {
-    parameters.insert(
-        parameters.end(),
-        {{real_type, "rel_tol", true}, {real_type, "abs_tol", true}, {real_type, "max_num_steps", true}});
+            {"f", reals_type, {{real_type, "t"}, {reals_type, "y"}}}};
+  std::vector<Parameter> passed{{reals_type, "theta"}, {reals_type, "x_r", true}, {ints_type, "x_i", true}};
+  std::vector<Parameter> optional = controls(name, real_type);
+  if (name == "integrate_1d") {
+    form = {{name, real_type, {{real_type, "a"}, {real_type, "b"}}},
+            {"f", real_type, {{real_type, "x"}, {real_type, "xc"}}}};
+    optional.resize(1);
+  } else if (!name.starts_with("integrate_")) {
+    form = {{name, vector_type, {{vector_type, "y"}}}, {"f", vector_type, {{vector_type, "y"}}}};
+    passed.front().type = vector_type;
   }
+  form.forwards = false;
+  append(form.callback.parameters, passed);
+  for (Parameter& parameter : passed) parameter.type.array_depth += name == "map_rect" ? 1 : 0;
+  append(form.call.parameters, passed);
+  if (name != "integrate_ode" && name != "map_rect" && argument_count > form.call.parameters.size())
+    append(form.call.parameters, optional);
   return form;
 }
 
 Form form_for(const std::string& name, const ast::Function& function, std::span<const Argument> arguments) {
-  if (name.starts_with("ode_")) return ode_form(name);
-  if (name.starts_with("integrate_")) return integrate_ode_form(name, arguments.size());
+  if (has_fixed_signature(name)) return fixed_form(name, arguments.size());
+  if (!name.starts_with("reduce_sum")) return variadic_form(name);
   const bool has_slice = !function.parameters.empty() && function.parameters.front().type.array_depth > 0;
   const Parameter slice =
       has_slice ? function.parameters.front() : Parameter{arguments.front().type, "slice"};
@@ -189,14 +245,25 @@ void check_library_form(Context& context, Expression& expression) {
 
 bool is_variadic(const Context& context, std::string_view name) {
   return context.is_library() ? std::ranges::binary_search(library_forms, name)
-                              : std::ranges::binary_search(higher_order, name);
+                              : std::ranges::binary_search(higher_order, name) || parse_laplace_name(name);
 }
 
-std::vector<std::string_view> higher_order_functions() { return {higher_order.begin(), higher_order.end()}; }
+bool has_fixed_signature(std::string_view name) {
+  return name.starts_with("integrate_") || name.starts_with("algebra_") || name == "map_rect";
+}
+
+std::vector<std::string_view> higher_order_functions() {
+  std::vector<std::string_view> names(higher_order.begin(), higher_order.end());
+  for (const LaplaceName& name : laplace_names()) names.emplace_back(name.text);
+  std::ranges::sort(names);
+  return names;
+}
 
 void check_variadic(Context& context, Expression& expression) {
   if (context.is_library()) {
     check_library_form(context, expression);
+  } else if (parse_laplace_name(std::get<ast::Call>(expression.node).name)) {
+    check_laplace(context, expression);
   } else {
     check_higher_order(context, expression);
   }

@@ -33,9 +33,9 @@ void declare(Context& context, const std::string& name, const Variable& variable
   }
 }
 
-std::vector<Candidate> find_functions(const Context& context, std::string_view name) {
+std::vector<Candidate> find_functions(const Context& context, std::string_view name, bool with_complex) {
   std::vector<Candidate> candidates =
-      library_candidates(context.instances.index(), name, context.is_library());
+      library_candidates(context.instances.index(), name, context.is_library(), with_complex);
   if (context.is_library()) return candidates;
   if (const auto found = context.user->by_name.find(name); found != context.user->by_name.end()) {
     auto place = candidates.begin();

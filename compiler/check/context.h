@@ -45,6 +45,17 @@ struct UserFunctions {
   std::map<std::string, std::vector<const ast::Function*>, std::less<>> by_name;
   /// The user's functions that each of them names.
   std::map<const ast::Function*, std::set<const ast::Function*>> calls;
+
+  struct Use {
+    std::string name;
+    Location location;
+  };
+  /// In each, the first call of something that has no second derivatives.
+  std::map<const ast::Function*, Use> first_order_uses;
+  /// Those that are given to an embedded Laplace function as its likelihood, and where.
+  std::vector<std::pair<const ast::Function*, Location>> latent_likelihoods;
+  /// As in `ast::Program`.
+  bool approximates = false;
 };
 
 struct Context {
@@ -88,8 +99,9 @@ class Scope {
 // context.cpp
 
 void declare(Context& context, const std::string& name, const Variable& variable);
-/// The user's functions of that name, then the library's.
-std::vector<Candidate> find_functions(const Context& context, std::string_view name);
+/// The user's functions of that name, then the library's as `library_candidates` gives them.
+std::vector<Candidate> find_functions(const Context& context, std::string_view name,
+                                      bool with_complex = false);
 /// Resolves `choice`, and notes the call for finding recursion.
 ast::Callee use_function(Context& context, const Choice& choice);
 /// Report `what` unless the target, or the Jacobian, may be added to here.
@@ -99,6 +111,8 @@ void require_jacobian_access(Context& context, const Location& location, std::st
 // check_expression.cpp
 
 inline bool is_valid(const ast::Expression& expression) { return expression.type.base != BaseType::Invalid; }
+/// The type of `base[...]`, where `keeps[i]` says whether subscript i leaves its dimension.
+Type indexed_type(const Type& base, const std::vector<bool>& keeps);
 void check_expression(Context& context, ast::Expression& expression);
 /// The same, where a string is allowed too.
 void check_printable(Context& context, ast::Expression& expression);
@@ -126,8 +140,16 @@ void check_suffix(Context& context, std::string_view name, const Location& locat
 
 /// Whether the compiler, not the library, defines it.
 bool is_variadic(const Context& context, std::string_view name);
+/// Of such a function: whether it passes on a fixed list of arguments. Stan lets users take those names.
+bool has_fixed_signature(std::string_view name);
 std::vector<std::string_view> higher_order_functions();
 void check_variadic(Context& context, ast::Expression& expression);
+
+// check_laplace.cpp
+
+void check_laplace(Context& context, ast::Expression& expression);
+/// Once all functions are checked: reports a likelihood that cannot be differentiated twice.
+void check_latent_likelihoods(Context& context);
 
 // check_declaration.cpp, check_assignment.cpp, check_tilde.cpp
 

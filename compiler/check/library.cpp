@@ -17,7 +17,7 @@ std::vector<Type> generic_samples(const check::Candidate& candidate) {
 
 void check_overloads(check::Instances& instances, std::string_view name) {
   std::map<std::string, Location> seen;
-  for (const check::Candidate& candidate : check::library_candidates(instances.index(), name, true)) {
+  for (const check::Candidate& candidate : check::library_candidates(instances.index(), name, true, true)) {
     ast::Function unnamed = *candidate.signature;
     unnamed.result = {};
     for (ast::Parameter& parameter : unnamed.parameters) parameter.name.clear();
@@ -35,7 +35,7 @@ std::vector<syntax::LibraryOverload> library_signatures() {
   const check::LibraryIndex& index = check::LibraryIndex::standard();
   std::vector<syntax::LibraryOverload> signatures;
   for (const std::string_view name : index.names()) {
-    for (const check::Candidate& candidate : check::library_candidates(index, name, false)) {
+    for (const check::Candidate& candidate : check::library_candidates(index, name, false, true)) {
       signatures.push_back({*candidate.signature, candidate.annotations});
     }
   }

@@ -60,6 +60,11 @@ const std::vector<syntax::LibraryOverload>& LibraryEntry::overloads() const {
   return overloads_;
 }
 
+bool LibraryEntry::is_complex() const {
+  const std::string_view text = range_.file->text;
+  return text.substr(range_.begin, signature_end_ - range_.begin).find("complex") != std::string_view::npos;
+}
+
 LibraryIndex::LibraryIndex(std::vector<SourceFile> files) {
   for (SourceFile& file : files) add_file(std::make_shared<const SourceFile>(std::move(file)));
 }

@@ -22,6 +22,9 @@ class LibraryEntry {
       : range_(std::move(range)), signature_end_(signature_end) {}
 
   [[nodiscard]] const syntax::SourceRange& range() const { return range_; }
+  /// Whether its name or its signature has the word `complex`. Programs without such numbers do not pay for
+  /// parsing these overloads.
+  [[nodiscard]] bool is_complex() const;
   /// Parsed on first use, by whichever thread comes first.
   [[nodiscard]] const std::vector<syntax::LibraryOverload>& overloads() const;
 

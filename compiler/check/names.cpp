@@ -24,42 +24,6 @@ constexpr auto removed = std::to_array<Entry>({
     {"multiply_log", "lmultiply"},
 });
 
-/// By the start of the name.
-constexpr auto unsupported = std::to_array<Entry>({
-    {"algebra_solver", "algebraic solvers are"},
-    {"complex_schur_decompose", "complex numbers are"},
-    {"conj", "complex numbers are"},
-    {"dae", "differential-algebraic solvers are"},
-    {"eigendecompose", "nonsymmetric eigendecompositions are"},
-    {"eigenvalues", "nonsymmetric eigendecompositions are"},
-    {"eigenvectors", "nonsymmetric eigendecompositions are"},
-    {"fft", "Fourier transforms are"},
-    {"fft2", "Fourier transforms are"},
-    {"gaussian_dlm_obs", "the Gaussian dynamic linear model is"},
-    {"generate_laplace_options", "the embedded Laplace approximation is"},
-    {"get_imag", "complex numbers are"},
-    {"get_real", "complex numbers are"},
-    {"arg", "complex numbers are"},
-    {"norm", "complex numbers are"},
-    {"polar", "complex numbers are"},
-    {"proj", "complex numbers are"},
-    {"hypergeometric_1F0", "hypergeometric functions are"},
-    {"hypergeometric_2F1", "hypergeometric functions are"},
-    {"hypergeometric_3F2", "hypergeometric functions are"},
-    {"hypergeometric_pFq", "hypergeometric functions are"},
-    {"integrate_1d", "numerical integration is"},
-    {"inv_fft", "Fourier transforms are"},
-    {"inv_fft2", "Fourier transforms are"},
-    {"laplace_latent", "the embedded Laplace approximation is"},
-    {"laplace_marginal", "the embedded Laplace approximation is"},
-    {"map_rect", "mapping over shards, for which there is 'reduce_sum', is"},
-    {"ode_adjoint_tol_ctl", "the adjoint ODE solver is"},
-    {"solve_newton", "algebraic solvers are"},
-    {"solve_powell", "algebraic solvers are"},
-    {"to_complex", "complex numbers are"},
-    {"wiener", "the Wiener distribution is"},
-});
-
 /// Levenshtein's, ignoring case and counting a swap of neighbours as one edit.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -106,14 +70,6 @@ std::string explain_missing_function(std::string_view name) {
   if (name.ends_with("_cdf_log") || name.ends_with("_ccdf_log")) {
     return fmt::format("'{}' was removed from Stan; write '{}_{}(y | ...)'", name, stem(stem(name)),
                        name.ends_with("_cdf_log") ? "lcdf" : "lccdf");
-  }
-  for (const auto& [start, subject] : unsupported) {
-    // A longer name counts only where it cannot be a slip for a supported one, as `eigenvalues_sim` is.
-    const bool has_variants =
-        start.find('_') != std::string_view::npos || start == "dae" || start == "wiener";
-    if (name == start || (has_variants && name.starts_with(start) && name[start.size()] == '_')) {
-      return fmt::format("cannot call '{}': {} not supported", name, subject);
-    }
   }
   return {};
 }

@@ -19,7 +19,7 @@ std::string normalized(std::string_view name);
 /// Without the last `_` and what follows it.
 std::string_view stem(std::string_view name);
 
-/// Why one of Stan's functions is missing: it was removed or is not supported. Empty for any other name.
+/// What to write for a function that was removed from Stan. Empty for any other name.
 std::string explain_missing_function(std::string_view name);
 
 /// `; did you mean 'x'?` for the nearest of `known`, or nothing if none is near.

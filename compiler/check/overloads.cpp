@@ -13,6 +13,7 @@ using ast::Broadcast;
 bool is_vector(BaseType base) { return base == BaseType::Vector || base == BaseType::RowVector; }
 
 Type scalar_of(const Type& type) {
+  if (type.is_complex) return complex_of({BaseType::Real});
   return {is_vector(type.base) || type.base == BaseType::Matrix ? BaseType::Real : type.base};
 }
 
@@ -68,7 +69,7 @@ class Matcher {
     if (parameter.vectorized && is_vector(argument.base) && argument.array_depth <= 1) {
       return argument.array_depth == 1 ? broadcast(along, parameter.type) : parameter.type;
     }
-    if (annotations_.elementwise && parameter.type.is_scalar() && rank(argument) > 0) {
+    if (annotations_.elementwise && is_number(parameter.type) && rank(argument) > 0) {
       return broadcast(Broadcast::Elementwise, scalar_of(argument));
     }
     if (annotations_.over_arrays && index == 0 && parameter.type.base != BaseType::Generic &&
@@ -82,13 +83,14 @@ class Matcher {
 
   /// Containers of reals must have one type. One of integers needs only their rank.
   bool join_shape(const Type& parameter, const Type& argument) {
-    if (!annotations_.elementwise || !parameter.is_scalar() || rank(argument) == 0) return true;
+    if (!annotations_.elementwise || !is_number(parameter) || rank(argument) == 0) return true;
     if (rank(shape_) != 0 && rank(shape_) != rank(argument)) return false;
     if (parameter.base == BaseType::Int) {
       if (rank(shape_) == 0) shape_ = argument;
       return true;
     }
-    const Type reals{argument.base == BaseType::Int ? BaseType::Real : argument.base, argument.array_depth};
+    const Type reals{argument.base == BaseType::Int ? BaseType::Real : real_part(argument).base,
+                     argument.array_depth};
     if (rank(shape_) == 0 || shape_.base == BaseType::Int) shape_ = reals;
     return shape_ == reals;
   }
@@ -99,6 +101,7 @@ class Matcher {
     if (match_.broadcast == Broadcast::Collect) ++type.array_depth;
     if (match_.broadcast == Broadcast::OverArrays) type.array_depth += outer_arrays_;
     if (match_.broadcast != Broadcast::Elementwise) return type;
+    if (type.is_complex) return complex_of(shape_);
     const bool is_array = type.base == BaseType::Int || rank(shape_) == shape_.array_depth;
     return is_array ? Type{type.base, rank(shape_)} : shape_;
   }
@@ -124,6 +127,11 @@ std::string accepted_types(const ast::Parameter& parameter) {
 }  // namespace
 
 std::optional<int> promotions(const Type& from, const Type& to) {
+  if (to.is_complex && !from.is_complex) {
+    const auto cost = promotions(from, real_part(to));
+    return cost ? std::optional(*cost + 1) : cost;
+  }
+  if (from.is_complex != to.is_complex) return std::nullopt;
   if (from.array_depth != to.array_depth || from.slots.size() != to.slots.size()) return std::nullopt;
   if (from.base == BaseType::Int && to.base == BaseType::Real) return 1;
   if (from.base != to.base) return std::nullopt;
@@ -139,7 +147,8 @@ std::optional<int> promotions(const Type& from, const Type& to) {
 std::optional<Type> common_type(const Type& a, const Type& b) {
   if (promotions(a, b)) return b;
   if (promotions(b, a)) return a;
-  if (a.slots.empty() || a.slots.size() != b.slots.size() || a.array_depth != b.array_depth)
+  if (!is_plain_tuple(a) || !is_plain_tuple(b) || a.slots.size() != b.slots.size() ||
+      a.array_depth != b.array_depth)
     return std::nullopt;
   Type common = a;
   for (std::size_t i = 0; i < a.slots.size(); ++i) {
@@ -152,7 +161,7 @@ std::optional<Type> common_type(const Type& a, const Type& b) {
 
 Type substitute(Type type, const Type& generic) {
   if (type.base == BaseType::Generic)
-    return {generic.base, generic.array_depth + type.array_depth, generic.slots};
+    return {generic.base, generic.array_depth + type.array_depth, generic.slots, generic.is_complex};
   for (Type& slot : type.slots) slot = substitute(slot, generic);
   return type;
 }

@@ -13,7 +13,8 @@
 
 namespace jrjc::check {
 
-/// How many `int` parts become `real` when `from` is stored as `to`. Empty if it cannot be.
+/// How many steps its parts take from `int` to `real` to `complex` when `from` is stored as `to`. Empty if it
+/// cannot be.
 std::optional<int> promotions(const Type& from, const Type& to);
 
 /// The least type to which both promote.

@@ -16,9 +16,12 @@ auto library_rank(const Choice& choice) {
 }  // namespace
 
 std::vector<Candidate> library_candidates(const LibraryIndex& index, std::string_view name,
-                                          bool with_internal) {
+                                          bool with_internal, bool with_complex) {
+  const auto entries = index.find(name);
+  const bool skips_complex = !with_complex && !std::ranges::all_of(entries, &LibraryEntry::is_complex);
   std::vector<Candidate> candidates;
-  for (const LibraryEntry* entry : index.find(name)) {
+  for (const LibraryEntry* entry : entries) {
+    if (skips_complex && entry->is_complex()) continue;
     std::size_t position = 0;
     for (const auto& [signature, annotations] : entry->overloads()) {
       if (with_internal || !annotations.internal)
@@ -48,6 +51,13 @@ std::vector<Choice> choose(std::span<const Candidate> candidates, std::span<cons
     const int least = cost(*std::ranges::min_element(choices, {}, cost));
     std::erase_if(choices, [&](const Choice& choice) { return cost(choice) > least; });
   }
+  return choices;
+}
+
+std::vector<Choice> choose_in_library(const LibraryIndex& index, std::string_view name, bool with_internal,
+                                      std::span<const Argument> arguments) {
+  std::vector<Choice> choices = choose(library_candidates(index, name, with_internal), arguments);
+  if (choices.empty()) choices = choose(library_candidates(index, name, with_internal, true), arguments);
   return choices;
 }
 

@@ -25,8 +25,9 @@ struct Candidate {
   std::size_t overload = 0;
 };
 
+/// Without `with_complex`, the complex overloads are listed only if there are no others.
 std::vector<Candidate> library_candidates(const LibraryIndex& index, std::string_view name,
-                                          bool with_internal);
+                                          bool with_internal, bool with_complex = false);
 
 struct Choice {
   Candidate candidate;
@@ -36,6 +37,10 @@ struct Choice {
 /// The best fits: none, one, or several if the call is ambiguous. Stan's rule, fewest promotions, decides
 /// among the user's functions and the library's best.
 std::vector<Choice> choose(std::span<const Candidate> candidates, std::span<const Argument> arguments);
+
+/// The best fits among the library's overloads, and among its complex ones only if no other fits.
+std::vector<Choice> choose_in_library(const LibraryIndex& index, std::string_view name, bool with_internal,
+                                      std::span<const Argument> arguments);
 
 /// Lines that give the nearest misses and why each fails, each after a line end.
 std::string explain_misses(std::span<const Candidate> candidates, std::span<const Argument> arguments);

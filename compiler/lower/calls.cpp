@@ -74,17 +74,24 @@ Operand apply_elementwise(Context& context, const ast::Function& function, const
   }
   if (!first) return invoke(context, function, arguments, call);
 
-  const auto at = [&context, &function, arguments, call, site = context.frame->site](Indices indices) {
+  const auto produce = [&context, &function, arguments, call, site = context.frame->site](Indices indices) {
     Arguments elements = arguments;
     for (std::size_t position = 0; position < arguments.size(); ++position) {
       if (is_broadcast(function, arguments, position))
-        elements[position] = make_scalar(context, element(context, arguments[position], indices));
+        elements[position] = settle(context, part_of(arguments[position], indices));
     }
     Frame frame{.site = site};
-    return context.in_frame(frame,
-                            [&] { return invoke(context, function, std::move(elements), call).scalar; });
+    return context.in_frame(frame, [&] { return invoke(context, function, std::move(elements), call); });
   };
   const Operand& model = arguments[*first];
+  if (function.result.is_complex) {
+    Operand both = allocate(context, call.result, model.shape);
+    for_each_index(context, real_part(call.result).base, model.shape, [&](Indices indices) {
+      copy_elements(context, part_of(both, indices), produce(indices));
+    });
+    return both;
+  }
+  const auto at = [produce](Indices indices) { return produce(indices).scalar; };
   if (function.result.base == BaseType::Void) {
     for_each_index(context, model.type.base, model.shape, at);
     return {};
@@ -156,6 +163,10 @@ Operand lower_reduce_sum(Context& context, const ast::Call& call, const CallInfo
 Operand lower_variadic(Context& context, const ast::Call& call, const ast::Expression& expression) {
   if (call.name.starts_with("reduce_sum"))
     return lower_reduce_sum(context, call, {expression.location, call.name, expression.type});
+  if (call.name.starts_with("laplace_"))
+    return call_laplace(context, call, {expression.location, call.name, expression.type});
+  if (call.name == "map_rect")
+    return call_map_rect(context, call, {expression.location, call.name, expression.type});
   if (call.name == "with_partials") {
     std::vector<Value> operands = {lower_scalar(context, call.arguments[0], ir::Kind::Real)};
     for (std::size_t position = 1; position + 1 < call.arguments.size(); position += 2) {
@@ -215,7 +226,7 @@ Operand invoke(Context& context, const ast::Function& function, Arguments argume
     argument = promote(context, std::move(argument), function.parameters[position].type);
     if (argument.is_tuple() || (argument.is_costly && !streams(function, position)))
       argument = store_if_costly(context, argument);
-    if (!context.frame->site && is_stepped(function.name)) {
+    if (!context.frame->site && is_stepped(function.name) && !argument.is_tuple()) {
       if (argument.rank() > 0) argument = densify(context, argument);
       context.stepped.push_back(argument.rank() > 0 ? argument.buffer : argument.scalar);
     }
@@ -258,7 +269,8 @@ Operand apply_library(Context& context, std::string_view name, Arguments argumen
 
 Operand lower_call(Context& context, const ast::Call& call, const ast::Expression& expression) {
   const ast::Function* function = call.callee.function;
-  if (function == nullptr) return lower_variadic(context, call, expression);
+  if (function == nullptr || (function->origin == Origin::Intrinsic && function->name == "laplace_marginal"))
+    return lower_variadic(context, call, expression);
   // A native procedure writes to its first arguments, scalars too.
   const bool takes_places = function->origin == Origin::Native && function->result.base == BaseType::Void;
   Arguments arguments;

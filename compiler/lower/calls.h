@@ -43,7 +43,9 @@ Operand call_native(Context& context, const ast::Function& function, const Argum
 void call_native_block(Context& context, ir::Native native, const Arguments& operands, const CallInfo& call);
 Operand call_recursive(Context& context, const ast::Function& function, const Arguments& arguments,
                        const CallInfo& call);
-/// `ode_*` and `integrate_ode*`.
+Operand call_laplace(Context& context, const ast::Call& call, const CallInfo& info);
+Operand call_map_rect(Context& context, const ast::Call& call, const CallInfo& info);
+/// The solvers of differential and algebraic equations, and `integrate_1d`.
 Operand call_solver(Context& context, const ast::Call& call, const ast::Expression& expression);
 
 /// Runs the function's body in the current block.

@@ -65,6 +65,8 @@ Shape free_shape(Context& c, const Declared& declared) {
 
 /// The coordinates of one element of the arrays of sizes `declared.shape[0..outer)`.
 Value count_within(Context& context, const Declared& declared, std::size_t outer) {
+  if (declared.type.is_complex)
+    return context.multiply(context.integer(2), count_within(context, declared.slots[0], outer));
   Value each =
       declared.is_tuple() ? context.integer(0) : element_count(context, free_shape(context, declared));
   for (const Declared& slot : declared.slots)
@@ -75,6 +77,23 @@ Value count_within(Context& context, const Declared& declared, std::size_t outer
 /// `start` gives where the coordinates begin for each element of the `outer` arrays around enclosing tuples.
 Operand view_coordinates(Context& c, const Declared& declared, Value point, std::size_t outer,
                          const std::function<Value(Indices)>& start, const std::function<void(Value)>& note) {
+  if (declared.type.is_complex) {
+    // The two parts of each element are next to each other.
+    const auto part = [&](std::int64_t offset) {
+      const Type type = real_part(declared.type);
+      return make_view(
+          type, declared.shape, point,
+          [&c, start, outer, shape = declared.shape, note, offset, base = type.base](Indices indices) {
+            const Value element =
+                dense_position(c, base, Indices(shape).subspan(outer), indices.subspan(outer));
+            const Value position = c.add(start(indices.first(outer)),
+                                         c.add(c.multiply(element, c.integer(2)), c.integer(offset)));
+            if (note) note(position);
+            return position;
+          });
+    };
+    return make_tuple(declared.type, {part(0), part(1)});
+  }
   Shape shape(declared.array_shape().begin(), declared.array_shape().end());
   if (declared.is_tuple()) {
     const Shape own(shape.begin() + static_cast<std::ptrdiff_t>(outer), shape.end());
@@ -253,6 +272,9 @@ Operand constrain(Context& context, const Declared& declared, const Operand& coo
 
 void unconstrain(Context& context, const Declared& declared, const Operand& value,
                  const Operand& coordinates) {
+  for (std::size_t part = 0; part < declared.slots.size(); ++part)
+    unconstrain(context, declared.slots[part], value.slots[part], coordinates.slots[part]);
+  if (declared.type.is_complex) return;
   validate(context, declared, value);
   if (declared.written->constraint == Constraint::None) {
     copy_elements(context, coordinates, value);

@@ -21,7 +21,7 @@ Operand coordinates_of(Context& context, const Declared& declared, Value point, 
 /// The parameter's value. The log Jacobian is added to the target.
 Operand constrain(Context& context, const Declared& declared, const Operand& coordinates);
 
-/// Stores in `coordinates` those of `value`, which is no tuple.
+/// Stores in `coordinates` those of `value`, which is no plain tuple.
 void unconstrain(Context& context, const Declared& declared, const Operand& value,
                  const Operand& coordinates);
 

@@ -20,8 +20,9 @@ using Role = ir::Message::Role;
 struct Unit {
   const CheckedProgram& program;
   ir::Module& module;
-  /// The IR function of each recursive function.
-  std::map<const ast::Function*, std::size_t> recursive;
+  /// The IR function of each recursive function, by whether the target is passed through it.
+  std::map<std::pair<const ast::Function*, bool>, std::size_t> recursive;
+  bool recursion_reads_target = false;
   std::map<std::string, std::size_t, std::less<>> natives;
   /// How many calls of the user's functions have been expanded, and where on the stack lowering began.
   std::size_t expanded_calls = 0;

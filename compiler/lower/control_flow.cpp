@@ -99,7 +99,7 @@ class FlowLowering {
 
   Leaves lower_node(const ast::ForEach& node, Statements& /*following*/) {
     const bool changes = changes_operands(*node.body, node.container);
-    const bool is_matrix = node.container.type == Type{.base = BaseType::Matrix};
+    const bool is_matrix = real_part(node.container.type) == Type{.base = BaseType::Matrix};
     Operand container;
     const auto count = [&] {
       container = store_if_costly(c_, lower(c_, node.container));

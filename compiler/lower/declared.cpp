@@ -19,6 +19,13 @@ Declared evaluate_within(Context& context, const ast::SizedType& type, const std
   for (const ast::Expression& size : type.array_sizes) add_size(size);
   Declared declared{.written = &type, .name = name, .type = ast::unsized(type)};
   declared.type.array_depth = static_cast<int>(shape.size());
+  if (type.is_complex) {
+    declared.slots.assign(2, evaluate_within(context, type.slots[0], name, shape));
+    declared.slots[0].name += ".real";
+    declared.slots[1].name += ".imag";
+    declared.shape = declared.slots[0].shape;
+    return declared;
+  }
   for (const ast::SizedType& slot : type.slots) {
     declared.slots.push_back(
         evaluate_within(context, slot, name + "." + std::to_string(declared.slots.size() + 1), shape));
@@ -37,7 +44,7 @@ Declared evaluate_sizes(Context& context, const ast::SizedType& type, const std:
 }
 
 Operand assemble(const Declared& declared, const std::function<Operand(const Declared&)>& leaf) {
-  if (!declared.is_tuple()) return leaf(declared);
+  if (!is_plain_tuple(declared.type)) return leaf(declared);
   std::vector<Operand> slots;
   slots.reserve(declared.slots.size());
   for (const Declared& slot : declared.slots) slots.push_back(assemble(slot, leaf));
@@ -49,6 +56,13 @@ void for_each_leaf(const Declared& declared, const Operand& value,
   for (std::size_t slot = 0; slot < declared.slots.size(); ++slot)
     for_each_leaf(declared.slots[slot], value.slots[slot], visit);
   if (!declared.is_tuple()) visit(declared, value);
+}
+
+void for_each_input(const Declared& declared, const Operand& value,
+                    const std::function<void(const Declared&, const Operand&)>& visit) {
+  if (!is_plain_tuple(declared.type)) return visit(declared, value);
+  for (std::size_t slot = 0; slot < declared.slots.size(); ++slot)
+    for_each_input(declared.slots[slot], value.slots[slot], visit);
 }
 
 void mark_unassigned(Context& context, const Operand& dense) {

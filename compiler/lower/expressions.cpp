@@ -100,8 +100,9 @@ class ExpressionLowering {
 
   Operand operator()(const ast::RowLiteral& node) {
     if (node.elements.empty()) return allocate(c_, expression_.type, {c_.integer(0)});
-    return stack(node.elements,
-                 {.base = expression_.type.base == BaseType::Matrix ? BaseType::RowVector : BaseType::Real});
+    const bool is_matrix = rank(expression_.type) == 2;
+    const Type element{.base = is_matrix ? BaseType::RowVector : BaseType::Real};
+    return stack(node.elements, expression_.type.is_complex ? complex_of(element) : element);
   }
 
   Operand operator()(const ast::TupleLiteral& node) {

@@ -44,11 +44,10 @@ class Truncation {
 
     const bool takes_containers = std::ranges::any_of(
         cumulative.parameters, [](const auto& parameter) { return !parameter.type.is_scalar(); });
-    if (takes_containers && !arguments[0].type.is_scalar()) {
-      c_.refuse(call_.location, "truncating a container is not supported where " + cumulative.name +
-                                    " takes containers too; truncate each element in a loop");
-    }
-    const Value length = takes_containers ? ir::none : broadcast_length(c_, cumulative, arguments, call_);
+    // As in Stan, a function of containers adds up its own tails, but an interval's mass is found for each
+    // element.
+    const bool by_element = !takes_containers || (lower_ && upper_ && arguments[0].rank() > 0);
+    const Value length = by_element ? broadcast_length(c_, cumulative, arguments, call_) : ir::none;
     if (length == ir::none) return c_.add_target(c_.negate(log_mass(arguments)));
     c_.loop(length, [&](Value position) {
       c_.add_target(c_.negate(log_mass(arguments_at(c_, cumulative, arguments, position))));

@@ -29,7 +29,7 @@ Value measure(Context& context, std::string_view name, const Operand& x) {
   if (name == "rows") return x.type.base == BaseType::RowVector ? context.integer(1) : x.shape[0];
   if (name == "cols") return x.type.base == BaseType::Vector ? context.integer(1) : x.shape.back();
   if (name == "size" && x.type.array_depth > 0) return x.shape[0];
-  if (!x.is_tuple() || name == "size") return element_count(context, x.shape);
+  if (!is_plain_tuple(x.type) || name == "size") return element_count(context, x.shape);
   Value count = context.integer(0);
   for (const Operand& slot : x.slots) count = context.add(count, measure(context, name, slot));
   return count;
@@ -38,8 +38,9 @@ Value measure(Context& context, std::string_view name, const Operand& x) {
 Operand dimensions(Context& context, const Operand& x, const Type& result) {
   Shape sizes = x.shape;
   // Stan counts a vector as a matrix of one column.
-  if (x.type.base == BaseType::Vector) sizes.push_back(context.integer(1));
-  if (x.type.base == BaseType::RowVector) sizes.insert(sizes.end() - 1, context.integer(1));
+  const BaseType base = real_part(x.type).base;
+  if (base == BaseType::Vector) sizes.push_back(context.integer(1));
+  if (base == BaseType::RowVector) sizes.insert(sizes.end() - 1, context.integer(1));
   Operand array = allocate(context, result, {context.integer(static_cast<std::int64_t>(sizes.size()))});
   std::int64_t position = 0;
   for (const Value size : sizes) context.store(array.buffer, context.integer(position++), size);
@@ -132,6 +133,7 @@ Operand call_intrinsic(Context& context, const std::string& name, const Argument
   if (name == "truncate_to_int") return scalar(scalar_as(context, x, ir::Kind::Int));
   if (name == "rows" || name == "cols" || name == "size" || name == "num_elements")
     return scalar(measure(context, name, x));
+  if (name == "to_complex") return make_tuple(call.result, arguments);
   if (name == "dims") return dimensions(context, x, call.result);
   if (name == "transpose") return transpose(x, call.result);
   if (name == "flatten") return flatten(context, x, call.result);

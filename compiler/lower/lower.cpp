@@ -121,15 +121,15 @@ class EntryLowering {
   void unconstrain_given() {
     const Value point = output();
     parameters(point, [&](const Declared& declared, Value start) {
-      for_each_leaf(declared, coordinates_of(c_, declared, point, start),
-                    [&](const Declared& leaf, const Operand& coordinates) {
-                      const std::int64_t input = add_input(c_, leaf, ir::Stage::Parameter);
-                      c_.branch(c_.emit(ir::Op::HasInput, ir::Kind::Bool, {}, input), [&] {
-                        const Operand value = allocate(c_, leaf.type, leaf.shape);
-                        read_input(c_, input, value);
-                        unconstrain(c_, leaf, value, coordinates);
-                      });
-                    });
+      for_each_input(declared, coordinates_of(c_, declared, point, start),
+                     [&](const Declared& leaf, const Operand& coordinates) {
+                       const std::int64_t input = add_input(c_, leaf, ir::Stage::Parameter);
+                       c_.branch(c_.emit(ir::Op::HasInput, ir::Kind::Bool, {}, input), [&] {
+                         const Operand value = allocate(c_, leaf.type, leaf.shape);
+                         read_input(c_, input, value);
+                         unconstrain(c_, leaf, value, coordinates);
+                       });
+                     });
     });
   }
 

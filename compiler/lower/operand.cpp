@@ -15,6 +15,7 @@ std::vector<std::size_t> storage_order(BaseType base, std::size_t rank) {
 }
 
 Type type_of_part(Type type, std::size_t indices) {
+  if (type.is_complex) return complex_of(type_of_part(real_part(type), indices));
   for (; indices > 0; --indices) {
     if (type.array_depth > 0) {
       --type.array_depth;
@@ -39,10 +40,7 @@ void Operand::inherit_reads(const Operand& source) {
   for (const Operand& slot : source.slots) inherit_reads(slot);
 }
 
-std::size_t rank_of(const Type& type) {
-  const bool is_vector = type.base == BaseType::Vector || type.base == BaseType::RowVector;
-  return static_cast<std::size_t>(type.array_depth) + (type.base == BaseType::Matrix ? 2 : is_vector ? 1 : 0);
-}
+std::size_t rank_of(const Type& type) { return static_cast<std::size_t>(rank(type)); }
 
 ir::Kind kind_of(const Type& type) { return type.base == BaseType::Int ? ir::Kind::Int : ir::Kind::Real; }
 
@@ -60,7 +58,7 @@ Operand make_scalar(const ir::Builder& builder, Value value) {
 }
 
 Operand make_tuple(Type type, std::vector<Operand> slots) {
-  Shape shape(slots[0].shape.begin(), slots[0].shape.begin() + type.array_depth);
+  Shape shape(slots[0].shape.begin(), slots[0].shape.begin() + rank(type));
   return {.type = std::move(type), .shape = std::move(shape), .slots = std::move(slots)};
 }
 
@@ -152,6 +150,12 @@ Operand settle(ir::Builder& builder, Operand operand) {
 
 Operand promote(ir::Builder& builder, Operand operand, const Type& type) {
   if (operand.type == type) return operand;
+  if (type.is_complex && !operand.is_tuple()) {
+    const Type part = real_part(type);
+    const Operand zero =
+        make_computed(part, operand.shape, [&builder](Indices /*indices*/) { return builder.real(0); });
+    return make_tuple(type, {promote(builder, std::move(operand), part), settle(builder, zero)});
+  }
   if (type.is_scalar()) return make_scalar(builder, scalar_as(builder, operand, kind_of(type)));
   for (std::size_t slot = 0; slot < operand.slots.size(); ++slot) {
     operand.slots[slot] = promote(builder, std::move(operand.slots[slot]), slot_type(type, slot));

@@ -37,7 +37,8 @@ struct Operand {
   /// Each reading of an element computes it again.
   bool is_costly = false;
 
-  /// Of a tuple. An array of tuples is a tuple of arrays.
+  /// Of a tuple. An array of tuples is a tuple of arrays. A complex value has the whole shape of its two
+  /// parts.
   std::vector<Operand> slots;
   /// Of a string.
   std::string text;

@@ -210,6 +210,23 @@ std::int64_t add_input(Context& context, const Declared& declared, ir::Stage sta
 }
 
 void read_input(Context& context, std::int64_t input, const Operand& dense) {
+  if (dense.type.is_complex) {
+    // The host gives an array with one more dimension, of the two parts.
+    Shape shape = dense.shape;
+    shape.push_back(context.integer(2));
+    check_extent(context, shape, context.statement);
+    const Operand pairs = allocate(context, with_arrays(real_type, static_cast<int>(shape.size())), shape);
+    read_input(context, input, pairs);
+    for (std::int64_t position = 0; const Operand& part : dense.slots) {
+      copy_elements(context, part, reindex(pairs, part.type, part.shape, [&](Indices indices) {
+                      Shape all(indices.begin(), indices.end());
+                      all.push_back(context.integer(position));
+                      return all;
+                    }));
+      ++position;
+    }
+    return;
+  }
   std::vector<Value> operands = {dense.buffer};
   operands.insert(operands.end(), dense.shape.begin(), dense.shape.end());
   context.emit(ir::Op::ReadInput, ir::Kind::Void, std::move(operands), input);

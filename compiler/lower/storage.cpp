@@ -33,7 +33,7 @@ void check_extent(Context& context, Indices shape, const Location& location) {
 
 void check_same_shape(Context& context, const Operand& found, const Operand& expected,
                       const Location& location, const std::string& what, const std::string& other) {
-  if (found.is_tuple()) {
+  if (is_plain_tuple(found.type)) {
     for (std::size_t slot = 0; slot < found.slots.size(); ++slot) {
       check_same_shape(context, found.slots[slot], expected.slots[slot], location, what, other);
     }
@@ -55,6 +55,9 @@ void check_same_shape(Context& context, const Operand& found, const Operand& exp
 }
 
 Operand allocate(Context& context, const Type& type, const Shape& shape) {
+  if (type.is_complex)
+    return make_tuple(type,
+                      {allocate(context, real_part(type), shape), allocate(context, real_part(type), shape)});
   const Value buffer = context.allocate(kind_of(type), element_count(context, shape),
                                         shape.empty() ? 0 : context.memory_message());
   Operand operand = make_dense(context, type, shape, buffer);

@@ -14,7 +14,7 @@ void check_extent(Context& context, Indices shape, const Location& location);
 void check_same_shape(Context& context, const Operand& found, const Operand& expected,
                       const Location& location, const std::string& what, const std::string& other);
 
-/// An uninitialised temporary, not a tuple.
+/// An uninitialised temporary, not a plain tuple.
 Operand allocate(Context& context, const Type& type, const Shape& shape);
 /// An uninitialised temporary of the shapes of `model`, within arrays of sizes `outer`.
 Operand allocate_like(Context& context, const Operand& model, const Shape& outer = {});

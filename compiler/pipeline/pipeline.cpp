@@ -10,6 +10,7 @@
 #include "compiler/passes/stages.h"
 #include "compiler/pipeline/pass_table.h"
 #include "compiler/pipeline/runner.h"
+#include "stdlib/native/solvers.h"
 
 namespace jrjc {
 namespace {
@@ -64,6 +65,7 @@ class Pipeline {
     for (std::size_t index = 0; index < lowered_count; ++index) {
       if (index != setup_) run(passes_.clean_up, index);
     }
+    add_jacobians();
     run(passes_.stage, density_);
     split_stage(density_, Stage::Data);
 
@@ -147,6 +149,40 @@ class Pipeline {
     run(passes_.clean_up, early);
     run(passes_.clean_up, index);
     if (!early.body.empty()) schedule(std::move(early), stage);
+  }
+
+  /// For the solvers that use their system's Jacobian whether or not a gradient is taken.
+  void add_jacobians() {
+    for (std::size_t entry = 0; entry < module_.natives.size(); ++entry) {
+      const ir::Native solver = module_.natives[entry];
+      if (!solver.callback || solver.pullback || !native::always_needs_pullback(solver.name)) continue;
+      runner_.run(pipeline::differentiate_step, module_, [&] {
+        const std::size_t first_new = module_.functions.size();
+        const std::size_t pullback = autodiff::add_pullback(module_, *solver.callback);
+        module_.natives[entry].pullback = pullback;
+        if (solver.name == "laplace_by_differences" && add_hessian_product(module_.functions[pullback]))
+          module_.natives[entry].name = "laplace";
+        return functions_from(first_new);
+      });
+    }
+  }
+
+  /// Makes a callback's pullback take a direction in its state in place of its arguments, which it must not
+  /// read, and add the Hessian times that to their adjoints. Returns false, and changes nothing, if it
+  /// cannot.
+  bool add_hessian_product(Function& pullback) {
+    enum : std::uint8_t { StateAdjoints = 1, ArgumentAdjoints = 2, State = 5, Arguments = 6 };
+    run(passes_.clean_up, pullback);
+    Function second = pullback;
+    std::vector<ir::Value> parameters = pullback.parameters;
+    second.parameters = {parameters[StateAdjoints], parameters[State]};
+    if (!autodiff::make_hessian_product(module_, second)) return false;
+    parameters[ArgumentAdjoints] = second.parameters.front();
+    parameters[Arguments] = second.parameters.back();
+    second.parameters = std::move(parameters);
+    second.outputs = pullback.outputs;
+    pullback = std::move(second);
+    return true;
   }
 
   std::size_t differentiate(std::size_t index) {

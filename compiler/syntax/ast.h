@@ -77,6 +77,8 @@ struct SizedType {
   Constraint constraint = Constraint::None;
   Box<Expression> lower, upper, offset, multiplier;
   Location location;
+  /// As in `Type`. The two slots are then the same, and their sizes are evaluated once.
+  bool is_complex = false;
 };
 
 /// The type without its sizes and constraints.
@@ -166,7 +168,7 @@ struct Call {
   std::vector<Expression> arguments;
   /// Written with `|`.
   bool conditional = false;
-  /// Checked. Its function is null for the variadic forms, which go by `name`: `reduce_sum`, the ODE solvers,
+  /// Checked. Its function is null for the variadic forms, which go by `name`: those that take a function,
   /// `require`, `require_shape` and `with_partials`.
   Callee callee;
 };
@@ -328,6 +330,8 @@ struct Program {
   std::vector<Function> functions;
   std::vector<Statement> data, transformed_data, parameters, transformed_parameters, model,
       generated_quantities;
+  /// Checked: its density may rest on an embedded Laplace approximation.
+  bool approximates = false;
 };
 
 }  // namespace jrjc::ast

@@ -83,9 +83,11 @@ Expression build_primary(Builder& builder, Grammar::PrimaryContext* rule, int de
     case Grammar::DOT_DIGITS: return {ast::RealLiteral{real_value(token.text)}, location};
     case Grammar::STRING:
       return {ast::StringLiteral{std::string(token.text.substr(1, token.text.size() - 2))}, location};
-    case Grammar::IMAGINARY:
-      builder.diagnostics.error(location, "complex numbers are not supported");
-      return {};
+    case Grammar::IMAGINARY: {
+      const double part = real_value(token.text.substr(0, token.text.size() - 1));
+      return {ast::Call{"to_complex", {{ast::RealLiteral{0}, location}, {ast::RealLiteral{part}, location}}},
+              location};
+    }
     case Grammar::JACOBIAN:
       builder.diagnostics.error(location, "'jacobian' is a reserved word, used only in 'jacobian += ...'");
       return {};

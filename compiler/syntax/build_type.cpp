@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compiler/syntax/builder.h"
 #include "compiler/syntax/limits.h"
@@ -7,12 +8,13 @@
 namespace jrjc::syntax {
 namespace {
 
-/// Null, after an error, for a complex type.
-const TypeName* find_type_name(Builder& builder, const Token& token) {
-  const auto* found = std::ranges::find(type_names, token.text, &TypeName::name);
-  if (found != type_names.end()) return found;
-  builder.diagnostics.error(token.location, "complex numbers are not supported");
-  return nullptr;
+bool is_complex(const Token& token) { return token.text.starts_with("complex"); }
+
+/// That of its parts, for a complex type.
+const TypeName& find_type_name(const Token& token) {
+  std::string_view name = token.text;
+  if (is_complex(token)) name = name == "complex" ? "real" : name.substr(name.find('_') + 1);
+  return *std::ranges::find(type_names, name, &TypeName::name);
 }
 
 void limit_dimensions(const Builder& builder, const antlr4::ParserRuleContext* rule, std::size_t dimensions) {
@@ -40,13 +42,14 @@ void build_constraint(Builder& builder, Grammar::ConstraintContext* rule, ast::S
   value = build_bound(builder, rule);
 }
 
-void check_size_count(Builder& builder, const TypeName& name, const ast::SizedType& type) {
+void check_size_count(Builder& builder, const TypeName& name, std::string_view written,
+                      const ast::SizedType& type) {
   if (type.sizes.size() >= name.min_sizes && type.sizes.size() <= name.max_sizes) return;
   if (name.max_sizes == 0) {
     builder.diagnostics.error(type.location, "'{0}' takes no size; for an array, write 'array[N] {0}'",
-                              name.name);
+                              written);
   } else {
-    builder.diagnostics.error(type.location, "'{0}' takes {1}, as in '{0}[{2}]'", name.name,
+    builder.diagnostics.error(type.location, "'{0}' takes {1}, as in '{0}[{2}]'", written,
                               name.max_sizes == 1 ? "one size" : "two sizes",
                               name.max_sizes == 1 ? "N" : "M, N");
   }
@@ -80,16 +83,18 @@ ast::Parameter build_unsized_type(Builder& builder, Grammar::UnsizedTypeContext*
     result.type.base = BaseType::Tuple;
     for (auto* slot : rule->unsizedType())
       result.type.slots.push_back(build_unsized_type(builder, slot).type);
-  } else if (const TypeName* name =
-                 find_type_name(builder, builder.parser.token(rule->TYPE_NAME()->getSymbol()))) {
+  } else {
+    const Token& token = builder.parser.token(rule->TYPE_NAME()->getSymbol());
+    const TypeName* name = &find_type_name(token);
     result.type.base = name->base;
+    if (is_complex(token)) result.type = complex_of(result.type);
     const Location location = builder.parser.location(rule);
     if (name->constraint != ast::Constraint::None) {
       builder.diagnostics.error(location, "the types in a signature have no constraints; write '{}'",
                                 to_string(result.type));
     } else if (rule->removedRank != nullptr) {
       builder.diagnostics.error(location, "this array syntax was removed from Stan; write 'array{} {}'",
-                                builder.parser.text(rule->removedRank), name->name);
+                                builder.parser.text(rule->removedRank), token.text);
     }
   }
   return result;
@@ -107,12 +112,21 @@ ast::SizedType build_sized_type(Builder& builder, Grammar::SizedTypeContext* rul
     for (auto* slot : rule->sizedType()) type.slots.push_back(build_sized_type(builder, slot, placement));
     return type;
   }
-  const TypeName* name = find_type_name(builder, builder.parser.token(rule->TYPE_NAME()->getSymbol()));
-  if (name == nullptr) return type;
+  const Token& token = builder.parser.token(rule->TYPE_NAME()->getSymbol());
+  const TypeName* name = &find_type_name(token);
   type.base = name->base;
   type.constraint = name->constraint;
   if (rule->ownSizes != nullptr) type.sizes = build_expressions(builder, rule->ownSizes->expressions());
-  check_size_count(builder, *name, type);
+  check_size_count(builder, *name, token.text, type);
+  if (is_complex(token)) {
+    if (!rule->constraint().empty())
+      builder.diagnostics.error(type.location, "'{}' takes no constraints", token.text);
+    type.slots.assign(2,
+                      {.base = type.base, .sizes = std::exchange(type.sizes, {}), .location = type.location});
+    type.base = BaseType::Tuple;
+    type.is_complex = true;
+    return type;
+  }
 
   for (auto* constraint : rule->constraint()) {
     if (name->constraint == ast::Constraint::None) {

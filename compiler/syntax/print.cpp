@@ -126,6 +126,8 @@ std::string to_source(std::span<const Expression> expressions) {
 
 std::string to_source(const SizedType& type) {
   std::string text = type.array_sizes.empty() ? "" : fmt::format("array[{}] ", to_source(type.array_sizes));
+  if (type.is_complex)
+    return text + (type.slots[0].sizes.empty() ? "complex" : "complex_" + to_source(type.slots[0]));
   std::vector<std::string> parts;
   if (type.base == BaseType::Tuple) {
     for (const SizedType& slot : type.slots) parts.push_back(to_source(slot));

@@ -6,6 +6,8 @@ namespace jrjc {
 namespace {
 
 std::string element_name(const Type& type) {
+  if (type.is_complex)
+    return type.slots[0].is_scalar() ? "complex" : "complex_" + element_name(type.slots[0]);
   switch (type.base) {
     case BaseType::Void: return "void";
     case BaseType::Int: return "int";
@@ -26,7 +28,17 @@ std::string element_name(const Type& type) {
 
 }  // namespace
 
+Type complex_of(const Type& part) {
+  const Type slot{part.base == BaseType::Int ? BaseType::Real : part.base};
+  return {BaseType::Tuple, part.array_depth, {slot, slot}, true};
+}
+
+Type real_part(const Type& type) {
+  return type.is_complex ? Type{type.slots[0].base, type.array_depth} : type;
+}
+
 int rank(const Type& type) {
+  if (type.is_complex) return rank(real_part(type));
   if (type.base == BaseType::Matrix) return type.array_depth + 2;
   return type.array_depth + (type.base == BaseType::Vector || type.base == BaseType::RowVector ? 1 : 0);
 }

@@ -30,6 +30,9 @@ struct Type {
   int array_depth = 0;
   /// Of a tuple.
   std::vector<Type> slots;
+  /// A complex scalar, vector or matrix is a tuple of its real and imaginary parts, which have one shape and
+  /// are indexed together. What does not ask treats it as any tuple.
+  bool is_complex = false;
 
   bool operator==(const Type&) const = default;
 
@@ -37,6 +40,16 @@ struct Type {
     return array_depth == 0 && (base == BaseType::Int || base == BaseType::Real);
   }
 };
+
+inline bool is_plain_tuple(const Type& type) { return type.base == BaseType::Tuple && !type.is_complex; }
+
+/// The complex type whose parts are of this real one, within the same arrays.
+Type complex_of(const Type& part);
+/// The reverse. Any type that is not complex is its own.
+Type real_part(const Type& type);
+
+/// An int, a real or a complex scalar.
+inline bool is_number(const Type& type) { return real_part(type).is_scalar(); }
 
 /// The indices that reach a scalar: the array's, and one for a vector or two for a matrix.
 int rank(const Type& type);

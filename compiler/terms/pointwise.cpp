@@ -26,6 +26,7 @@ bool is_spread(const ast::Call& call, std::size_t position) {
   const Type& type = call.arguments[position].type;
   const ast::Parameter& parameter = call.callee.function->parameters[position];
   if (call.callee.broadcast == ast::Broadcast::Sum) return rank(type) > rank(parameter.type);
+  if (call.name.starts_with("laplace_")) return false;
   if (call.name.find("multinomial") != std::string::npos || call.arguments[0].type.array_depth == 0)
     return false;
   const bool has_predictor =

@@ -19,6 +19,10 @@ namespace jrjc {
 namespace {
 
 void add_tuple_ranks(const std::string& name, const ast::SizedType& type, TupleRanks& ranks) {
+  if (type.is_complex) {
+    ranks[name] = static_cast<std::size_t>(rank(ast::unsized(type)));
+    return;
+  }
   if (!type.slots.empty()) ranks[name] = type.array_sizes.size();
   for (std::size_t slot = 0; slot < type.slots.size(); ++slot)
     add_tuple_ranks(name + '.' + std::to_string(slot + 1), type.slots[slot], ranks);

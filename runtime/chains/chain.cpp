@@ -101,7 +101,8 @@ bool Chain::run_slice() {
     lock.unlock();
     if (was_warming_up) {
       sampler_->warm_up(random_);
-    } else if (const StepInfo step = sampler_->iterate(random_); ++iterations_ >= settings_->thin) {
+    } else if (const StepInfo step = solver_failures_.watch([&] { return sampler_->iterate(random_); });
+               ++iterations_ >= settings_->thin) {
       keep_draw(step);
     }
     lock.lock();
@@ -203,6 +204,14 @@ ChainRecord Chain::record() const {
         {fmt::format("In chain {}, generated quantities were rejected in some draws, and are NaN "
                      "there. The first time: {}",
                      state_.number, failure.substr(0, failure.find('\n'))),
+         true});
+  }
+  if (solver_failures_.are_frequent()) {
+    record.warnings.push_back(
+        {"A solver failed in over 1% of a chain's iterations. The points at which it fails are rejected, so "
+         "the "
+         "draws and evidences lack that region. Check its guess, tolerances and max_num_steps, and the "
+         "priors.",
          true});
   }
   return record;

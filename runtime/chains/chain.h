@@ -14,6 +14,7 @@
 #include "runtime/draws/stan_csv.h"
 #include "runtime/draws/tally.h"
 #include "support/file.h"
+#include "support/solver_failures.h"
 
 namespace jrjc {
 
@@ -81,6 +82,8 @@ class Chain {
   std::int64_t iterations_ = 0;
   double warm_up_seconds_ = 0;
   double sampling_seconds_ = 0;
+  /// In this segment, after warm-up.
+  SolverFailures solver_failures_;
 
   std::vector<double> values_;
   std::shared_ptr<const DrawLayout> layout_;

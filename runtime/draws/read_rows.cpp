@@ -100,7 +100,10 @@ StanRows::StanRows(std::span<const std::string_view> header, const SpaceRecord& 
   sampler_columns_.assign(header.begin(), first_value);
 
   DrawLayout layout{.model_name = space.models.empty() ? "model" : space.models[0].name, .key = {0}};
-  const auto rename = space.columns_by_kind.empty() ? from_stan_name : name_in_draw;
+  const auto rename = [&](std::string_view name) {
+    const bool is_complex = name.ends_with(".real") || name.ends_with(".imag");
+    return space.columns_by_kind.empty() && !is_complex ? from_stan_name(name) : name_in_draw(name);
+  };
   std::size_t kind = 0;
   std::size_t used = 0;
   for (const std::string_view name : std::span(first_value, header.end())) {

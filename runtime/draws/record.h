@@ -18,6 +18,9 @@ namespace jrjc {
 /// The topic of a warning that the audit could not decide a prior.
 inline constexpr const char* undecided_prior = "undecided prior";
 
+/// The topic of a note that a model's density is itself an approximation.
+inline constexpr const char* approximate_density = "approximate density";
+
 /// The version of all formats of draws, which their `# run=` comment states.
 inline constexpr int draws_format_version = 1;
 

@@ -23,7 +23,9 @@ struct TupleColumn {
   std::vector<std::size_t> place;
 };
 
-/// `name` is like `t.2.1[3,4]`.
+bool is_complex_part(std::string_view suffix) { return suffix == ".real" || suffix == ".imag"; }
+
+/// `name` is like `t.2.1[3,4]` or `z.real[3]`.
 TupleColumn tuple_column(std::string_view name, const TupleRanks& ranks) {
   const auto number_after = [&](std::size_t mark) {
     std::size_t number = 0;
@@ -45,6 +47,11 @@ TupleColumn tuple_column(std::string_view name, const TupleRanks& ranks) {
   };
   for (std::size_t dot = path.find('.'); dot != path.npos; dot = path.find('.', dot + 1)) {
     take_indices(ranks.at(std::string(path.substr(0, dot))));
+    if (const std::string_view part = path.substr(dot); is_complex_part(part)) {
+      column.stan_name += part;
+      column.place.push_back(part == ".real" ? 1 : 2);
+      continue;
+    }
     column.stan_name += fmt::format(":{}", column.place.emplace_back(number_after(dot)));
   }
   take_indices(rest.size());
@@ -106,6 +113,9 @@ void StanColumns::append_row(std::string_view line, std::string& text) const {
 }
 
 std::string name_in_draw(std::string_view stan_name) {
+  std::string_view part = stan_name.substr(std::min(stan_name.rfind('.'), stan_name.size()));
+  if (!is_complex_part(part)) part = {};
+  stan_name.remove_suffix(part.size());
   std::string path;
   std::string indices;
   bool in_index = false;
@@ -113,6 +123,7 @@ std::string name_in_draw(std::string_view stan_name) {
     if (character == '.' || character == ':') in_index = character == '.';
     (in_index ? indices : path) += character == '.' ? ',' : character == ':' ? '.' : character;
   }
+  path += part;
   return indices.empty() ? path : fmt::format("{}[{}]", path, indices.substr(1));
 }
 

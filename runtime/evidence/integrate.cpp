@@ -10,6 +10,7 @@
 #include "runtime/evidence/evidence_run.h"
 #include "runtime/kernels/start.h"
 #include "runtime/latent/latent_fit.h"
+#include "support/solver_failures.h"
 #include "support/threads.h"
 #include "support/whole_within.h"
 
@@ -71,7 +72,11 @@ struct Replicate {
     for (std::int64_t step = 0; !run.done(); ++step) {
       if (options.interrupt != nullptr && options.interrupt->load(std::memory_order_relaxed))
         throw Interrupted();
-      run.advance(random);
+      if (run.pilot.done()) {
+        solver_failures.watch([&] { run.advance(random); });
+      } else {
+        run.advance(random);
+      }
       if (run.pilot.done() && step % steps_between_probes == 0)
         overflows = overflows || is_cut_by_overflow(*density, run.pilot.state.point);
     }
@@ -90,6 +95,7 @@ struct Replicate {
   EvidenceRun run;
   Random random;
   bool overflows = false;
+  SolverFailures solver_failures;
 };
 
 Integral judge(const std::deque<Replicate>& replicates) {
@@ -106,6 +112,9 @@ Integral judge(const std::deque<Replicate>& replicates) {
   const auto [estimate, runs_disagree] = combine(estimates);
   if (!std::isfinite(estimate.value)) return {{}, "could not be made"};
   if (overflows) return {estimate, "is cut off where a parameter overflows, so the integral may be infinite"};
+  if (std::ranges::any_of(replicates,
+                          [](const Replicate& each) { return each.solver_failures.are_frequent(); }))
+    return {estimate, "may be too low, since a solver often fails, and its points are then rejected"};
   if (has_uncounted_modes)
     return {estimate, "may be too low, since there are more modes than can be counted"};
   if (runs_disagree) return {estimate, "differs between independent runs"};

@@ -8,8 +8,11 @@ namespace jrjc {
 
 void DrawSource::read(const std::string& name, std::span<const std::int64_t> shape,
                       std::span<double> values) const {
-  const auto variable = std::ranges::find(variables_, name, &Variable::name);
-  if (variable == variables_.end() || variable->size != values.size())
+  auto variable = std::ranges::find(variables_, name, &Variable::name);
+  // The imaginary parts follow the real ones, as a last index of size 2 would have them.
+  const bool is_complex = variable == variables_.end();
+  if (is_complex) variable = std::ranges::find(variables_, name + ".real", &Variable::name);
+  if (variable == variables_.end() || variable->size * (is_complex ? 2 : 1) != values.size())
     throw InternalError(name + " is not in the draw");
   // A draw has the first index varying fastest, and `values` the last.
   for (std::size_t in_draw = 0; in_draw < values.size(); ++in_draw) {

@@ -11,8 +11,10 @@
 #include "compiler/syntax/diagnostics.h"
 #include "jrjc/error.h"
 #include "runtime/model/read_declared.h"
+#include "stdlib/native/solvers.h"
 #include "support/digest.h"
 #include "support/host_boundary.h"
+#include "support/solver_failures.h"
 
 namespace jrjc {
 namespace {
@@ -233,6 +235,7 @@ bool Machine::call_native(const abi::NativeCall& call) {
     if (problem != nullptr && problem != std::string_view(native::callback_failed)) {
       context_.message = call.message;
       line_ = problem;
+      if (native::is_solver_failure(problem)) SolverFailures::note();
     }
     return problem == nullptr;
   });

@@ -163,6 +163,14 @@ void record_model(const std::string& subject, const CheckedProgram* program, con
   space.fingerprints.push_back({"the data of " + subject, model.data_fingerprint()});
   if (program == nullptr) return;
   for (const auto& source : program->sources()) space.inputs.emplace_back(source->name);
+  if (program->tree().approximates) {
+    space.record.warnings.push_back(
+        {fmt::format(
+             "The evidence of {} is approximate, since it rests on an embedded Laplace approximation. No "
+             "MCSE includes the error of that.",
+             subject),
+         false, approximate_density});
+  }
 }
 
 State start_of(Evaluator& evaluator, const KernelSettings& kernel, const DataSet& init, Random& random) {

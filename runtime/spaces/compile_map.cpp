@@ -33,10 +33,10 @@ std::vector<maps::Slot> read_slots(const JsonNode& direction, std::span<const Va
   for (const Variable& parameter : parameters) {
     Type type{plain_type(parameter)};
     if (type.base == BaseType::Invalid) {
-      direction.refuse(
-          fmt::format("a map cannot move '{}' ({}): tuples, unit vectors and sum-to-zero matrices "
-                      "are not supported",
-                      parameter.name, parameter.location));
+      direction.refuse(fmt::format(
+          "a map cannot move '{}' ({}): tuples, complex numbers, unit vectors and sum-to-zero matrices "
+          "are not supported",
+          parameter.name, parameter.location));
     }
     type.array_depth = static_cast<int>(parameter.shape.size()) - rank(type);
     slots.push_back({parameter.name, type});

@@ -53,6 +53,8 @@ std::string verdict(const RunSummary& summary) {
   clear += std::ranges::count(summary.warnings, undecided_prior, &Warning::topic) > 0
                ? ", but the probabilities are right only if the priors in the notes integrate to one."
                : ".";
+  if (std::ranges::count(summary.warnings, approximate_density, &Warning::topic) > 0)
+    clear += " The results are approximate, since they rest on a Laplace approximation.";
   if (summary.kind == SpaceKind::Subset) return clear + probable_candidates(summary);
   return summary.models.size() < 2 ? clear : clear + best_model(summary);
 }

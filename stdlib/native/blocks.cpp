@@ -6,6 +6,7 @@
 #include <span>
 
 #include "stdlib/native/host.h"
+#include "stdlib/native/solvers.h"
 #include "stdlib/native/table.h"
 
 namespace jrjc::native {
@@ -26,6 +27,10 @@ const char* sort_positions(const BlockCall& call) {
 constexpr BlockFunction sorting_order{1, sort_positions, nullptr};
 
 constexpr Entry<const BlockFunction*> table[] = {
+    {"complex_eigen", &complex_eigen},
+    {"complex_schur", &complex_schur},
+    {"complex_svd", &complex_svd},
+    {"dae", &dae},
     {"dense_cholesky", &dense_cholesky},
     {"dense_determinant", &dense_determinant},
     {"dense_invertible_cholesky", &dense_invertible_cholesky},
@@ -37,19 +42,34 @@ constexpr Entry<const BlockFunction*> table[] = {
     {"dense_solve_lower_transposed", &dense_solve_lower_transposed},
     {"dense_svd", &dense_svd},
     {"dense_symmetric_eigen", &dense_symmetric_eigen},
+    {"fourier_columns", &fourier_columns},
     {"hmm_log_marginal", &hmm_log_marginal},
     {"hmm_smooth", &hmm_smooth},
     {"host_shape", &host_shape},
     {"host_value", &host_value},
+    {"hypergeometric_series", &hypergeometric_series},
+    {"integrate_1d", &integrate_1d},
+    {"laplace", &laplace},
+    {"laplace_by_differences", &laplace_by_differences},
     {"ode_adams", &ode_adams},
+    {"ode_adjoint", &ode_adjoint},
     {"ode_bdf", &ode_bdf},
     {"ode_ckrk", &ode_ckrk},
     {"ode_rk45", &ode_rk45},
+    {"solve_newton", &solve_newton},
+    {"solve_powell", &solve_powell},
     {"sorting_order", &sorting_order},
+    {"wiener_integral", &wiener_integral},
 };
 
 }  // namespace
 
 const BlockFunction* find_block_function(std::string_view name) { return look_up(table, name); }
+
+bool always_needs_pullback(std::string_view name) {
+  const BlockFunction* function = find_block_function(name);
+  return function == &solve_newton || function == &solve_powell || function == &dae ||
+         function == &laplace_by_differences;
+}
 
 }  // namespace jrjc::native

@@ -1,7 +1,7 @@
 // The BDF and Adams methods of SUNDIALS. CVODE sees the coupled state as one vector, and its Newton steps use
 // the state's own Jacobian for every column: the simultaneous corrector of Maly and Petzold (1996).
 
-#include <cvode/cvode.h>
+#include <cvodes/cvodes.h>
 
 #include <algorithm>
 #include <cmath>
@@ -145,7 +145,6 @@ int advance_exactly(void* solver, double time, N_Vector coupled, double& reached
 
 template <int Method>
 const char* solve(const BlockCall& call) {
-  constexpr const char* not_started = "the solver could not be started";
   const OdeSystem system(call);
   if (const char* failure = system.validate()) return failure;
   Problem problem{system, {zeros(*call.scratch, system.states(), system.states() + 1)}};

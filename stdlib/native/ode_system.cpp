@@ -4,39 +4,23 @@
 #include <cmath>
 #include <limits>
 
+#include "stdlib/native/solvers.h"
+
 namespace jrjc::native {
-namespace {
-
-Index count(const Operand& x) { return x.rows * x.columns; }
-std::span<const double> elements(const Operand& x) { return {x.values, static_cast<std::size_t>(count(x))}; }
-
-bool is_finite(std::span<const double> values) {
-  return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
-}
-
-double dot(const double* x, const double* y, Index size) {
-  double total = 0;
-  for (Index i = 0; i < size; ++i) total += x[i] * y[i];
-  return total;
-}
-
-}  // namespace
 
 OdeSystem::OdeSystem(const BlockCall& call)
-    : callback_(*call.callback),
+    : has_pullback_(call.callback->pullback != nullptr),
       solution_(call.operands[0]),
       sensitivities_(call.operands[1]),
       initial_state_(call.operands[2]),
       initial_time_(call.operands[3]),
       times_(call.operands[4]),
       arguments_(call.operands[5]),
-      constants_(call.operands[6]),
       controls_(call.operands[7]),
       state_columns_(initial_state_.adjoints || initial_time_.adjoints ? states() : 0),
       columns_(state_columns_ + (arguments_.adjoints ? count(arguments_) : 0)),
-      slopes_(zeros(*call.scratch, states() + count(arguments_), states())),
-      weights_(zeros(*call.scratch, states(), 1)),
-      nearby_(zeros(*call.scratch, callback_.pullback ? 0 : states(), 2)) {}
+      function_(call, arguments_, call.operands[6], states(), states()),
+      nearby_(zeros(*call.scratch, has_pullback_ ? 0 : states(), 2)) {}
 
 std::span<const double> OdeSystem::times() const { return elements(times_); }
 
@@ -66,12 +50,8 @@ void OdeSystem::initialize(double* coupled) const {
   for (Index i = 0; i < state_columns_; ++i) coupled[n * (1 + i) + i] = 1;
 }
 
-bool OdeSystem::evaluate(double time, const double* state, double* rates) const {
-  return callback_.value(callback_.context, time, state, arguments_.values, constants_.values, rates);
-}
-
 bool OdeSystem::linearize_by_differences(double time, const double* state, double* rates) const {
-  if (!evaluate(time, state, rates)) return false;
+  if (!function_.evaluate(time, state, rates)) return false;
   const Index n = states();
   double* const moved = &nearby_(0, 0);
   double* const moved_rates = &nearby_(0, 1);
@@ -79,27 +59,17 @@ bool OdeSystem::linearize_by_differences(double time, const double* state, doubl
   for (Index j = 0; j < n; ++j) {
     // Away from zero, where a system's domain most often ends.
     moved[j] += std::copysign(std::max(0x1p-26 * std::abs(state[j]), absolute_tolerance()), state[j]);
-    if (!evaluate(time, moved, moved_rates)) return false;
-    for (Index i = 0; i < n; ++i) slopes_(j, i) = (moved_rates[i] - rates[i]) / (moved[j] - state[j]);
+    if (!function_.evaluate(time, moved, moved_rates)) return false;
+    for (Index i = 0; i < n; ++i)
+      function_.slopes()(j, i) = (moved_rates[i] - rates[i]) / (moved[j] - state[j]);
     moved[j] = state[j];
   }
   return true;
 }
 
 bool OdeSystem::linearize(double time, const double* state, double* rates) const {
-  if (!callback_.pullback) return linearize_by_differences(time, state, rates);
-  const Index n = states();
-  std::fill_n(slopes_.data, slopes_.rows * n, 0.0);
-  for (Index i = 0; i < n; ++i) {
-    weights_.data[i] = 1;
-    double* gradient = &slopes_(0, i);
-    const bool succeeded =
-        callback_.pullback(callback_.context, time, state, arguments_.values, constants_.values, rates,
-                           weights_.data, gradient, gradient + n);
-    weights_.data[i] = 0;
-    if (!succeeded) return false;
-  }
-  return true;
+  return has_pullback_ ? function_.linearize(time, state, rates)
+                       : linearize_by_differences(time, state, rates);
 }
 
 template <Index KnownStates>
@@ -108,7 +78,7 @@ void OdeSystem::set_sensitivity_rates(const double* __restrict coupled, double* 
   for (Index column = 0; column < columns_; ++column) {
     const Index start = n * (1 + column);
     for (Index i = 0; i < n; ++i) {
-      const double* gradient = slopes_.data + i * slopes_.rows;
+      const double* gradient = function_.slopes().data + i * function_.slopes().rows;
       const double direct = column < state_columns_ ? 0 : gradient[n + column - state_columns_];
       rates[start + i] = direct + dot(gradient, coupled + start, n);
     }
@@ -116,7 +86,7 @@ void OdeSystem::set_sensitivity_rates(const double* __restrict coupled, double* 
 }
 
 bool OdeSystem::differentiate(double time, const double* coupled, double* rates) const {
-  if (columns_ == 0) return evaluate(time, coupled, rates);
+  if (columns_ == 0) return function_.evaluate(time, coupled, rates);
   if (!linearize(time, coupled, rates)) return false;
   // Most systems have few states, and loops of unknown length would then cost more than the callback.
   switch (states()) {
@@ -133,7 +103,8 @@ const char* OdeSystem::record(Index index, const double* coupled) const {
   const Index n = states();
   std::copy_n(coupled, n, solution_.values + index * n);
   std::copy_n(coupled + n, n * columns_, sensitivities_.values + index * n * columns_);
-  return is_finite({coupled, static_cast<std::size_t>(n)}) ? nullptr : "the solution is not finite";
+  return is_finite({coupled, static_cast<std::size_t>(n)}) ? nullptr
+                                                           : "the solver reached a state that is not finite";
 }
 
 void OdeSystem::add_adjoints(const BlockCall& call) {
@@ -143,8 +114,8 @@ void OdeSystem::add_adjoints(const BlockCall& call) {
   double* rates = call.scratch->take(n);
   // A failure here cannot reject the point, but it must not leave a gradient that looks right.
   const auto along_flow = [&](double time, const double* state, const double* adjoint) {
-    return system.evaluate(time, state, rates) ? dot(adjoint, rates, n)
-                                               : std::numeric_limits<double>::quiet_NaN();
+    return system.function_.evaluate(time, state, rates) ? dot(adjoint, rates, n)
+                                                         : std::numeric_limits<double>::quiet_NaN();
   };
 
   for (Index index = 0; index < count(system.times_); ++index) {

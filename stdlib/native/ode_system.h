@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "stdlib/native/dense.h"
+#include "stdlib/native/solvers.h"
 
 namespace jrjc::native {
 
@@ -21,6 +21,7 @@ class OdeSystem {
 
   [[nodiscard]] Index states() const { return initial_state_.rows * initial_state_.columns; }
   [[nodiscard]] Index size() const { return states() * (1 + columns_); }
+  [[nodiscard]] Index state_columns() const { return state_columns_; }
   [[nodiscard]] double initial_time() const { return initial_time_.values[0]; }
   [[nodiscard]] std::span<const double> times() const;
   [[nodiscard]] double relative_tolerance() const { return controls_.values[0]; }
@@ -36,7 +37,7 @@ class OdeSystem {
   /// Updates `jacobian`, the derivative of the state's rates in the state. Returns false if the callback
   /// fails. The callback may lack a pullback if the call has no adjoints.
   bool linearize(double time, const double* state, double* rates) const;
-  [[nodiscard]] Dense jacobian() const { return slopes_.row_range(0, states()).transposed(); }
+  [[nodiscard]] Dense jacobian() const { return function_.slopes().row_range(0, states()).transposed(); }
 
   /// Keeps the coupled state at the time of that index. Returns null, or why it is rejected.
   const char* record(Index index, const double* coupled) const;
@@ -45,29 +46,24 @@ class OdeSystem {
   static void add_adjoints(const BlockCall& call);
 
  private:
-  bool evaluate(double time, const double* state, double* rates) const;
   /// Good enough for Newton steps, whose accuracy does not limit that of the solution.
   bool linearize_by_differences(double time, const double* state, double* rates) const;
   /// `KnownStates` is 0 for any number of them.
   template <Index KnownStates>
   void set_sensitivity_rates(const double* coupled, double* rates) const;
 
-  const Callback& callback_;
+  bool has_pullback_;
   const Operand& solution_;
   const Operand& sensitivities_;
   const Operand& initial_state_;
   const Operand& initial_time_;
   const Operand& times_;
   const Operand& arguments_;
-  const Operand& constants_;
   const Operand& controls_;
   /// How many sensitivities are to the initial state, and how many there are with those to the arguments.
   Index state_columns_;
   Index columns_;
-  /// Column i is the gradient of rate i in the state and then the arguments.
-  Dense slopes_;
-  /// All zero between calls.
-  Dense weights_;
+  BoundFunction function_;
   /// Without a pullback: a state next to the current one, and its rates.
   Dense nearby_;
 };

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <complex>
 #include <cstddef>
 #include <utility>
 
@@ -26,6 +27,10 @@ template <auto Function>
 double spread(Arguments x) {
   return call_with(Function, x);
 }
+
+/// The first two arguments are a complex number, and the third picks part 1 or 2 of the result.
+std::complex<double> number(Arguments x) { return {x[0], x[1]}; }
+double part(std::complex<double> z, Arguments x) { return x[2] == 1 ? z.real() : z.imag(); }
 
 constexpr Entry<ScalarFunction> table[] = {
     {"bessel_i", spread<bessel_i>},
@@ -59,6 +64,15 @@ constexpr Entry<ScalarFunction> table[] = {
     {"c_sinh", [](Arguments x) { return std::sinh(x[0]); }},
     {"c_tan", [](Arguments x) { return std::tan(x[0]); }},
     {"c_tgamma", [](Arguments x) { return std::tgamma(x[0]); }},
+    {"complex_acos", [](Arguments x) { return part(std::acos(number(x)), x); }},
+    {"complex_acosh", [](Arguments x) { return part(std::acosh(number(x)), x); }},
+    {"complex_asin", [](Arguments x) { return part(std::asin(number(x)), x); }},
+    {"complex_asinh", [](Arguments x) { return part(std::asinh(number(x)), x); }},
+    {"complex_atan", [](Arguments x) { return part(std::atan(number(x)), x); }},
+    {"complex_atanh", [](Arguments x) { return part(std::atanh(number(x)), x); }},
+    {"complex_sqrt", [](Arguments x) { return part(std::sqrt(number(x)), x); }},
+    {"complex_tan", [](Arguments x) { return part(std::tan(number(x)), x); }},
+    {"complex_tanh", [](Arguments x) { return part(std::tanh(number(x)), x); }},
     {"erfc_inverse", spread<erfc_inverse>},
     {"gamma_tail", spread<gamma_tail>},
     {"gamma_tail_shape_slope", spread<gamma_tail_shape_slope>},

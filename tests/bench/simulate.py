@@ -110,6 +110,40 @@ def smooth(random: Random) -> Data:
     return {"N": 150, "K": 20, "basis": basis, "y": [random.gauss(math.sin(9 * value), 0.4) for value in x]}
 
 
+def diffusion(random: Random) -> Data:
+    stimuli = normals(random, 500)
+    times, choices = [], []
+    for stimulus in stimuli:
+        position, time = 0.7, 0.25
+        while 0 < position < 1.5:
+            position += random.gauss((0.3 + stimulus) * 1e-3, math.sqrt(1e-3))
+            time += 1e-3
+        times.append(time)
+        choices.append(int(position > 0))
+    return {"N": 500, "stimulus": stimuli, "time": times, "is_upper": choices}
+
+
+def orbit(random: Random) -> Data:
+    phases = [random.uniform(0, 2 * math.pi) for _ in range(50)]
+    velocities = []
+    for phase in phases:
+        anomaly = phase
+        for _ in range(50):
+            anomaly = phase + 0.4 * math.sin(anomaly)
+        signal = (4 * math.cos(anomaly) - 2 * math.sin(anomaly)) / (1 - 0.4 * math.cos(anomaly))
+        velocities.append(random.gauss(signal, 1))
+    return {"N": 50, "phase": phases, "velocity": velocities}
+
+
+def supernovae(random: Random) -> Data:
+    redshifts = [random.uniform(0.05, 1.5) for _ in range(20)]
+    magnitudes = []
+    for z in redshifts:
+        distance = sum((0.3 * (1 + z * (k + 0.5) / 100) ** 3 + 0.7) ** -0.5 for k in range(100)) * z / 100
+        magnitudes.append(random.gauss(5 * math.log10((1 + z) * distance), 0.15))
+    return {"N": 20, "redshift": redshifts, "magnitude": magnitudes}
+
+
 SIMULATORS: dict[str, Callable[[Random], Data]] = {
     simulator.__name__: simulator
     for simulator in (
@@ -123,6 +157,9 @@ SIMULATORS: dict[str, Callable[[Random], Data]] = {
         item_response,
         growth,
         smooth,
+        diffusion,
+        orbit,
+        supernovae,
     )
 }
 

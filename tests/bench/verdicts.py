@@ -7,7 +7,7 @@ from pathlib import Path
 
 from process import heading, row
 
-OUTCOMES = ("As the folder says", "Unsupported", "stanc departs too", "Different")
+OUTCOMES = ("As the folder says", "stanc departs too", "Different")
 
 
 def judge(jrjc: Path, stanc: Path | None, program: Path, is_valid: bool, work: Path) -> str:
@@ -15,8 +15,6 @@ def judge(jrjc: Path, stanc: Path | None, program: Path, is_valid: bool, work: P
     ours = subprocess.run([jrjc, "check", program], capture_output=True, check=False)
     if ours.returncode not in (0, 2):
         return "Different"
-    if b"not supported" in ours.stderr:
-        return "Unsupported"
     if (ours.returncode == 0) == is_valid:
         return "As the folder says"
     if stanc:

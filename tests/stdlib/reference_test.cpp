@@ -68,7 +68,7 @@ void check_cases(const std::string& program, std::span<const Case> cases, bool k
     const double log_density = evaluator->log_density_gradient(point, gradient);
     double slope = 0;
     for (std::size_t i = 0; i < point.size(); ++i) slope += gradient[i] * std::cos(1.7 * i);
-    const bool has_solver = entry.code.starts_with("ode_");
+    const bool has_solver = entry.code.starts_with("ode_") || entry.code.starts_with("dae");
     CHECK(log_density == doctest::Approx(entry.log_density).epsilon(has_solver ? 1e-8 : 1e-11));
     CHECK(slope == doctest::Approx(entry.slope).epsilon(1e-8));
     if (!std::isfinite(log_density)) MESSAGE(evaluator->explain_rejection(point));
@@ -100,6 +100,14 @@ TEST_CASE("linear algebra, kernels and solvers agree with Stan") { check_table("
 TEST_CASE("univariate distributions agree with Stan") { check_table("univariate.txt"); }
 TEST_CASE("multivariate distributions agree with Stan") { check_table("multivariate.txt"); }
 TEST_CASE("tails agree with high-precision arithmetic") { check_table("tails.txt"); }
+TEST_CASE("Wiener, state space and hypergeometric functions agree with high-precision arithmetic") {
+  check_table("special.txt");
+}
+TEST_CASE("solvers, quadrature and shards agree with closed forms") { check_table("solvers.txt"); }
+TEST_CASE("complex numbers agree with high-precision arithmetic") { check_table("complex.txt"); }
+TEST_CASE("embedded Laplace approximations agree with high-precision arithmetic") {
+  check_table("laplace.txt");
+}
 
 TEST_CASE("every function has a reference value, unless it is tested by its kind") {
   std::set<std::string> used;

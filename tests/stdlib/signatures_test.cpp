@@ -22,6 +22,7 @@ std::string argument_of(Type type, const std::string& number) {
     --type.array_depth;
     return fmt::format("rep_array({}, {})", argument_of(type, number), type.array_depth > 1 ? "1" : "n");
   }
+  if (type.is_complex) return fmt::format("to_complex({}, {})", argument_of(real_part(type), number), number);
   switch (type.base) {
     case BaseType::Int: return "n";
     case BaseType::Real: return number;
@@ -37,6 +38,7 @@ std::string reduced(const std::string& value, Type type) {
     --type.array_depth;
     return reduced(value + "[1]", type);
   }
+  if (type.is_complex) return reduced("abs(" + value + ")", real_part(type));
   if (type.base == BaseType::Tuple) return reduced(value + ".1", type.slots[0]);
   return type.is_scalar() ? value : "sum(" + value + ")";
 }

@@ -271,6 +271,8 @@ TEST_CASE("each density has mass 1 and agrees with its distribution functions, d
     const ast::Function& density = overload.signature;
     if (!density.name.ends_with("_lpdf") && !density.name.ends_with("_lpmf")) continue;
     if (!std::ranges::all_of(density.parameters, &Type::is_scalar, &ast::Parameter::type)) continue;
+    // Its mass is not 1, so it is tested by its values.
+    if (overload.annotations.support == std::vector<std::string>{"none"}) continue;
     CAPTURE(density.name);
     ++count;
     Distribution f(density);

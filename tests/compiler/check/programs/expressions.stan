@@ -66,14 +66,43 @@ model {
   target += dirichlet_lcdf(v | v);  //> has no '_lcdf' function
 }
 generated quantities { real allowed = fixed(v); }
-//== What was removed or is not supported
+//== What was removed
 model {
   increment_log_prob(1);  //> write 'target += ...;'
   target += normal_log(1, 0, 1);  //> write 'normal_lpdf(y | ...)'
   target += normal_ccdf_log(1, 0, 1);  //> write 'normal_lccdf(y | ...)'
   target += fabs(1);  //> write 'abs'
-  target += integrate_1d(f, 0, 1);  //> numerical integration is not supported
-  target += eigenvalues([[1]]);  //> nonsymmetric eigendecompositions are not supported
-  target += solve_newton_tol(f);  //> algebraic solvers are not supported
-  1 ~ wiener(1, 1, 1, 1);  //> the Wiener distribution is not supported
+}
+//== Complex numbers
+parameters {
+  complex z;
+  complex_vector[2] v;
+}
+model {
+  real x = z;  //> must be real, but is complex
+  target += z;  //> a complex number cannot be added to the target
+  target += z.1;  //> only a tuple has slots
+  target += z < 1;  //> complex numbers have no order
+  target += normal_lpdf(v | 0, 1);  //> cannot take (complex_vector, int, int)
+  real a, b;
+  (a, b) = z;  //> cannot be assigned complex
+}
+//== Solvers and the embedded Laplace approximation
+functions {
+  vector excess(vector x, real a) { return x - a; }
+  real plain(vector theta, real a) { return -dot_self(theta - a); }
+  real solved(vector theta, real a) { return sum(solve_newton(excess, theta, a)); }
+  matrix unit(int n) { return identity_matrix(n); }
+}
+parameters {
+  real a;
+}
+model {
+  target += solve_newton_tol(excess, [1]', a, 1e-6, 10, a);  //> must be data
+  target += integrate_1d(plain, 0, 1, {a}, {0.0}, {0});  //> it must be declared like
+  target += laplace_marginal(plain, a, 1, unit, (2,));  //> must be a tuple
+  target += laplace_marginal(plain, (a,), unit, (2,));  //> takes 5 arguments, not 4
+  target += laplace_marginal(plain, (a,), 1, plain, (2,));  //> must be declared like 'matrix f(...)'
+  target += laplace_marginal_tol(plain, (a,), 1, unit, (2,), (1, 2));  //> the options cannot be
+  target += laplace_marginal(solved, (a,), 1, unit, (2,));  //> needs second derivatives
 }

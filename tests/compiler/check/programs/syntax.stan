@@ -53,12 +53,11 @@ data {
   matrix[2] e;  //> 'matrix' takes two sizes
   real[2] f;  //> write 'array[N] real'
   real upper;  //> 'upper' is a reserved word
-  complex z;  //> complex numbers are not supported
+  complex<lower=0> z;  //> 'complex' takes no constraints
 }
 model {
   simplex[2] g;  //> a local variable cannot have a constraint; declare a plain 'vector'
   real h = 2147483648;  //> write 2147483648.0
-  h = 2i;  //> complex numbers are not supported
   h + 1;  //> this expression is not a statement
   target = 1;  //> 'target' is not a variable
 }
