@@ -19,11 +19,18 @@ constexpr struct PilotSettings {
   /// It starts over if `ratio_sd` is above this, unless it is so short that any fit would be poor.
   double ratio_sd_to_retune = 3;
   std::int64_t least_length_to_retune = 300;
+  /// Half of what a run is warned of, since the share goes on being counted while it samples.
+  double divergences_to_retune = 0.005;
+  /// Those came in spite of the margin that the tuner keeps, from a region that a run seldom enters.
+  double target_accept_after_divergences = 0.99;
 } settings;
 
-std::unique_ptr<Kernel> kernel_for(const LearnedPosterior& posterior, bool is_first_tuning) {
+std::unique_ptr<Kernel> kernel_for(const LearnedPosterior& posterior, bool is_first_tuning,
+                                   bool has_diverged) {
   KernelSettings kernel = posterior.kernel_settings();
   if (!is_first_tuning) kernel.target_accept = std::max(kernel.target_accept, settings.careful_target_accept);
+  if (has_diverged)
+    kernel.target_accept = std::max(kernel.target_accept, settings.target_accept_after_divergences);
   return make_sweeping_kernel(posterior.working_density(), kernel);
 }
 
@@ -33,14 +40,20 @@ void Pilot::begin(State start, std::int64_t length) {
   state = std::move(start);
   length_ = length;
   if (posterior.is_given()) return kernel_.reset();
+  has_diverged_ = has_diverged_ || needs_shorter_steps();
   may_noncentre_ = true;
   posterior.reset();
   search_.begin(length);
   state.point.empty() ? posterior.complete() : start_tuning();
 }
 
+bool Pilot::needs_shorter_steps() const {
+  return !has_diverged_ && !posterior.is_given() &&
+         posterior.unstable_share() > settings.divergences_to_retune;
+}
+
 void Pilot::start_tuning() {
-  kernel_ = kernel_for(posterior, may_noncentre_);
+  kernel_ = kernel_for(posterior, may_noncentre_, has_diverged_);
   step_ = 0;
 }
 
@@ -101,8 +114,8 @@ void Pilot::search(Random& random) {
 
 void Pilot::transfer(Archive& archive) {
   bool has_kernel = kernel_ != nullptr;
-  archive(posterior, state, length_, step_, has_kernel, sample_, may_noncentre_);
-  if (archive.loading() && has_kernel) kernel_ = kernel_for(posterior, may_noncentre_);
+  archive(posterior, state, length_, step_, has_kernel, sample_, may_noncentre_, has_diverged_);
+  if (archive.loading() && has_kernel) kernel_ = kernel_for(posterior, may_noncentre_, has_diverged_);
   if (has_kernel) archive(*kernel_);
   search_.transfer(archive, posterior);
   const std::size_t size = posterior.order().size();

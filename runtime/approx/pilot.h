@@ -26,6 +26,8 @@ class Pilot {
   /// From 0 to 1. It falls when the pilot starts over.
   [[nodiscard]] double progress() const;
   [[nodiscard]] bool has_uncounted_modes() const { return search_.has_uncounted_modes(); }
+  /// Whether its kernel has diverged so often that `begin` would now tune a shorter step.
+  [[nodiscard]] bool needs_shorter_steps() const;
 
   void transfer(Archive& archive);
 
@@ -46,6 +48,7 @@ class Pilot {
   std::unique_ptr<Kernel> kernel_;
   PosteriorSample sample_;
   bool may_noncentre_ = true;
+  bool has_diverged_ = false;
   ModeSearch search_;
 };
 

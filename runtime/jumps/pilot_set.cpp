@@ -15,6 +15,8 @@ constexpr struct ScreeningSettings {
   /// A model earns the whole of `--warmup` if this many standard errors could raise its probability to this.
   double standard_errors = 4;
   double major_probability = 0.02;
+  /// Below this probability, a run that diverged is not worth making again.
+  double negligible_probability = 1e-5;
   /// The share of automatic jumps that is spread evenly, so that the visits can contradict an evidence that
   /// is far too low.
   double even_share = 0.1;
@@ -61,6 +63,8 @@ double PilotSet::advance(Random& random) {
     finish();
   } else if (EvidenceRun& run = runs_[current_]; lengths_[current_] > run.pilot.length()) {
     run.begin(run.pilot.state, lengths_[current_]);
+  } else if (run.pilot.needs_shorter_steps() && probabilities()[current_] > settings.negligible_probability) {
+    run.begin(run.pilot.state, models_.warmup);
   } else {
     ++current_;
   }
