@@ -19,9 +19,11 @@ namespace {
 constexpr struct ImportanceSettings {
   /// Up to this many terms in all, which take about a second, every observation gets every draw.
   std::size_t most_unscreened_terms = 20'000'000;
-  /// Enough for a tail of 20 and a variance to 15%, for each of thousands of observations whose errors
+  /// Enough for a tail to fit and a variance to 15%, for each of thousands of observations whose errors
   /// average out.
   std::size_t screening_draws = 100;
+  /// One in so many of those comes first, to pick the observation whose tail is fitted.
+  std::size_t first_stride = 8;
   /// Of a log likelihood that needs no more. The next term of its expansion is then under a tenth of the
   /// last.
   double negligible_variance = 0.01;
@@ -37,48 +39,51 @@ Positions up_to(std::size_t count) {
   return all;
 }
 
-/// Gives `add` the position among `rows` and the term of each of them at each of `chosen` in turn. Different
-/// rows may come on different threads. Returns the total of all terms at each draw.
-template <class Add>
-std::vector<double> sweep(const PosteriorDraws& draws, const Positions& chosen, const Positions& rows,
-                          std::span<Likelihood> likelihoods, const Add& add) {
+/// They last until the likelihood is next used.
+std::span<const double> finite_terms(Likelihood& likelihood, std::span<const double> point, double& total) {
+  const std::span<const double> terms = likelihood.all(point);
+  if (std::isfinite(total = std::reduce(terms.begin(), terms.end()))) return terms;
+  const auto bad = std::ranges::find_if(terms, [](double term) { return !std::isfinite(term); });
+  throw InputError(fmt::format("the log likelihood of observation {} is not finite at some draw",
+                               bad - terms.begin() + 1));
+}
+
+/// Gives each of `tails` the terms of its element of `rows`. Returns the total of all terms at each draw.
+std::vector<double> fill_tails(const PosteriorDraws& draws, std::span<const std::size_t> rows,
+                               std::span<Likelihood> likelihoods, std::span<Psis> tails) {
   const std::size_t threads = likelihoods.size();
-  const std::size_t batch = std::min(chosen.size(), std::max(threads, settings.batch_terms / rows.size()));
+  const std::size_t batch = std::min(draws.size(), std::max(threads, settings.batch_terms / rows.size()));
   std::vector<double> terms(batch * rows.size());
-  std::vector<double> totals(chosen.size());
-  for (std::size_t first = 0; first < chosen.size(); first += batch) {
-    const std::size_t count = std::min(batch, chosen.size() - first);
+  std::vector<double> totals(draws.size());
+  for (std::size_t first = 0; first < draws.size(); first += batch) {
+    const std::size_t count = std::min(batch, draws.size() - first);
     in_parallel(threads, threads, [&](std::size_t thread) {
       for (std::size_t i = thread; i < count; i += threads) {
-        const std::span<const double> all = likelihoods[thread].all(draws.point(chosen[first + i]));
-        if (!std::isfinite(totals[first + i] = std::reduce(all.begin(), all.end()))) {
-          const auto bad = std::ranges::find_if(all, [](double term) { return !std::isfinite(term); });
-          throw InputError(fmt::format("the log likelihood of observation {} is not finite at some draw",
-                                       bad - all.begin() + 1));
-        }
+        const std::span<const double> all =
+            finite_terms(likelihoods[thread], draws.point(first + i), totals[first + i]);
         for (std::size_t row = 0; row < rows.size(); ++row) terms[i * rows.size() + row] = all[rows[row]];
       }
     });
     in_parallel(threads, threads, [&](std::size_t thread) {
       for (std::size_t row = rows.size() * thread / threads; row < rows.size() * (thread + 1) / threads;
            ++row) {
-        for (std::size_t i = 0; i < count; ++i) add(row, terms[i * rows.size() + row]);
+        for (std::size_t i = 0; i < count; ++i) tails[row].add(terms[i * rows.size() + row]);
       }
     });
   }
   return totals;
 }
 
-std::vector<double> smooth(const PosteriorDraws& draws, const Positions& chosen, const Positions& rows,
+/// Returns those totals, or none if there are no `rows`.
+std::vector<double> smooth(const PosteriorDraws& draws, const Positions& rows,
                            std::span<Likelihood> likelihoods, std::vector<LeftOut>& results) {
-  const std::size_t at_once = settings.tail_terms / pareto_tail_length(chosen.size());
+  const std::size_t at_once = settings.tail_terms / pareto_tail_length(draws.size());
   std::vector<double> totals;
   for (std::size_t first = 0; first < rows.size(); first += at_once) {
     const auto part = std::span(rows).subspan(first, std::min(at_once, rows.size() - first));
     std::vector<Psis> tails;
-    while (tails.size() < part.size()) tails.emplace_back(chosen.size());
-    totals = sweep(draws, chosen, {part.begin(), part.end()}, likelihoods,
-                   [&](std::size_t row, double term) { tails[row].add(term); });
+    while (tails.size() < part.size()) tails.emplace_back(draws.size());
+    totals = fill_tails(draws, part, likelihoods, tails);
     in_parallel(part.size(), likelihoods.size(),
                 [&](std::size_t row) { results[part[row]] = std::move(tails[row]).finish(); });
   }
@@ -97,38 +102,64 @@ Positions stratified(const PosteriorDraws& draws) {
   return chosen;
 }
 
-struct Moments {
-  double origin = not_defined;
-  double sum = 0;
-  double squares = 0;
+/// Of each observation's terms, about the first.
+class Moments {
+ public:
+  void add(std::span<const double> terms) {
+    if (count_++ == 0) {
+      origins_.assign(terms.begin(), terms.end());
+      sums_ = squares_ = std::vector<double>(terms.size());
+    }
+    for (std::size_t row = 0; row < terms.size(); ++row) {
+      const double difference = terms[row] - origins_[row];
+      sums_[row] += difference;
+      squares_[row] += difference * difference;
+    }
+  }
+
+  [[nodiscard]] double mean(std::size_t row) const { return origins_[row] + sums_[row] / count_; }
+  [[nodiscard]] double variance(std::size_t row) const {
+    return std::max(0.0, squares_[row] - sums_[row] * sums_[row] / count_) / (count_ - 1);
+  }
+
+ private:
+  double count_ = 0;
+  std::vector<double> origins_, sums_, squares_;
 };
 
-/// Settles what it can, and returns the other observations.
-Positions screen(const PosteriorDraws& draws, std::span<Likelihood> likelihoods,
-                 std::vector<LeftOut>& results) {
-  const Positions chosen = stratified(draws);
-  std::vector<Moments> moments(results.size());
-  sweep(draws, chosen, up_to(results.size()), likelihoods, [&](std::size_t row, double term) {
-    Moments& own = moments[row];
-    if (std::isnan(own.origin)) own.origin = term;
-    own.sum += term - own.origin;
-    own.squares += (term - own.origin) * (term - own.origin);
-  });
-  const auto count = static_cast<double>(chosen.size());
-  Positions unsettled;
-  std::size_t widest = 0;
-  for (std::size_t row = 0; row < results.size(); ++row) {
-    const double mean = moments[row].sum / count;
-    const double variance = std::max(0.0, moments[row].squares - count * mean * mean) / (count - 1);
-    results[row] = {moments[row].origin + mean - variance / 2, moments[row].origin + mean + variance / 2,
-                    variance / count};
-    if (variance > settings.negligible_variance) unsettled.push_back(row);
-    if (results[row].variance > results[widest].variance) widest = row;
+/// Settles what it can, and returns the other observations. The one whose weights vary most over the first
+/// few draws stands for all in the Pareto diagnostic.
+Positions screen(const PosteriorDraws& draws, Likelihood& likelihood, std::vector<LeftOut>& results) {
+  Positions first, rest;
+  for (std::size_t i = 0; const std::size_t draw : stratified(draws))
+    (i++ % settings.first_stride == 0 ? first : rest).push_back(draw);
+  const Positions rows = up_to(results.size());
+  Moments moments;
+  double total = 0;
+  for (const std::size_t draw : first) moments.add(finite_terms(likelihood, draws.point(draw), total));
+  const std::size_t widest =
+      std::ranges::max(rows, {}, [&](std::size_t row) { return moments.variance(row); });
+  std::vector<double> log_ratios;
+  for (const std::size_t draw : rest) {
+    const std::span<const double> terms = finite_terms(likelihood, draws.point(draw), total);
+    moments.add(terms);
+    log_ratios.push_back(-terms[widest]);
   }
-  if (!unsettled.empty()) return unsettled;
-  // The observation whose weights vary most stands for all in the Pareto diagnostic.
-  smooth(draws, chosen, {widest}, likelihoods, results);
-  return results[widest].pareto_k > pareto_k_threshold(chosen.size()) ? Positions{widest} : Positions();
+
+  const auto count = static_cast<double>(settings.screening_draws);
+  const double shape = pareto_k(log_ratios);
+  Positions unsettled;
+  for (const std::size_t row : rows) {
+    const double mean = moments.mean(row);
+    const double variance = moments.variance(row);
+    results[row] = {mean - variance / 2, mean + variance / 2, variance / count,
+                    row == widest ? shape : not_defined};
+    if (variance > settings.negligible_variance || results[row].pareto_k > pareto_k_threshold(draws.size()))
+      unsettled.push_back(row);
+  }
+  // All draws give a better shape than these few.
+  if (!unsettled.empty()) results[widest].pareto_k = not_defined;
+  return unsettled;
 }
 
 double mcse_of_mean(std::span<const double> series) {
@@ -142,9 +173,8 @@ Importance leave_out_by_importance(const PosteriorDraws& draws, std::span<Likeli
   const bool screens = draws.size() > 2 * settings.screening_draws &&
                        draws.size() * found.observations.size() > settings.most_unscreened_terms;
   const Positions rows =
-      screens ? screen(draws, likelihoods, found.observations) : up_to(found.observations.size());
-  const std::vector<double> totals =
-      smooth(draws, up_to(draws.size()), rows, likelihoods, found.observations);
+      screens ? screen(draws, likelihoods.front(), found.observations) : up_to(found.observations.size());
+  const std::vector<double> totals = smooth(draws, rows, likelihoods, found.observations);
   found.shared_mcse = mcse_of_mean(totals.empty() ? draws.log_densities() : totals);
   return found;
 }

@@ -58,7 +58,8 @@ void set_constants_apart(DensityTerms& density) {
   for (Term* term : has_others ? constants : std::vector<Term*>()) term->role = TermRole::Constant;
 }
 
-/// Where a likelihood comes in several statements or loops, each must describe observations of its own.
+/// Where a likelihood comes in several statements or loops, each must describe observations of its own. One
+/// that is written out must leave no term behind that could be the rest of it.
 void require_own_observations(const DensityTerms& density) {
   std::set<const void*> places;
   const Term* part = nullptr;
@@ -78,7 +79,11 @@ void require_own_observations(const DensityTerms& density) {
         "{}: --loo finds no likelihood in this program. Name its observations with --observed. Or else: {}",
         density.program->sources().front()->name, advice));
   }
-  if (places.size() > 1 && part != nullptr)
+  const auto loose = std::ranges::find_if(
+      density.terms, [](const Term& term) { return term.role == TermRole::Prior && term.is_loose; });
+  const bool leaves_one = part != nullptr && loose != density.terms.end();
+  if (leaves_one) part = &*loose;
+  if (leaves_one || (places.size() > 1 && part != nullptr))
     fail_at(part->location,
             fmt::format("--loo cannot tell to which observations this term belongs\n  {}", advice));
 }

@@ -25,6 +25,14 @@ std::string bar_image(const SummaryTable::Bar& bar, double top) {
   return fmt::format(R"(<svg class="bar" aria-hidden="true">{}</svg>)", marks);
 }
 
+/// For an attribute, in which only a space of no width can let a long name break after its parts.
+std::string label_of(std::string_view name) {
+  std::string label = breakable(name);
+  for (std::size_t at = label.find("<wbr>"); at != std::string::npos; at = label.find("<wbr>", at))
+    label.replace(at, 5, "&#8203;");
+  return label;
+}
+
 /// The least round probability that no bar exceeds.
 double top_of(std::span<const SummaryTable::Bar> bars) {
   double highest = 0;
@@ -83,7 +91,7 @@ std::string to_html(const SummaryTable& table, std::span<const std::vector<doubl
     for (std::size_t k = 1; k < row.size(); ++k) {
       const bool has_bar = k == 1 && !table.bars.empty();
       const double shade = shades.empty() ? 0 : shades[i][k - 1];
-      html += fmt::format(R"(<td data-label="{}"{}{}>{}{}</td>)", escape(table.heading[k]),
+      html += fmt::format(R"(<td data-label="{}"{}{}>{}{}</td>)", label_of(table.heading[k]),
                           has_bar ? R"( class="with-bar")" : "",
                           shade > 0 ? fmt::format(R"html( style="background:rgba(79,143,196,{:.2f})")html",
                                                   0.05 + 0.8 * shade)

@@ -80,6 +80,16 @@ std::string describe_model_priors(const RunSummary& summary) {
                      from_log(factor_of(second)), priors);
 }
 
+std::string describe_variations(const RunSummary& summary) {
+  std::vector<std::string> others;
+  for (const Variation& variation : summary.variations) {
+    if (const std::string& leader = variation.models.front().name; leader != summary.models.front().name)
+      others.push_back(fmt::format("{} at {}={}", leader, summary.varied, variation.value));
+  }
+  if (others.empty()) return fmt::format("It is so at every value of {} that was tried.", summary.varied);
+  return fmt::format("That depends on {}: it is {}.", summary.varied, enumeration(others, 3));
+}
+
 std::string describe_candidate_priors(const RunSummary& summary) {
   std::vector<double> priors;
   std::vector<std::string> by_prior;
@@ -101,6 +111,7 @@ std::string describe_candidate_priors(const RunSummary& summary) {
 }  // namespace
 
 std::string describe_priors(const RunSummary& summary) {
+  if (!summary.variations.empty()) return describe_variations(summary);
   if (summary.kind == SpaceKind::Subset) return describe_candidate_priors(summary);
   return summary.models.size() < 2 ? "" : describe_model_priors(summary);
 }
@@ -110,11 +121,14 @@ Section model_section(const Subject& subject) {
   if (summary.models.size() == 1) return {"Evidence", to_html(evidence_table(summary, 1))};
   const SummaryTable table =
       comparison_table(summary, summary.kind == SpaceKind::Subset ? most_subsets : most_rows);
-  const auto with_evidence = std::ranges::count_if(
-      summary.models, [](const ModelSummary& model) { return std::isfinite(model.log_evidence.value); });
-  const char* method = with_evidence == std::ssize(summary.models) ? "the evidences"
-                       : with_evidence < 2
-                           ? "the visits"
+  const auto has_evidence = [](const ModelSummary& model) { return std::isfinite(model.log_evidence.value); };
+  const auto with_evidence = std::ranges::count_if(summary.models, has_evidence);
+  const bool by_visits =
+      with_evidence < 2 ||
+      !has_evidence(*std::ranges::find(summary.models, summary.reference_model, &ModelSummary::name));
+  const char* method = by_visits ? "the visits"
+                       : with_evidence == std::ssize(summary.models)
+                           ? "the evidences"
                            : "the evidences where both models have one, and otherwise from the visits";
   std::string body =
       caption(fmt::format("The probabilities are {}. The Bayes factors are against {}, and come from {}. "

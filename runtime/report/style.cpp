@@ -49,7 +49,7 @@ svg{display:block;width:100%;overflow:visible}
 .bar{display:inline;width:var(--bar);height:14px;margin-left:8px;vertical-align:-2px;background:var(--wash)}
 .card{display:grid;grid-template-columns:200px 2fr 1fr;gap:4px 16px;align-items:start;padding:10px 0 4px;
 border-top:1px solid var(--rule)}
-.pairs{display:grid;grid-template-columns:repeat(auto-fit,minmax(310px,1fr));gap:0 24px}
+.pairs{display:grid;grid-template-columns:repeat(auto-fit,minmax(max(310px,40%),1fr));gap:0 24px}
 .forest{display:grid;grid-template-columns:fit-content(30%) auto 1fr;gap:0 12px;align-items:center;margin:0 10px 14px 0;font-size:13px}
 .forest b{color:var(--soft);font-weight:400}
 dl{display:grid;grid-template-columns:auto 1fr;gap:0 10px;margin:0;font-size:12.5px;line-height:1.35}

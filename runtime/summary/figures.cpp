@@ -39,8 +39,15 @@ std::string at_scale(double value, double scale) {
   return std::isnormal(scale) ? down_to(value, place_of(scale) - 2) : fmt::format("{:g}", value);
 }
 
+std::string rounded(double value, int digits) {
+  if (!(value >= 10 && std::isfinite(value))) return with_digits(value, digits);
+  if (value >= 1e6) return fmt::format("{:.{}e}", value, digits - 1);
+  const double unit = std::pow(10, place_of(value) + 1 - digits);
+  return with_digits(std::round(value / unit) * unit, digits);
+}
+
 std::string from_log(double logarithm) {
-  if (!std::isfinite(logarithm) || std::abs(logarithm) < 600) return with_digits(std::exp(logarithm), 3);
+  if (!std::isfinite(logarithm) || std::abs(logarithm) < 600) return rounded(std::exp(logarithm), 3);
   const double power = logarithm / std::numbers::ln10;
   const double tenths = std::round(10 * std::pow(10, power - std::floor(power)));
   const bool carries = tenths == 100;

@@ -12,6 +12,8 @@ namespace jrjc {
 std::string with_decimals(double value, int decimals);
 /// With that many significant digits, trailing zeros included.
 std::string with_digits(double value, int digits);
+/// The same for a positive number, with zeros or an exponent in place of further digits before the point.
+std::string rounded(double value, int digits);
 /// Down to the third digit of `scale`, so that a mean and its quantiles end at the same place.
 std::string at_scale(double value, double scale);
 /// The number whose logarithm is given, also where that is beyond a double: `0.325`, `3.7e-348`.

@@ -264,7 +264,7 @@ std::vector<std::string> describe_divisors(const RunSummary& summary) {
 std::string factor_text(const BayesFactor& factor) {
   using enum BayesFactor::Bound;
   if (factor.bound == None) return from_log(factor.log_value.value);
-  return (factor.bound == Lower ? ">" : "<") + with_digits(std::exp(factor.log_value.value), 2);
+  return (factor.bound == Lower ? ">" : "<") + rounded(std::exp(factor.log_value.value), 2);
 }
 
 std::string error_text(double mcse) {

@@ -69,7 +69,8 @@ class Generate(Case):
     def test_draws_with_the_six_digits_of_cmdstan(self):
         self.write(
             "m.stan",
-            """data { int J; real x; } parameters { simplex[3] p; ordered[2] cut; vector[J] z; cholesky_factor_corr[2] L; }
+            """data { int J; real x; }
+            parameters { simplex[3] p; ordered[2] cut; vector[J] z; cholesky_factor_corr[2] L; }
             model { z ~ std_normal(); } generated quantities { real v = x * p[2] + cut[2] + L[2, 2]; }""",
         )
         lines, exact = (

@@ -91,7 +91,8 @@ class Loo(Case):
     def test_an_outlier_is_refitted_whether_or_not_there_is_a_log_lik(self):
         y = [0.3, -0.8, 0.5, 1.1, -0.2, 14]
         self.write("data.json", {"N": len(y), "y": y})
-        log_lik = " generated quantities { vector[N] log_lik; for (n in 1:N) log_lik[n] = normal_lpdf(y[n] | mu, 1); }"
+        log_lik = """ generated quantities { vector[N] log_lik;
+            for (n in 1:N) log_lik[n] = normal_lpdf(y[n] | mu, 1); }"""
         as_one_term = MEAN.replace(
             "y ~ normal(mu, 1)", "y ~ multi_normal(rep_vector(mu, N), identity_matrix(N))"
         )
@@ -111,7 +112,8 @@ class Loo(Case):
         count = 150
         self.write(
             "m.stan",
-            "data { int N; vector[N] y; } parameters { vector[N] z; } model { z ~ normal(0, 4); y ~ normal(z, 1); }",
+            """data { int N; vector[N] y; } parameters { vector[N] z; }
+            model { z ~ normal(0, 4); y ~ normal(z, 1); }""",
         )
         self.write("data.json", {"N": count, "y": [4 * z for z in normals(2, count)]})
         summary = self.summary("sample m.stan --data data.json --loo --samples 300", reliable=False)
@@ -146,6 +148,33 @@ class Loo(Case):
         self.assertRegex(
             self.jrjc("validate m.stan --set N=3 --set y=[1,2,3] --loo", 2), r"(?s)m.stan:2:.*log_lik"
         )
+
+    def test_so_is_a_term_that_only_looks_like_a_prior(self):
+        coal = Path(__file__).resolve().parents[2] / "examples/coal-mining"
+        for name in ("space.rj.json", "model.stan", "data.json"):
+            self.write(name, (coal / name).read_text())
+        self.assertIn("which observations", self.jrjc("validate space.rj.json --data data.json --loo", 2))
+
+    def test_a_truncation_goes_with_its_observation(self):
+        y = [2.8, 0.8, 0.3, 0.7, 1, 1.1, 1.8, 1.2]
+        self.write("data.json", {"N": len(y), "y": y})
+        forms = {
+            "tilde": "y ~ normal(mu, 1) T[0, ];",
+            "loop": "for (n in 1:N) target += normal_lpdf(y[n] | mu, 1) - normal_lccdf(0 | mu, 1);",
+        }
+        for name, likelihood in forms.items():
+            self.write(f"{name}.stan", MEAN.replace("y ~ normal(mu, 1);", likelihood))
+
+        def log_evidence(values):
+            def joint(mu):
+                kept = statistics.NormalDist().cdf(mu) ** len(values)
+                return math.exp(log_normal(mu, 0, 1) + sum(log_normal(v, mu, 1) for v in values)) / kept
+
+            return math.log(sum(joint(step / 50) for step in range(-200, 250)))
+
+        exact = [log_evidence(y) - log_evidence(y[:i] + y[i + 1 :]) for i in range(len(y))]
+        for found in self.summary("sample tilde.stan loop.stan --data data.json --loo")["loo"].values():
+            self.assert_elpd(found, exact)
 
     def test_many_rows_with_and_without_a_few_of_high_leverage(self):
         data = regression_data(12000, [0.5, -0.2, 0.1])

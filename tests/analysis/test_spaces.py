@@ -295,7 +295,8 @@ class Sensitivity(Case):
         self.family(program, type="grid", options={"effect": [0, 1]})
         for given in ("", "--set scale=7"):
             summary = self.summary(
-                f"evidence space.json --set y=1 --set sd=0.5 {given} --vary scale=.25,1,4 --reference effect=0"
+                f"evidence space.json --set y=1 --set sd=0.5 {given} "
+                "--vary scale=.25,1,4 --reference effect=0"
             )
             self.assertEqual([entry["value"] for entry in summary["vary"]], [0.25, 1, 4])
             own = summary | {"value": 7 if given else 0.25}

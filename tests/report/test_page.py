@@ -30,7 +30,8 @@ MARKS_OUTSIDE_THEIR_BARS = """[...document.querySelectorAll('.bar *')].filter(ma
 
 # What a reader would have to scroll sideways for, or would find cut off on paper.
 OUT_OF_SIGHT = """[...document.querySelectorAll('td, th, text, pre, dd')].filter(e => {
-    const box = e.getBoundingClientRect(), edge = (e.closest('.table') || document.documentElement).getBoundingClientRect();
+    const box = e.getBoundingClientRect();
+    const edge = (e.closest('.table') || document.documentElement).getBoundingClientRect();
     return box.width > 0 && (box.left < edge.left - 1 || box.right > edge.right + 1);
 }).map(e => e.textContent)"""
 SMALLEST_LABEL = (
@@ -40,11 +41,13 @@ OVERLAPPING_LABELS = """[...document.querySelectorAll('text')].filter(e => {
     const next = e.nextElementSibling;
     if (!next || next.tagName != 'text') return false;
     const a = e.getBoundingClientRect(), b = next.getBoundingClientRect();
-    return a.width > 0 && a.right > b.left && b.right > a.left && a.bottom > b.top + 3 && b.bottom > a.top + 3;
+    return a.width > 0 && a.right > b.left && b.right > a.left &&
+        a.bottom > b.top + 3 && b.bottom > a.top + 3;
 }).map(e => e.textContent)"""
 COPIED_TABLES = """[...document.querySelectorAll('table')].map(table => {
     getSelection().selectAllChildren(table);
-    return [getSelection().toString(), [...table.rows].map(row => [...row.cells].map(cell => cell.textContent))];
+    const cells = [...table.rows].map(row => [...row.cells].map(cell => cell.textContent));
+    return [getSelection().toString(), cells];
 })"""
 # In CSS pixels, within the page's margins.
 A4_WIDTH = 688
