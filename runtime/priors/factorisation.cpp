@@ -231,7 +231,8 @@ bool Factorisation::find_masses(std::size_t guess, bool allows_stand_ins) {
 }
 
 bool Factorisation::do_suspects_agree(std::size_t guess) {
-  return std::ranges::all_of(find_suspects(likelihood_, guess), [&](const Suspect& suspect) {
+  const double typical = masses_[described_.front()].log_mass;
+  return std::ranges::all_of(find_suspects(likelihood_, guess, typical), [&](const Suspect& suspect) {
     const std::size_t observation = suspect.observation;
     if (masses_[observation].is_censored || std::ranges::count(described_, observation) == 0) return true;
     if (!is_scanned_[observation]) terms_[observation] = suspect.terms;

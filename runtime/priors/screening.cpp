@@ -14,6 +14,8 @@ struct ScreeningSettings {
   int nodes_to_a_side = 64;
   /// From each end of the ranking.
   std::size_t suspects = 2;
+  /// If the median is further from the typical log mass, the rule has failed and its ranking is noise.
+  double largest_bias = 0.1;
 };
 constexpr ScreeningSettings settings;
 constexpr std::size_t nobody = ~std::size_t{0};
@@ -75,7 +77,7 @@ std::vector<std::size_t> find_owners(VariedLikelihood& likelihood, std::size_t g
 
 }  // namespace
 
-std::vector<Suspect> find_suspects(VariedLikelihood& likelihood, std::size_t guess) {
+std::vector<Suspect> find_suspects(VariedLikelihood& likelihood, std::size_t guess, double typical) {
   const std::span<const double> observed = likelihood.observed();
   const std::vector<std::size_t> owners = find_owners(likelihood, guess);
   std::vector<std::vector<std::size_t>> terms(observed.size());
@@ -106,6 +108,8 @@ std::vector<Suspect> find_suspects(VariedLikelihood& likelihood, std::size_t gue
     if (std::isfinite(masses[i])) ranking.push_back(i);
   }
   std::ranges::stable_sort(ranking, {}, [&](std::size_t i) { return masses[i]; });
+  if (ranking.empty() || std::abs(masses[ranking[ranking.size() / 2]] - typical) > settings.largest_bias)
+    return {};
   std::vector<Suspect> suspects;
   for (std::size_t place = 0; place < ranking.size(); ++place) {
     if (std::min(place, ranking.size() - 1 - place) < settings.suspects)

@@ -13,7 +13,8 @@ struct Suspect {
 };
 
 /// The few observations whose integrals differ most from the others'. A crude rule gives all of those at
-/// once, by moving every observation in each evaluation. None if some term has two observations.
-std::vector<Suspect> find_suspects(VariedLikelihood& likelihood, std::size_t guess);
+/// once, by moving every observation in each evaluation. None if some term has two observations, or if
+/// the rule misses the `typical` log mass.
+std::vector<Suspect> find_suspects(VariedLikelihood& likelihood, std::size_t guess, double typical);
 
 }  // namespace jrjc::priors
