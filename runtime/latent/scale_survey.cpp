@@ -24,7 +24,9 @@ constexpr struct SurveySettings {
   std::size_t most_modes = 2;
   /// Along a tail, in standard deviations. Each further step is longer by `growth`.
   double first_step = 2.5, growth = 1.25;
-  int most_steps = 14;
+  int most_steps = 18;
+  /// Of the mass, if a tail goes on as it did before it could no longer be followed.
+  double share_out_of_reach = 2e-3;
   /// A tail gets a Gaussian where its log density is this far above the mode's. It is long if one of those
   /// has this share of the mass.
   double excess = 1.5, share_of_long_tail = 2e-3;
@@ -158,21 +160,28 @@ class Survey {
     add_multiple(direction, side / std::sqrt(axis[scale]), axis);
     LatentGaussian at = survey_.mode;
     double distance = 0;
+    double log_mass_beyond = 0;
     double step = settings.first_step;
     for (int count = 0; count < settings.most_steps; ++count) {
       const std::vector<double> from = gather(at.point, block_.scales);
       std::vector<double> scales = from;
       add_multiple(scales, step, direction);
       std::optional<LatentGaussian> next = condition_near(laplace_, at, scales);
-      // What lies at an edge shows in the pilot run's divergences.
-      if (!next) return true;
+      if (!next) {
+        // Mass beyond where Laplace's method breaks down could never be reached.
+        if (log_mass_beyond < std::log(settings.share_out_of_reach)) return true;
+        step /= 2;
+        continue;
+      }
       profile(*next, scale, axis);
+      const double fall = (at.log_marginal - next->log_marginal) / step;
       at = std::move(*next);
       scales = gather(at.point, block_.scales);
       for (std::size_t i = 0; i < size; ++i) direction[i] = (scales[i] - from[i]) / step;
       distance += step;
       const double drop = survey_.mode.log_marginal - at.log_marginal;
       if (drop > settings.followed) return true;
+      log_mass_beyond = -drop - std::log(settings.first_step * std::max(fall, 0.0));
       if (drop < settings.negligible && drop < distance * distance / 2 - settings.excess) {
         const Whitening stretch = along_tail(at, scale, direction, step / 2, drop < settings.measured);
         const double log_weight = stretch.log_determinant() - survey_.whitening.log_determinant() - drop;

@@ -71,9 +71,15 @@ bool SparseCholesky::factorise(std::span<const double> entries, Factor& factor) 
   if (solver_->cholesky.info() != Eigen::Success) return false;
   const double* values = solver_->cholesky.matrixL().nestedExpression().valuePtr();
   factor.assign(values, values + rows_.size());
-  // The solver takes NaN for positive. Any that there is reaches the diagonal.
-  return std::all_of(starts_.begin(), starts_.end() - 1,
-                     [&](std::uint32_t diagonal) { return std::isfinite(factor[diagonal]); });
+  // A pivot that has lost more of its entry to cancellation has no digits left. This also catches NaN, which
+  // the solver takes for positive.
+  constexpr double least_share = 1e-13;
+  const int* ends = solver_->matrix.outerIndexPtr() + 1;
+  for (std::size_t column = 0; column + 1 < starts_.size(); ++column) {
+    const double pivot = factor[starts_[column]];
+    if (!(pivot * pivot > least_share * entries[static_cast<std::size_t>(ends[column] - 1)])) return false;
+  }
+  return true;
 }
 
 double SparseCholesky::log_determinant(const Factor& factor) const {

@@ -23,7 +23,7 @@ class SparseCholesky {
   explicit SparseCholesky(const SparsityPattern& pattern);
   ~SparseCholesky();
 
-  /// Returns false unless the matrix is positive definite.
+  /// Returns false unless the matrix is positive definite beyond rounding.
   bool factorise(std::span<const double> entries, Factor& factor);
 
   [[nodiscard]] std::size_t factor_size() const { return rows_.size(); }
