@@ -19,6 +19,8 @@ constexpr struct LatentSettings {
   /// A frozen fit is kept up to this misfit, and to more the more it saves: the square of a Hessian's work
   /// in these units, up to a limit.
   double frozen_misfit = 0.4, unit_of_work = 20, largest_frozen_misfit = 8;
+  /// A smaller block with a cheap Hessian is not worth freezing.
+  std::size_t costly_size = 100;
   /// With more scales, predicting the mode from them takes as long as a step of Newton's method.
   std::size_t most_predicting_scales = 40;
 } settings;
@@ -37,7 +39,10 @@ std::optional<LatentFit> fit_block(Density& density, const LatentBlock& block, s
                 .scales = {first_indices(scale_count), survey->components},
                 .has_several_modes = survey->has_several_modes};
   budget -= laplace.work();
-  if (survey->is_compact && fit.slopes.size() == scale_count * block.latent.size()) {
+  const bool is_costly =
+      block.latent.size() >= settings.costly_size || laplace.hessian_work() >= settings.unit_of_work;
+  if ((scale_count == 0 || is_costly) && survey->is_compact &&
+      fit.slopes.size() == scale_count * block.latent.size()) {
     const double tolerated =
         std::min(settings.frozen_misfit + std::pow(laplace.hessian_work() / settings.unit_of_work, 2),
                  settings.largest_frozen_misfit);

@@ -78,11 +78,12 @@ class LatentPilot {
           window->divergences <= std::max(1.0, settings.tolerated_divergences * window->trajectories);
       const bool has_stalled = best && misfit > settings.stalled_share * best->misfit && number > 1;
       // Until a frozen fit has its shapes, its chain seldom gets to where it is poor.
+      const bool is_moving = window->acceptances.mean > settings.pilot_acceptance_without_nuts;
       const bool is_close =
-          misfit < settings.close_fit && (number > 0 || !fit_.is_frozen || scale_count() == 0);
+          is_moving && misfit < settings.close_fit && (number > 0 || !fit_.is_frozen || scale_count() == 0);
       if (is_stable && (number > 0 || is_close)) best = fit_;
       if (is_stable && (is_close || has_stalled)) break;
-      if (is_stable && number > 1 && misfit < 2 * settings.close_fit) break;
+      if (is_stable && is_moving && number > 1 && misfit < 2 * settings.close_fit) break;
       const double hope = misfit * std::pow(1 - settings.greatest_gain, std::max(3 - number, 0));
       if ((number > 0 && !(hope < largest_misfit)) || 2 * (budget_before - budget_) > budget_) break;
       if (fit_.is_frozen && scale_count() > 0 &&

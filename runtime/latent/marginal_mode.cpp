@@ -72,7 +72,8 @@ class Climb {
   [[nodiscard]] const MarginalMode* arrival() const {
     for (const MarginalMode& mode : known_) {
       const std::vector<double> offset = mode.whitening.whiten(scales_);
-      if (dot(offset, offset) > settings.same_mode) continue;
+      const double rise = at_.log_marginal - mode.conditional.log_marginal;
+      if (dot(offset, offset) > settings.same_mode || rise > settings.same_mode / 2) continue;
       if (block_.is_concave) return &mode;
       // The latent coordinates may have another mode at the same scales.
       const std::optional<LatentGaussian> there = condition_near(laplace_, at_, mode.whitening.mean());

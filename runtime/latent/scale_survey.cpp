@@ -24,7 +24,13 @@ constexpr struct SurveySettings {
   std::size_t most_modes = 2;
   /// Along a tail, in standard deviations. Each further step is longer by `growth`.
   double first_step = 2.5, growth = 1.25;
-  int most_steps = 18;
+  int most_steps = 40;
+  /// On the scale of a logarithm, a longer step than the first is halved if the log density changes by more
+  /// than the second, since it may have passed a peak. Where the density rises, a climb starts.
+  double resolution = 1, smooth_change = 5, rise = 0.3;
+  std::size_t most_rounds = 4;
+  /// Nor does a tail end if it reaches this far, where a scale is about to overflow.
+  double furthest = 300;
   /// Of the mass, if a tail goes on as it did before it could no longer be followed.
   double share_out_of_reach = 2e-3;
   /// A tail gets a Gaussian where its log density is this far above the mode's. It is long if one of those
@@ -54,6 +60,17 @@ class Survey {
     for (std::size_t i = 0; i < std::min(modes_.size(), settings.most_modes + 1); ++i) try_mirror_images(i);
     if (arrivals_ < settings.fewest_arrivals || laplace_.work() > budget_) return std::nullopt;
 
+    // A plateau stops a climb, and only a walk along it finds a peak at its end.
+    for (std::size_t round = 0, known = 0; round < settings.most_rounds && describe(known); ++round) {
+      if (modes_.size() == known) return survey_;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  /// Makes `survey_` from the `known` modes that there are now, and may find more. Returns false to give up.
+  bool describe(std::size_t& known) {
+    known = modes_.size();
     std::ranges::stable_sort(modes_, std::greater(), &MarginalMode::log_mass);
     const MarginalMode& best = modes_.front();
     survey_ = {best.conditional, best.whitening};
@@ -61,20 +78,19 @@ class Survey {
     for (const MarginalMode& mode : modes_) {
       if (mode.log_mass() < best.log_mass() - settings.negligible) break;
       add(mode.whitening, mode.log_mass() - best.log_mass());
-      if (&mode != &best && (!block_.is_concave || is_separate(mode))) ++separate;
+      if (&mode != &modes_.front() && (!block_.is_concave || is_separate(mode))) ++separate;
     }
     survey_.has_several_modes = separate > 1;
     survey_.is_compact = survey_.components.size() == 1;
     // Only a mixture of the global scales can hold two modes.
     const bool is_global = block_.is_concave && block_.global_count == block_.scales.size();
-    if (separate > (is_global ? settings.most_modes : 1)) return std::nullopt;
+    if (separate > (is_global ? settings.most_modes : 1)) return false;
     for (std::size_t scale = 0; scale < block_.global_count; ++scale) {
-      if (!follow_tail(scale, 1) || !follow_tail(scale, -1)) return std::nullopt;
+      if (!follow_tail(scale, 1) || !follow_tail(scale, -1)) return false;
     }
-    return survey_;
+    return true;
   }
 
- private:
   void climb(std::vector<double> start, double budget) {
     if (laplace_.work() > budget) return;
     std::optional<MarginalMode> mode = find_marginal_mode(laplace_, std::move(start), modes_, budget);
@@ -118,17 +134,20 @@ class Survey {
         whitening.gaussian(std::clamp(std::exp(log_weight), settings.least_weight, 1.0)));
   }
 
-  /// Moves the other scales to their best values, by one step with the mode's curvature.
-  void profile(LatentGaussian& at, std::size_t scale, std::span<const double> axis) {
+  /// Moves the other scales to their best values, by one step with the mode's curvature. Returns the slope
+  /// that is then left along this one.
+  double profile(LatentGaussian& at, std::size_t scale, std::span<const double> axis) {
     const auto gradient = laplace_.marginal_gradient(at);
-    if (!gradient) return;
+    if (!gradient) return 0;
     std::vector<double> scales = survey_.whitening.colour(survey_.whitening.whiten_gradient(*gradient));
     add_multiple(scales, -1, survey_.whitening.mean());
-    add_multiple(scales, -scales[scale] / axis[scale], axis);
-    if (dot(scales, *gradient) < 1) return;
+    const double slope = scales[scale] / axis[scale];
+    add_multiple(scales, -slope, axis);
+    if (dot(scales, *gradient) < 1) return slope;
     add_multiple(scales, 1, gather(at.point, block_.scales));
     std::optional<LatentGaussian> better = condition_near(laplace_, at, scales);
     if (better && better->log_marginal > at.log_marginal) at = std::move(*better);
+    return slope;
   }
 
   /// A Gaussian that spreads along `direction`, and across it as the other scales do given this one. In the
@@ -173,15 +192,23 @@ class Survey {
         step /= 2;
         continue;
       }
-      profile(*next, scale, axis);
-      const double fall = (at.log_marginal - next->log_marginal) / step;
+      const double slope = profile(*next, scale, axis);
+      const double fall = at.log_marginal - next->log_marginal;
+      const double reach = step * std::abs(direction[scale]);
+      if (block_.is_constrained[scale] != 0 && reach > settings.resolution &&
+          std::max(std::abs(fall), std::abs(slope) * reach) > settings.smooth_change) {
+        step /= 2;
+        continue;
+      }
+      if (fall < -settings.rise || side * slope * reach > settings.rise) climb(next->point, budget_);
       at = std::move(*next);
       scales = gather(at.point, block_.scales);
       for (std::size_t i = 0; i < size; ++i) direction[i] = (scales[i] - from[i]) / step;
       distance += step;
       const double drop = survey_.mode.log_marginal - at.log_marginal;
       if (drop > settings.followed) return true;
-      log_mass_beyond = -drop - std::log(settings.first_step * std::max(fall, 0.0));
+      if (block_.is_constrained[scale] != 0 && std::abs(scales[scale]) > settings.furthest) return false;
+      log_mass_beyond = -drop - std::log(settings.first_step * std::max(fall / step, 0.0));
       if (drop < settings.negligible && drop < distance * distance / 2 - settings.excess) {
         const Whitening stretch = along_tail(at, scale, direction, step / 2, drop < settings.measured);
         const double log_weight = stretch.log_determinant() - survey_.whitening.log_determinant() - drop;

@@ -93,6 +93,27 @@ class Latent(unittest.TestCase):
             summary = self.jrjc("evidence --as-written " + " ".join(f"{name}.stan" for name in names), data)
             self.assert_evidences(summary, dict.fromkeys(names, hierarchy(data)))
 
+    def test_a_peak_at_the_far_end_of_a_plateau(self):
+        """Under this prior every start lies on a plateau, thousands of times below the scale of the data."""
+        data = simulate(300, 0.7)
+        data |= {"y": [1e4 * y for y in data["y"]], "se": [1e4] * 300}
+        program = """parameters { real<lower=0> precision; vector[J] u; }
+            model { precision ~ gamma(0.001, 0.001); u ~ normal(0, inv_sqrt(precision));
+                    y ~ normal(u, se); }"""
+        (self.folder / "vague.stan").write_text(HEAD + program)
+
+        def log_integrand(ratio):
+            precision = 1e-4 * ratio**2
+            prior = (
+                0.001 * math.log(0.001 * precision)
+                - math.lgamma(0.001)
+                - 0.001 * precision
+                + math.log(2 / ratio)
+            )
+            return prior + sum(log_normal(y, 1e8 + 1 / precision) for y in data["y"])
+
+        self.assert_evidences(self.jrjc("evidence vague.stan", data), {"vague": over_scale(log_integrand)})
+
     def test_jumps_add_a_thousand_parameters(self):
         data = simulate(1000, 0.35)
         exact = {"pooled": given_tau(data, 0), "centred": hierarchy(data)}
