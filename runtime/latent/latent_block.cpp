@@ -99,6 +99,10 @@ LatentBlock block_of(std::span<const Variable> variables, const std::vector<bool
 bool may_have_latent_block(Density& density) {
   const auto* evaluator = dynamic_cast<Evaluator*>(&density);
   if (evaluator == nullptr || second_derivatives_of(density) == nullptr) return false;
+  // Derivatives see neither a step nor a wall, nor what lies beyond them.
+  for (std::size_t i = 0; i < density.dimension(); ++i) {
+    if (density.may_have_steps(i)) return false;
+  }
   return std::ranges::any_of(evaluator->variables(), is_large);
 }
 

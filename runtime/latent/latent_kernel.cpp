@@ -14,6 +14,8 @@ constexpr struct LatentKernelSettings {
   double close_fit = 1, close_frozen_fit = 0.1, redraw_share = 0.8;
   /// From a draw of the approximation.
   int settling_steps = 12;
+  /// With one model a single divergence is a warning, so the step of NUTS is this much shorter.
+  double care = 0.6;
 } settings;
 
 class LatentKernel final : public Kernel {
@@ -37,14 +39,14 @@ class LatentKernel final : public Kernel {
       moves_.redraw_scales(random);
     }
     if (is_alone_ || random.uniform() < fit.nuts_share)
-      info = moves_.walk_scales(fit.step_size, max_depth_, random);
+      info = moves_.walk_scales(step_size(), max_depth_, random);
     moves_.store(state);
     info.evaluations = std::llround(transport_->laplace().work() - work);
     return info;
   }
 
   [[nodiscard]] Tuning tuning() const override {
-    Tuning tuning{.metric = MetricKind::Dense, .step_size = transport_->fit().step_size};
+    Tuning tuning{.metric = MetricKind::Dense, .step_size = step_size()};
     for (const double deviation : transport_->fit().deviations)
       tuning.variances.push_back(deviation * deviation);
     return tuning;
@@ -53,6 +55,10 @@ class LatentKernel final : public Kernel {
   void transfer(Archive& /*archive*/) override {}
 
  private:
+  [[nodiscard]] double step_size() const {
+    return (is_alone_ ? settings.care : 1) * transport_->fit().step_size;
+  }
+
   std::shared_ptr<Transport> transport_;
   LatentMoves moves_;
   int max_depth_;

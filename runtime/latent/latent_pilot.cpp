@@ -35,6 +35,8 @@ constexpr struct LatentPilotSettings {
   double least_nuts_share = 0.04, least_frozen_nuts_share = 0.1, least_pilot_nuts_share = 0.15;
   double acceptance_without_nuts = 0.75, pilot_acceptance_without_nuts = 0.5;
   double nuts_acceptance = 0.9, turn_acceptance = 0.75;
+  /// The scales are whitened, and a few dozen trajectories may miss where a longer step is unstable.
+  double longest_step = 0.7;
   int max_depth = 7;
   /// With a larger share of divergences in NUTS, Laplace's method fails somewhere that matters.
   double tolerated_divergences = 0.02;
@@ -133,7 +135,7 @@ class LatentPilot {
     }
     moves.store(state_);
     budget_ -= transport.laplace().work();
-    fit_.step_size = walk_tuner_.settled();
+    fit_.step_size = std::min(walk_tuner_.settled(), settings.longest_step);
     fit_.step_angle = turn_tuner_.settled();
     fit_.nuts_share =
         nuts_share(window.acceptances.mean, settings.acceptance_without_nuts,

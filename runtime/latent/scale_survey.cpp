@@ -22,6 +22,8 @@ constexpr struct SurveySettings {
   double deep_valley = 6;
   /// With more separate modes, others have probably been missed.
   std::size_t most_modes = 2;
+  /// Likewise if the climbs end in more places, however little mass those have, as along a frequency.
+  std::size_t most_places = 3;
   /// Along a tail, in standard deviations. Each further step is longer by `growth`.
   double first_step = 2.5, growth = 1.25;
   int most_steps = 40;
@@ -60,6 +62,7 @@ class Survey {
     for (std::size_t i = 0; i < std::min(modes_.size(), settings.most_modes + 1); ++i) try_mirror_images(i);
     if (arrivals_ < settings.fewest_arrivals || laplace_.work() > budget_) return std::nullopt;
 
+    if (count_places() > settings.most_places) return std::nullopt;
     // A plateau stops a climb, and only a walk along it finds a peak at its end.
     for (std::size_t round = 0, known = 0; round < settings.most_rounds && describe(known); ++round) {
       if (modes_.size() == known) return survey_;
@@ -99,6 +102,23 @@ class Survey {
       return other.conditional.point == mode->conditional.point;
     };
     if (mode && std::ranges::none_of(modes_, is_same)) modes_.push_back(std::move(*mode));
+  }
+
+  /// Of the modes, as far as the global scales tell them apart.
+  [[nodiscard]] std::size_t count_places() const {
+    const auto covers = [&](const MarginalMode& mode, const MarginalMode& other) {
+      std::vector<double> offset = mode.whitening.whiten(other.whitening.mean());
+      offset.resize(block_.global_count);
+      return dot(offset, offset) < settings.negligible;
+    };
+    std::size_t places = 0;
+    for (auto mode = modes_.begin(); mode != modes_.end(); ++mode) {
+      const auto is_near = [&](const MarginalMode& other) {
+        return covers(*mode, other) || covers(other, *mode);
+      };
+      places += std::none_of(modes_.begin(), mode, is_near) ? 1 : 0;
+    }
+    return places;
   }
 
   /// A loading that may have either sign gives two modes of equal mass.

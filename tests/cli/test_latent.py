@@ -114,6 +114,22 @@ class Latent(unittest.TestCase):
 
         self.assert_evidences(self.jrjc("evidence vague.stan", data), {"vague": over_scale(log_integrand)})
 
+    def test_a_frequency_beside_random_effects_is_not_missed_under_a_clean_verdict(self):
+        data = simulate(70, 0.5)
+        data["y"] = [y + 2 * math.sin(2.9 * t) for t, y in enumerate(data["y"], 1)]
+        program = """parameters { real<lower=0, upper=3> rate; vector[J] u; }
+            model { rate ~ uniform(0, 3); u ~ normal(0, 0.5);
+                    for (t in 1:J) y[t] ~ normal(u[t] + 2 * sin(rate * t), 1); }"""
+        (self.folder / "wave.stan").write_text(HEAD + program)
+        terms = [
+            sum(log_normal(y - 2 * math.sin(i * t / 2000), 1.25) for t, y in enumerate(data["y"], 1))
+            for i in range(6000)
+        ]
+        exact = max(terms) + math.log(sum(math.exp(term - max(terms)) for term in terms) / 6000)
+        summary = self.jrjc("evidence wave.stan --warmup 300", data)
+        is_right = abs(summary["logEvidence"]["wave"]["estimate"] - exact) < 0.3
+        self.assertTrue(is_right or not summary["verdict"]["reliable"])
+
     def test_jumps_add_a_thousand_parameters(self):
         data = simulate(1000, 0.35)
         exact = {"pooled": given_tau(data, 0), "centred": hierarchy(data)}
