@@ -1,0 +1,3 @@
+library(testthat)
+library(jrjc)
+test_check("jrjc")
