@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "jrjc/error.h"
+#include "runtime/draws/stan_csv.h"
 #include "runtime/generate/undo_rounding.h"
 #include "runtime/model/draw_source.h"
 #include "support/names.h"
@@ -17,6 +18,15 @@ constexpr std::size_t most_kept_models = 4096;
 
 void select(const Member& member, Evaluator& evaluator) {
   if (!member.empty() && !evaluator.select(member)) throw InputError(evaluator.last_rejection());
+}
+
+/// A file of CmdStan's keeps its own names for an array of tuples: `t[1].2` for `t.2[1]`.
+const ChainTally::Quantity* find_column(const ChainTally& tally, const std::string& name) {
+  if (const ChainTally::Quantity* same = tally.find(name)) return same;
+  const auto found = std::ranges::find(tally.quantities(), name, [](const ChainTally::Quantity& quantity) {
+    return name_in_draw(to_stan_name(quantity.column.name));
+  });
+  return found == tally.quantities().end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -38,7 +48,7 @@ void DrawPoints::enter(const ModelKey& key) {
   if (entry.layout) return;
   entry.layout = entry.model.layout(*evaluator);
   for (const Column& column : entry.layout->columns) {
-    if (column.kind == ValueKind::Parameter) entry.quantities.push_back(tally_->find(column.name));
+    if (column.kind == ValueKind::Parameter) entry.quantities.push_back(find_column(*tally_, column.name));
   }
 }
 

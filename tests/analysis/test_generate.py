@@ -94,6 +94,17 @@ class Generate(Case):
         )
         self.assertIn("it has z[2]", self.jrjc(run + " --set J=1", 2))
 
+    def test_an_array_of_tuples_and_a_complex_number_in_the_columns_of_cmdstan(self):
+        self.write(
+            "m.stan",
+            """parameters { array[2] tuple(real, vector[2]) t; complex z; }
+            generated quantities { real v = t[2].1 + t[1].2[2] + get_imag(z); }""",
+        )
+        header = "lp__,t.1:1,t.1:2.1,t.1:2.2,t.2:1,t.2:2.1,t.2:2.2,z.real,z.imag"
+        self.write("cmdstan.csv", header + "\n0,1,2,4,8,16,32,64,128\n")
+        summary = self.summary("generate m.stan --draws cmdstan.csv", reliable=False)
+        self.assertEqual(by("name", summary["parameters"])["v"]["mean"], 8 + 4 + 128)
+
 
 if __name__ == "__main__":
     unittest.main()
