@@ -13,6 +13,7 @@ add_custom_command(
   VERBATIM)
 target_sources(jrjc_check PRIVATE embedded_library.cpp)
 
+jrjc_layer(structure USES jrjc_terms)
 jrjc_layer(ir USES jrjc_native)
 jrjc_layer(lower USES jrjc_ir jrjc_check)
 jrjc_layer(maps USES jrjc_lower)

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <optional>
 
+#include "runtime/approx/gaussians.h"
 #include "runtime/kernels/linear_algebra.h"
 #include "runtime/kernels/metric.h"
 
@@ -39,14 +40,7 @@ struct Ellipsoid {
 };
 
 Gaussian packed(const Ellipsoid& ellipsoid) {
-  const Index size = ellipsoid.mean.size();
-  Gaussian gaussian{ellipsoid.weight, {ellipsoid.mean.begin(), ellipsoid.mean.end()}};
-  const bool full = ellipsoid.factor.cols() > 1;
-  for (Index j = 0; j < size; ++j) {
-    gaussian.scales.push_back(ellipsoid.factor(j, full ? j : 0));
-    for (Index i = j + 1; full && i < size; ++i) gaussian.below.push_back(ellipsoid.factor(i, j));
-  }
-  return gaussian;
+  return jrjc::packed(ellipsoid.weight, ellipsoid.mean, ellipsoid.factor);
 }
 
 /// A row for each point, with the coordinates in the order of the fit.
@@ -198,16 +192,6 @@ class CrossValidation {
   Fit fit_;
 };
 
-MatrixXd unpacked(const Gaussian& gaussian) {
-  const auto size = static_cast<Index>(gaussian.mean.size());
-  MatrixXd factor = VectorXd::Map(gaussian.scales.data(), size).asDiagonal();
-  auto below = gaussian.below.begin();
-  for (Index j = 0; below != gaussian.below.end(); ++j) {
-    for (Index i = j + 1; i < size; ++i) factor(i, j) = *below++;
-  }
-  return factor;
-}
-
 /// The mean and the standard deviations of a mixture, in its own order.
 Ellipsoid margins_of(const Mixture& mixture) {
   const auto size = static_cast<Index>(mixture.dimension());
@@ -217,7 +201,7 @@ Ellipsoid margins_of(const Mixture& mixture) {
     mean += part.weight * VectorXd::Map(part.mean.data(), size);
   for (const Gaussian& part : mixture.components()) {
     const VectorXd own = part.below.empty() ? VectorXd(VectorXd::Map(part.scales.data(), size).cwiseAbs2())
-                                            : VectorXd(unpacked(part).rowwise().squaredNorm());
+                                            : VectorXd(factor_of(part).rowwise().squaredNorm());
     variances += part.weight * (own + (VectorXd::Map(part.mean.data(), size) - mean).cwiseAbs2());
   }
   return {1, mean, variances.cwiseSqrt()};
@@ -231,7 +215,7 @@ std::optional<MatrixXd> joint_factor(const Mixture& mixture, const Ellipsoid& ma
   MatrixXd covariance = MatrixXd::Zero(size, size);
   for (const Gaussian& part : mixture.components()) {
     MatrixXd rows(size + 1, size);
-    rows.topRows(size) = unpacked(part).transpose();
+    rows.topRows(size) = factor_of(part).transpose();
     rows.row(size) = VectorXd::Map(part.mean.data(), size) - margins.mean;
     covariance += cross_product(rows, 1 / part.weight);
   }

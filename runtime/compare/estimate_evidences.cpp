@@ -32,6 +32,7 @@ Integral integrate_model(const Integrand& integrand, std::uint64_t stream, const
                                                  return start_of(static_cast<Evaluator&>(density),
                                                                  integrand.kernel, options.init, random);
                                                },
+                                           .search = integrand.search,
                                            .seed = options.compilation.seed,
                                            .stream = stream,
                                            .threads = options.threads,

@@ -1,19 +1,16 @@
 #include "runtime/diagnostics/ranks.h"
 
 #include <algorithm>
-#include <boost/math/special_functions/erf.hpp>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
-#include <numbers>
+
+#include "runtime/diagnostics/normal.h"
 
 namespace jrjc {
 namespace {
 
 double normal_score(double rank, std::size_t count) {
-  namespace policies = boost::math::policies;
-  const double probability = (rank - 0.375) / (static_cast<double>(count) + 0.25);
-  return -std::numbers::sqrt2 *
-         boost::math::erfc_inv(2 * probability, policies::policy<policies::promote_double<false>>());
+  return normal_quantile((rank - 0.375) / (static_cast<double>(count) + 0.25));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "runtime/diagnostics/pareto.h"
 #include "runtime/diagnostics/summary.h"
 
 namespace jrjc {
@@ -27,12 +28,21 @@ double effective_size(std::span<const double> chain) {
   return std::isnan(size) ? 1 : std::clamp(size, 1.0, static_cast<double>(chain.size()));
 }
 
+double share_of_proposals(std::span<const double> at_posterior, std::span<const double> at_proposal) {
+  const auto proposals = static_cast<double>(at_proposal.size());
+  return proposals / (proposals + effective_size(at_posterior));
+}
+
+double proposal_term(double log_ratio, double estimate, double proposal_share) {
+  return 1 / ((1 - proposal_share) + proposal_share * std::exp(estimate - log_ratio));
+}
+
 }  // namespace
 
 Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const double> at_proposal) {
   constexpr int most_rounds = 200;
   const auto proposals = static_cast<double>(at_proposal.size());
-  const double proposal_share = proposals / (proposals + effective_size(at_posterior));
+  const double proposal_share = share_of_proposals(at_posterior, at_proposal);
 
   std::vector<double> posterior_terms(at_posterior.size());
   std::vector<double> proposal_terms(at_proposal.size());
@@ -46,7 +56,7 @@ Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const d
       return 1 / ((1 - proposal_share) * std::exp(log_ratio - estimate) + proposal_share);
     });
     std::ranges::transform(at_proposal, proposal_terms.begin(), [&](double log_ratio) {
-      return 1 / ((1 - proposal_share) + proposal_share * std::exp(estimate - log_ratio));
+      return proposal_term(log_ratio, estimate, proposal_share);
     });
     change = std::log(mean(proposal_terms) / mean(posterior_terms));
     // Where the two samples hardly overlap, a whole step lands as far beyond the solution as it started.
@@ -56,6 +66,21 @@ Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const d
   const double variance = relative_variance(proposal_terms) / proposals +
                           relative_variance(posterior_terms) / effective_size(posterior_terms);
   return {estimate, std::sqrt(variance)};
+}
+
+// The shape does not depend on the scale, so terms that are all but equal can have a high one.
+bool has_heavy_tail(std::span<const double> at_posterior, std::span<const double> at_proposal,
+                    double estimate) {
+  if (!std::isfinite(estimate)) return false;
+  const double proposal_share = share_of_proposals(at_posterior, at_proposal);
+  std::vector<double> terms;
+  for (const double log_ratio : at_proposal)
+    terms.push_back(proposal_term(log_ratio, estimate, proposal_share));
+  std::ranges::sort(terms);
+  const auto tail = terms.end() - static_cast<std::ptrdiff_t>(pareto_tail_length(terms.size()));
+  if (std::accumulate(tail, terms.end(), 0.0) < std::accumulate(terms.begin(), tail, 0.0)) return false;
+  for (double& term : terms) term = std::log(term);
+  return pareto_k(terms) > pareto_k_threshold(terms.size());
 }
 
 }  // namespace jrjc

@@ -12,4 +12,9 @@ namespace jrjc {
 /// fitted to. Not defined if p is zero at all draws of q.
 Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const double> at_proposal);
 
+/// Whether that `estimate` rests on a few draws of q, in a tail whose Pareto k is too high for its error to
+/// be known (Micaletto and Vehtari 2025).
+bool has_heavy_tail(std::span<const double> at_posterior, std::span<const double> at_proposal,
+                    double estimate);
+
 }  // namespace jrjc

@@ -6,6 +6,7 @@
 #include "runtime/evidence/bridge.h"
 #include "runtime/kernels/metropolis.h"
 #include "runtime/latent/latent_kernel.h"
+#include "runtime/search/proposal.h"
 #include "support/whole_within.h"
 
 namespace jrjc {
@@ -26,6 +27,24 @@ constexpr struct BridgeSettings {
 } settings;
 
 }  // namespace
+
+EvidenceRun::EvidenceRun(Density& density, const KernelSettings& kernel, std::vector<std::size_t> order,
+                         SearchHandle search)
+    : pilot({density, kernel, std::move(order)}), search_(std::move(search)) {
+  pilot.restarts = search_.may_have_unsought_modes();
+}
+
+void EvidenceRun::adopt_mixture() {
+  if (!search_.has_mixture()) return;
+  latent.decline();
+  LearnedPosterior& posterior = pilot.posterior;
+  const search::Result& found = search_.result();
+  PosteriorSample sample;
+  for (const std::vector<double>& start : found.starts) sample.add({start});
+  posterior.adopt({make_proposal(search_.problem(), found),
+                   make_mixture_kernel(search_.problem(), found, posterior.density()),
+                   fit_posterior(sample, posterior.order()).mixture});
+}
 
 void EvidenceRun::begin(State start, std::int64_t length) {
   pilot.begin(std::move(start), length);
@@ -50,10 +69,17 @@ void EvidenceRun::refine(double target, std::int64_t most_draws) {
 
 double EvidenceRun::progress() const {
   const auto drawn = static_cast<double>(at_posterior_.size());
-  return done() ? 1 : (3 * pilot.progress() + drawn / (drawn + static_cast<double>(remaining_))) / 4;
+  const double learned = search_.is_waiting() ? search_.progress() : pilot.progress();
+  return done() ? 1 : (3 * learned + drawn / (drawn + static_cast<double>(remaining_))) / 4;
 }
 
 void EvidenceRun::advance(Random& random) {
+  if (search_.is_waiting()) {
+    if (!search_.poll()) return;
+    adopt_mixture();
+    search_.place(pilot.posterior.density(), pilot.state);
+    return pilot.begin(pilot.state, pilot.length());
+  }
   if (latent.is_pending() && !pilot.done()) {
     latent.learn(pilot.posterior.density(),
                  std::max(1.0, static_cast<double>(pilot.length()) / settings.usual_length));
@@ -76,13 +102,18 @@ void EvidenceRun::advance(Random& random) {
                                ? posterior.density().log_density(proposed_) - log_proposal
                                : minus_infinity);
   }
-  if (--remaining_ == 0) log_evidence_ = bridge_estimate(at_posterior_, at_proposal_);
+  if (--remaining_ > 0) return;
+  log_evidence_ = bridge_estimate(at_posterior_, at_proposal_);
+  has_heavy_tail_ = jrjc::has_heavy_tail(at_posterior_, at_proposal_, log_evidence_.value);
 }
 
 void EvidenceRun::transfer(Archive& archive) {
+  archive(search_);
+  if (archive.loading()) adopt_mixture();
   latent.transfer(archive, pilot.posterior.density());
   if (archive.loading() && latent.fit()) adopt_latent_fit();
-  archive(pilot, remaining_, at_posterior_, at_proposal_, log_evidence_.value, log_evidence_.mcse);
+  archive(pilot, remaining_, at_posterior_, at_proposal_, log_evidence_.value, log_evidence_.mcse,
+          has_heavy_tail_);
   archive.require(remaining_ >= 0 && (remaining_ == 0 || !pilot.state.point.empty()));
 }
 

@@ -6,6 +6,7 @@
 #include "jrjc/summary.h"
 #include "runtime/approx/pilot.h"
 #include "runtime/latent/shared_fit.h"
+#include "runtime/search/shared_search.h"
 
 namespace jrjc {
 
@@ -15,8 +16,9 @@ namespace jrjc {
 class EvidenceRun {
  public:
   /// `density` must outlive it. `order` is as in Mixture.
-  EvidenceRun(Density& density, const KernelSettings& kernel, std::vector<std::size_t> order)
-      : pilot({density, kernel, std::move(order)}) {}
+  /// It first waits for `search`, whose mixture takes the place of the pilot if it has one.
+  EvidenceRun(Density& density, const KernelSettings& kernel, std::vector<std::size_t> order,
+              SearchHandle search = SearchHandle());
 
   /// As for a Pilot.
   void begin(State start, std::int64_t length);
@@ -33,6 +35,10 @@ class EvidenceRun {
   [[nodiscard]] std::int64_t draws() const { return std::ssize(at_posterior_); }
   /// Of a run that is done.
   [[nodiscard]] const Estimate& log_evidence() const { return log_evidence_; }
+  /// If so, its MCSE may be too small.
+  [[nodiscard]] bool has_heavy_tail() const { return has_heavy_tail_; }
+
+  [[nodiscard]] const SearchHandle& search() const { return search_; }
 
   void transfer(Archive& archive);
 
@@ -42,10 +48,13 @@ class EvidenceRun {
 
  private:
   void adopt_latent_fit();
+  void adopt_mixture();
 
+  SearchHandle search_;
   std::int64_t remaining_ = 0;
   std::vector<double> at_posterior_, at_proposal_;
   Estimate log_evidence_;
+  bool has_heavy_tail_ = false;
   std::vector<double> proposed_;
 };
 

@@ -60,7 +60,8 @@ SharedLatentFit::Start start_for(const IntegrationOptions& options) {
 struct Replicate {
   Replicate(std::unique_ptr<Density> own_density, const IntegrationOptions& options, std::size_t number)
       : density(std::move(own_density)),
-        run(*density, options.kernel, plain_order(density->dimension())),
+        run(*density, options.kernel, plain_order(density->dimension()),
+            options.search.for_chain(number + 1)),
         // Chains have the substreams 0 and 1.
         random(options.seed, options.stream, 2 + number) {}
 
@@ -115,10 +116,16 @@ Integral judge(const std::deque<Replicate>& replicates) {
   if (std::ranges::any_of(replicates,
                           [](const Replicate& each) { return each.solver_failures.are_frequent(); }))
     return {estimate, "may be too low, since a solver often fails, and its points are then rejected"};
+  if (const std::string doubt = replicates.front().run.search().doubt(); !doubt.empty())
+    return {estimate, "may be too low, since the search for modes is unresolved: " + doubt};
   if (has_uncounted_modes)
     return {estimate, "may be too low, since there are more modes than can be counted"};
   if (runs_disagree) return {estimate, "differs between independent runs"};
   if (!(estimate.mcse <= largest_trusted_error)) return {estimate, "is only a rough one"};
+  if (2 * std::ranges::count_if(replicates,
+                                [](const Replicate& each) { return each.run.has_heavy_tail(); }) >=
+      std::ssize(replicates))
+    return {estimate, "rests on a few draws of heavy weight, so its error is not known"};
   if (unstable_share > tolerated_divergences)
     return {estimate, "may be too low, since many transitions diverged"};
   return {estimate};

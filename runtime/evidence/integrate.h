@@ -9,6 +9,7 @@
 
 #include "jrjc/summary.h"
 #include "runtime/kernels/kernel.h"
+#include "runtime/search/shared_search.h"
 
 namespace jrjc {
 
@@ -17,6 +18,7 @@ struct IntegrationOptions {
   KernelSettings kernel;
   /// Where a run starts. If it is empty, at a random point where the density is finite.
   std::function<State(Density&, Random&)> start;
+  SearchHandle search{};
 
   /// Integrals that differ in either have independent errors, and are independent of every chain.
   std::uint64_t seed = 0;
@@ -41,6 +43,7 @@ struct Integral {
   /// Empty if it can be trusted. Otherwise why not, to follow "The estimate ": `differs between independent
   /// runs`.
   std::string doubt;
+  /// Whether the runs' own restarts found several modes.
   bool has_several_modes = false;
 };
 

@@ -11,6 +11,7 @@
 #include "runtime/draws/columns.h"
 #include "runtime/kernels/start.h"
 #include "runtime/spaces/host_model.h"
+#include "runtime/spaces/plan_search.h"
 #include "support/names.h"
 #include "support/threads.h"
 
@@ -73,9 +74,10 @@ KernelSettings kernel_for(const ModelSpec& spec, KernelSettings settings) {
   return settings;
 }
 
-void bind(const ModelSpec& spec, std::int64_t id, const ModelOptions& compilation,
-          const SpaceOptions& options, BoundModel& bound) {
+void bind(const ModelSpec& spec, std::int64_t id, ModelOptions compilation, const SpaceOptions& options,
+          BoundModel& bound) {
   bound.kernel = kernel_for(spec, options.kernel);
+  if (bound.program) prepare_for_search(*bound.program, bound.shape = shape_of(*bound.program), compilation);
   bound.model = bound.program
                     ? compile_model(*bound.program, ShapeRecorder(bound.data, bound.shapes), compilation)
                     : wrap_host_model(std::get<HostModel>(spec.source), spec.where);

@@ -17,6 +17,7 @@ struct BoundModel {
   std::string name;
   /// Null for a host's model.
   std::shared_ptr<const CheckedProgram> program;
+  ProgramShape shape;
   DataSet data;
   DataShapes shapes;
   std::shared_ptr<const Model> model;

@@ -3,7 +3,8 @@
 
 #include "runtime/kernels/multi_start.h"
 #include "runtime/latent/warm_up_repair.h"
-#include "runtime/spaces/bound_model.h"
+#include "runtime/search/proposal.h"
+#include "runtime/spaces/plan_search.h"
 #include "runtime/spaces/spaces.h"
 
 namespace jrjc {
@@ -11,8 +12,10 @@ namespace {
 
 class SingleChain final : public SpaceChain {
  public:
-  SingleChain(std::shared_ptr<const BoundModel> model, const SpaceOptions& options, SharedLatentFit latent)
+  SingleChain(std::shared_ptr<const BoundModel> model, const SpaceOptions& options, SearchHandle search,
+              SharedLatentFit latent)
       : model_(std::move(model)),
+        search_(std::move(search)),
         init_(options.init),
         warmup_(options.warmup),
         evaluator_(model_->model->make_evaluator()),
@@ -20,12 +23,19 @@ class SingleChain final : public SpaceChain {
         repair_(*evaluator_, model_->kernel, warmup_, std::move(latent)) {}
 
   std::vector<Stage> warm_up_stages() override {
-    return {Stage::once([this](Random& random) { start(random); }).ensuring([this] {
+    const auto wait = [this](std::int64_t, Random&) {
+      return search_.poll() ? 1 : std::min(search_.progress(), 0.99);
+    };
+    const bool is_brief = model_->shape.worst() < Shape::Rugged;
+    return {Stage{is_brief ? 1 : warmup_, wait}.ensuring([this] { return !search_.is_waiting(); }),
+            Stage::once([this](Random& random) { start(random); }).ensuring([this] {
               return state_.point.size() == model_->dimension;
             }),
             {warmup_, [this](std::int64_t, Random& random) { return tune(random); }},
             {warmup_ / 10,
-             [this](std::int64_t, Random& random) { return repair_.advance(kernel_, state_, random); }},
+             [this](std::int64_t, Random& random) {
+               return search_.has_mixture() ? 1 : repair_.advance(kernel_, state_, random);
+             }},
             Stage::once([this](Random&) { kernel_->end_warm_up(); })};
   }
 
@@ -38,24 +48,41 @@ class SingleChain final : public SpaceChain {
   void report(ChainRecord& record) const override {
     record.warm_up_evaluations = warm_up_evaluations_ + repair_.evaluations();
     record.tuning = kernel_->tuning();
+    if (!search_.doubt().empty())
+      record.warnings.push_back({unresolved_search("the posterior", search_.doubt()), true});
+    if (!search_.has_mixture() || search_.result().chart.domain.is_whole()) return;
+    record.warnings.push_back(
+        {"Labels switch: the model is the same when its components are put in another order, and the draws "
+         "take every order. Summaries of single components mix them all."});
   }
 
   void transfer(Archive& archive) override {
-    archive(steps_, warm_up_evaluations_, state_);
+    archive(search_, steps_, warm_up_evaluations_, state_);
     repair_.transfer(archive, kernel_);
+    if (archive.loading() && !state_.point.empty()) add_mixture();
     archive(*kernel_);
   }
 
  private:
-  /// A chain stays where the user starts it.
+  /// The sampler that the user names still takes its steps.
+  void add_mixture() {
+    if (!search_.has_mixture()) return;
+    if (model_->kernel.kind == KernelKind::Auto) kernel_ = nullptr;
+    kernel_ = make_mixture_kernel(search_.problem(), search_.result(), *evaluator_, std::move(kernel_));
+  }
+
+  /// A chain begins where the user starts it.
   void start(Random& random) {
+    const bool is_free = init_.bindings().empty();
     const auto find = [&] { return start_of(*evaluator_, model_->kernel, init_, random); };
-    StartedChain best =
-        multi_start(*evaluator_, model_->kernel, init_.bindings().empty() ? warmup_ : 0, find, random);
+    StartedChain best = multi_start(*evaluator_, model_->kernel,
+                                    is_free && search_.may_have_unsought_modes() ? warmup_ : 0, find, random);
     kernel_ = std::move(best.kernel);
     state_ = std::move(best.state);
     steps_ = best.steps;
     warm_up_evaluations_ = best.evaluations;
+    if (is_free) search_.place(*evaluator_, state_);
+    add_mixture();
   }
 
   double tune(Random& random) {
@@ -68,6 +95,7 @@ class SingleChain final : public SpaceChain {
   }
 
   std::shared_ptr<const BoundModel> model_;
+  SearchHandle search_;
   DataSet init_;
   std::int64_t warmup_;
   std::unique_ptr<Evaluator> evaluator_;
@@ -96,8 +124,10 @@ Space load_single_model(const TargetSpec& target, const DataSet& data, const Spa
   space.model = [model](const ModelKey&) { return whole_model(model); };
   space.validation.headline = fmt::format("Validated model {}: {} unconstrained coordinate{}", model->name,
                                           model->dimension, model->dimension == 1 ? "" : "s");
-  space.make_sampler = [model, options, latent = share_latent_fit(*model, options, 0)](int /*chain*/) {
-    return std::make_unique<Sampler>(std::make_unique<SingleChain>(model, options, latent));
+  space.make_sampler = [model, options, search = SearchPlanner(*model, options, false).plan(),
+                        latent = share_latent_fit(*model, options, 0)](int chain) {
+    return std::make_unique<Sampler>(std::make_unique<SingleChain>(
+        model, options, search.for_chain(static_cast<std::size_t>(chain)), latent));
   };
   return space;
 }

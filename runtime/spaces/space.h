@@ -20,6 +20,7 @@
 #include "runtime/kernels/kernel.h"
 #include "runtime/model/compile_model.h"
 #include "runtime/priors/basis.h"
+#include "runtime/search/shared_search.h"
 
 namespace jrjc {
 
@@ -39,6 +40,7 @@ struct Integrand {
   std::function<std::unique_ptr<Evaluator>()> make_evaluator;
   /// Differs between any two programs, data or members.
   std::string identity;
+  SearchHandle search{};
   /// Whether a second mode is a sign of many more, which cannot all be found.
   bool needs_one_mode = false;
   /// Why no estimate could be trusted, if that is known beforehand.

@@ -130,13 +130,12 @@ class Evidence(unittest.TestCase):
         for name, prior in {"K=0": 0.15, "K=1": 0.375, "K=2": 0.225, "family": 0.25}.items():
             self.assertAlmostEqual(priors[name], prior)
 
-    def test_a_size_whose_labels_switch_has_no_evidence(self):
-        self.family(SUM, type="count", min=1, max=2, prior={"type": "uniform"})
+    def test_a_size_with_many_modes_and_parameters_has_no_evidence(self):
+        self.family(SUM.replace("sum(x)", "max(x)"), type="count", min=70, max=71, prior={"type": "uniform"})
         summary = self.summary("evidence family.json")
         self.assertFalse(summary["verdict"]["reliable"])
-        self.assertIn("K=2 could not be made, since its labels switch", summary["verdict"]["problems"][0])
-        self.assertIsNone(summary["logEvidence"]["K=2"]["estimate"])
-        self.assertIsNone(summary["evidenceProbability"]["K=1"]["estimate"])
+        self.assertIn("K=70 could not be made, since it has many modes", summary["verdict"]["problems"][0])
+        self.assertIsNone(summary["logEvidence"]["K=70"]["estimate"])
 
     def test_a_large_subset_family_is_refused(self):
         prior = {"type": "bernoulli", "probability": 0.5}

@@ -97,7 +97,7 @@ TEST_CASE("mixtures, with and without an order") {
   const RunSummary free = run(family_of(mixture, sizes(1, 4)), data(), controls);
   check_sizes(free, 1, evidences);
   CHECK(warns(free, "Labels switch"));
-  CHECK(std::isnan(named(free.models, "K=3").log_evidence.value));
+  check_evidence(free, "K=3", std::log(evidences[2]));
 
   const std::string ordered_mixture = replaced(replaced(mixture, "vector[K] mu", "ordered[K] mu"), "for (n",
                                                "target += lgamma(K + 1); for (n");

@@ -31,6 +31,11 @@ struct CountFamily : CompiledFamily {
   /// Whether a simplex grows, and an ordered vector with it.
   bool is_ordered_mixture = false;
 
+  /// Whether a growing parameter is a frequency or the place of a bump, which a blind birth seldom hits.
+  bool is_spiky = false;
+  /// Of the first sizes, from `least` on.
+  std::vector<SearchHandle> searches;
+
   /// From a size to the next.
   std::vector<DeclaredMap> maps;
   bool automatic_jumps = true;
@@ -67,9 +72,9 @@ class Sizes {
   std::map<std::size_t, Entry> entries_;
 };
 
-/// No search can find every mode among switching labels or along several change points, and an evidence that
-/// misses some is too low with no sign of it.
-bool can_be_fitted(const CountFamily& family, const Sizes::Entry& member);
+/// Whether the size has no switching labels and at most one change point, so that restarts can find its
+/// modes.
+bool has_few_modes(const CountFamily& family, const Sizes::Entry& member);
 
 /// `chain` counts from 1.
 std::unique_ptr<Sampler> make_count_sampler(std::shared_ptr<const CountFamily> family, int chain);

@@ -13,19 +13,21 @@ namespace jrjc::family {
 namespace {
 
 constexpr struct CountSettings {
-  std::size_t most_piloted_sizes = 64;
   /// Pilots end this many sizes after the last with more than a negligible probability. A seasonal lag can
   /// lie far beyond a valley. They also end after some evidences in a row that cannot be trusted.
   std::size_t patience = 30;
   double negligible_probability = 1e-5;
   std::size_t most_failures = 3;
   double largest_trusted_error = 0.2;
+  /// The same where each size takes a full search.
+  std::size_t patience_if_spiky = 2;
+  double negligible_if_spiky = 1e-3;
 
   /// The steps of warm-up after which the kernel of a size is taken to be tuned.
   std::int64_t tuning_steps = 150;
   /// At neighbouring sizes, in an iteration. The first is for the first window.
   double first_attempts = 16.5, fewest_attempts = 4.5, most_attempts = 400;
-  double fitted_attempts = 3;
+  double fitted_attempts = 3, most_fitted_attempts = 64;
   /// One attempt in this many follows an exchange of labels.
   std::size_t attempts_per_relabelling = 4;
   /// Where the labels are in order, a component's parameters change much only when the whole mixture is
@@ -42,7 +44,7 @@ class CountChain final : public SpaceChain {
   CountChain(std::shared_ptr<const CountFamily> family, int chain)
       : family_(std::move(family)),
         sizes_(*family_),
-        pilots_(piloted_models()),
+        pilots_(piloted_models(static_cast<std::size_t>(chain))),
         kernels_(family_->bound.kernel,
                  [this](std::size_t model) {
                    return model < family_->priors.size() ? member(model).evaluator.get() : nullptr;
@@ -98,12 +100,21 @@ class CountChain final : public SpaceChain {
   }
 
   [[nodiscard]] int passes_per_draw() const override {
-    return family_->is_ordered_mixture ? settings.passes_of_ordered_mixture : 1;
+    return family_->is_ordered_mixture && pilots_.runs().size() < family_->priors.size()
+               ? settings.passes_of_ordered_mixture
+               : 1;
   }
 
   /// Enough for a random walk to cross the sizes.
-  std::vector<JumpDemand> demands(std::span<const double> /*rates*/) override {
-    const double fitted = has_fitted_jumps() ? settings.fitted_attempts : 0;
+  std::vector<JumpDemand> demands(std::span<const double> rates) override {
+    double change = 1;
+    for (const double probability : has_fitted_jumps() ? pilots_.probabilities() : std::vector{1.0})
+      change -= probability * probability;
+    // Among narrow modes these do all the work, and the size should change about as often as in independent
+    // draws.
+    const double needed = family_->is_spiky || family_->is_rough ? std::ceil(change / rates[Fitted]) : 0;
+    const double fitted =
+        has_fitted_jumps() ? std::clamp(needed, settings.fitted_attempts, settings.most_fitted_attempts) : 0;
     return {{1 + 2 * visited_.sd() * visited_.sd(), settings.fewest_attempts, settings.most_attempts},
             {0, fitted, fitted}};
   }
@@ -118,9 +129,11 @@ class CountChain final : public SpaceChain {
   void report(ChainRecord& record) const override {
     for (std::size_t model = 0; model < pilots_.runs().size(); ++model) {
       const EvidenceRun& run = pilots_.runs()[model];
+      const std::string name = family_->name(family_->least + model);
+      if (!run.search().doubt().empty())
+        record.warnings.push_back({unresolved_search(name, run.search().doubt()), family_->is_spiky});
       if (!is_trusted(run)) continue;
-      record.evidence.push_back(
-          {family_->name(family_->least + model), family_->priors[model].log_evidence(run.log_evidence())});
+      record.evidence.push_back({name, family_->priors[model].log_evidence(run.log_evidence())});
     }
     for (const auto& [key, map] : maps_) {
       if (map) map->report(record.warnings);
@@ -140,29 +153,27 @@ class CountChain final : public SpaceChain {
   }
 
   [[nodiscard]] bool has_all_modes(const EvidenceRun& run) const {
-    return !run.pilot.has_uncounted_modes() &&
+    return !run.pilot.has_uncounted_modes() && run.search().doubt().empty() &&
            !(family_->is_rough && run.pilot.posterior.has_several_modes());
   }
   [[nodiscard]] bool is_trusted(const EvidenceRun& run) const {
-    return run.log_evidence().mcse <= settings.largest_trusted_error && has_all_modes(run);
+    return run.log_evidence().mcse <= settings.largest_trusted_error && !run.has_heavy_tail() &&
+           has_all_modes(run);
   }
 
   State random_start(std::size_t model, Random& random) {
     return start_of(*member(model).evaluator, family_->bound.kernel, family_->options.init, random);
   }
 
-  PilotSet::Models piloted_models() {
-    std::size_t count = 0;
-    while (count < std::min(settings.most_piloted_sizes, family_->priors.size()) &&
-           can_be_fitted(*family_, member(count)))
-      ++count;
+  PilotSet::Models piloted_models(std::size_t chain) {
     return {
-        .priors = std::span(family_->priors).first(count),
+        .priors = std::span(family_->priors).first(family_->searches.size()),
         .warmup = family_->options.warmup,
         .make_run =
-            [this](std::size_t model) {
+            [this, chain](std::size_t model) {
               return EvidenceRun(*member(model).evaluator, family_->bound.kernel,
-                                 order_of_birth(member(model).blocks, family_->growing));
+                                 order_of_birth(member(model).blocks, family_->growing),
+                                 family_->searches[model].for_chain(chain));
             },
         .start = [this](std::size_t model, Random& random) { return random_start(model, random); },
         .screens_next = [this] { return is_next_size_promising(); },
@@ -176,8 +187,10 @@ class CountChain final : public SpaceChain {
         std::ranges::none_of(runs.last(failures), [&](const EvidenceRun& run) { return is_trusted(run); }))
       return false;
     const std::vector<double> shares = pilots_.probabilities();
-    return runs.size() <= settings.patience ||
-           std::ranges::max(std::span(shares).last(settings.patience)) > settings.negligible_probability;
+    const std::size_t patience = family_->is_spiky ? settings.patience_if_spiky : settings.patience;
+    return runs.size() <= patience ||
+           std::ranges::max(std::span(shares).last(patience)) >
+               (family_->is_spiky ? settings.negligible_if_spiky : settings.negligible_probability);
   }
 
   void start(Random& random) {
@@ -191,6 +204,8 @@ class CountChain final : public SpaceChain {
 
   StepInfo step_within(Random& random, double progress) {
     const bool is_auto = family_->bound.kernel.kind == KernelKind::Auto;
+    if (is_piloted() && pilots_.posterior(at_.model).is_given())
+      return pilots_.posterior(at_.model).step(at_.state, random);
     if (!(is_auto && family_->is_rough)) {
       if (is_piloted()) return pilots_.posterior(at_.model).step(at_.state, random);
       if (progress < 1) return kernels_.warm_up(at_.model, at_.state, random, progress);

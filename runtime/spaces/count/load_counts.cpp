@@ -5,6 +5,7 @@
 #include "jrjc/error.h"
 #include "runtime/draws/columns.h"
 #include "runtime/spaces/count/count_family.h"
+#include "runtime/spaces/plan_search.h"
 #include "support/categorical.h"
 #include "support/names.h"
 
@@ -14,6 +15,9 @@ namespace {
 constexpr std::int64_t largest_size = 10'000;
 /// A map is tried between this many sizes and their next.
 constexpr std::size_t validated_sizes = 4;
+constexpr std::size_t most_piloted_sizes = 64;
+/// The dimension of the largest size.
+constexpr std::size_t largest_searched_mixture = 16;
 
 std::size_t read_size(const JsonNode& node, std::int64_t least) {
   if (node.integer() < least || node.integer() > largest_size)
@@ -92,6 +96,28 @@ void classify(CountFamily& family, Random& random) {
   }
   family.is_rough = family.labels_switch || has_weights || has_order || has_steps;
   family.is_ordered_mixture = has_weights && has_order;
+  for (std::size_t parameter = 0; const Variable& variable : family.bound.parameters) {
+    const Shape shape =
+        family.bound.shape.parameters.at(variable.name.substr(0, variable.name.find('.'))).shape;
+    family.is_spiky |= !family.growing[parameter++].empty() && shape == Shape::Spiky && !has_weights;
+  }
+}
+
+/// Splits and merges move well among mixtures and change points. Unless such a family is small, a search of
+/// each size would take far longer than they do.
+void plan_searches(CountFamily& family, const SearchPlanner& planner) {
+  const bool is_left_to_splits = family.is_rough && !family.is_spiky &&
+                                 family.bound.shape.worst() >= Shape::Rugged &&
+                                 Sizes(family)[family.most].evaluator->dimension() > largest_searched_mixture;
+  for (std::size_t size = family.least; size <= family.most && family.searches.size() < most_piloted_sizes;
+       ++size) {
+    Sizes sizes(family);
+    const bool is_easy = has_few_modes(family, sizes[size]);
+    if (is_left_to_splits && (!is_easy || sizes[size].entries > (family.is_ordered_mixture ? 1U : 2U))) break;
+    SearchHandle search = planner.plan(family.member(size));
+    if (!is_easy && search.may_have_unsought_modes()) break;
+    family.searches.push_back(std::move(search));
+  }
 }
 
 void load_map(const JsonNode& transition, const Request& request, CountFamily& family, Space& space) {
@@ -154,8 +180,7 @@ void describe_space(const CountFamily& family, Space& space) {
   if (!family.labels_switch) return;
   record.warnings.push_back(
       {"Labels switch: the model is the same when its components are put in another order. The probabilities "
-       "of the sizes allow for that. Summaries of single components mix them all, and no evidence is given "
-       "for more than one component."});
+       "of the sizes allow for that. Summaries of single components mix them all."});
 }
 
 }  // namespace
@@ -186,7 +211,7 @@ Sizes::Entry& Sizes::operator[](std::size_t size) {
   return entries_[size] = std::move(entry);
 }
 
-bool can_be_fitted(const CountFamily& family, const Sizes::Entry& member) {
+bool has_few_modes(const CountFamily& family, const Sizes::Entry& member) {
   std::size_t stepped = 0;
   for (std::size_t parameter = 0; const Block& block : member.blocks) {
     if (!family.growing[parameter++].empty() && block.size > 0 &&
@@ -219,6 +244,8 @@ Space load_count_family(const Request& request) {
     start_of(*sizes[size].evaluator, family->bound.kernel, request.options.init, random);
   if (!request.options.as_written) find_divisors(*family, space);
   classify(*family, random);
+  const SearchPlanner planner(family->bound, family->options, true, family->member_variables);
+  plan_searches(*family, planner);
   read_transitions(request, *family, space);
   describe_space(*family, space);
   space.make_sampler = [family](int chain) { return make_count_sampler(family, chain); };
@@ -227,17 +254,19 @@ Space load_count_family(const Request& request) {
                       family->member(key[0]),
                       [family, size = key[0]](const Evaluator&) { return Sizes(*family)[size].layout; }};
   };
-  space.integrand = [family](std::size_t model) {
+  space.integrand = [family, planner](std::size_t model) {
     const std::size_t size = family->least + model;
     const Model& compiled = *family->bound.model;
+    const SearchHandle search = planner.plan(family->member(size));
+    const bool is_hopeless =
+        search.may_have_unsought_modes() && !has_few_modes(*family, Sizes(*family)[size]);
     return Integrand{family->priors[model],
                      family->bound.kernel,
                      [family, size] { return std::move(Sizes(*family)[size].evaluator); },
                      compiled.program_fingerprint() + compiled.data_fingerprint() + family->name(size),
+                     search,
                      family->is_rough,
-                     can_be_fitted(*family, Sizes(*family)[size]) ? ""
-                     : family->labels_switch                      ? "its labels switch"
-                                                                  : "it has several change points"};
+                     is_hopeless ? "it has many modes, and too many parameters to search" : ""};
   };
   return space;
 }

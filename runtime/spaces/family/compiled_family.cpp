@@ -9,6 +9,7 @@
 #include "runtime/priors/audit.h"
 #include "runtime/spaces/constraints.h"
 #include "runtime/spaces/family/family.h"
+#include "runtime/spaces/plan_search.h"
 #include "runtime/spaces/prior_audit.h"
 #include "support/digest.h"
 #include "support/names.h"
@@ -63,8 +64,10 @@ CompiledFamily compile_family(const Request& request, bool with_indices, Space& 
   compilation.member_variables = family.member_variables;
   family.bound = {.name = std::filesystem::path(request.program->sources().front()->name).stem().string(),
                   .program = request.program,
+                  .shape = shape_of(*request.program),
                   .data = request.data,
                   .kernel = options.kernel};
+  if (!with_indices) prepare_for_search(*request.program, family.bound.shape, compilation);
   family.bound.model =
       compile_model(*request.program, ShapeRecorder(request.data, family.bound.shapes), compilation);
   record_model("the family", request.program.get(), *family.bound.model, space);

@@ -12,6 +12,7 @@
 #include "runtime/spaces/listed/listed_sampler.h"
 #include "runtime/spaces/listed/read_exchange.h"
 #include "runtime/spaces/map_move.h"
+#include "runtime/spaces/plan_search.h"
 #include "runtime/spaces/prior_audit.h"
 #include "runtime/spaces/spaces.h"
 #include "support/digest.h"
@@ -226,6 +227,8 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
     space.record.candidates = target.grid_values;
     for (std::size_t i = 0; i < count; ++i) space.record.models[i].candidates = target.models[i].grid_values;
   }
+  for (const BoundModel& model : listed->models)
+    listed->searches.push_back(SearchPlanner(model, options, true).plan());
   // Declared moves are fitted to a covariance of all coordinates, which only a pilot run gives.
   for (const BoundModel& model : listed->models) {
     listed->latent_fits.push_back(listed->pairs.empty()
@@ -243,9 +246,9 @@ Space load_listed_models(const TargetSpec& target, const DataSet& data, const Sp
   space.model = [listed](const ModelKey& key) { return whole_model({listed, &listed->models[key[0]]}); };
   space.integrand = [listed](std::size_t i) {
     const BoundModel& model = listed->models[i];
-    return Integrand{listed->priors[i], model.kernel,
-                     [model = model.model] { return model->make_evaluator(); },
-                     model.model->program_fingerprint() + model.model->data_fingerprint()};
+    return Integrand{
+        listed->priors[i], model.kernel, [model = model.model] { return model->make_evaluator(); },
+        model.model->program_fingerprint() + model.model->data_fingerprint(), listed->searches[i]};
   };
   return space;
 }

@@ -39,7 +39,7 @@ class ListedChain final : public SpaceChain {
  public:
   ListedChain(std::shared_ptr<const ListedModels> listed, int chain)
       : listed_(std::move(listed)),
-        pilots_(piloted_models()),
+        pilots_(piloted_models(static_cast<std::size_t>(chain))),
         exits_(listed_->models.size()),
         at_{static_cast<std::size_t>(chain - 1) % listed_->models.size()} {
     for (const BoundModel& model : listed_->models) evaluators_.push_back(model.model->make_evaluator());
@@ -131,6 +131,14 @@ class ListedChain final : public SpaceChain {
                                                100 * tolerated_divergences, name),
                                    probabilities[i] > settings.negligible_probability});
       }
+      if (run.has_heavy_tail()) {
+        record.warnings.push_back({fmt::format("The evidence of {} rests on a few draws of heavy weight, so "
+                                               "its error is not known. Try more --warmup.",
+                                               name),
+                                   probabilities[i] > settings.negligible_probability});
+      }
+      if (const std::string doubt = run.search().doubt(); !doubt.empty())
+        record.warnings.push_back({unresolved_search("model " + name, doubt), true});
       if (!run.pilot.has_uncounted_modes()) continue;
       record.warnings.push_back(
           {fmt::format("Model {} has more modes than warm-up can count, so its evidence "
@@ -158,13 +166,14 @@ class ListedChain final : public SpaceChain {
     Categorical choice;
   };
 
-  PilotSet::Models piloted_models() {
+  PilotSet::Models piloted_models(std::size_t chain) {
     return {.priors = listed_->priors,
             .warmup = listed_->options.warmup,
             .target_mcse = listed_->options.target_mcse,
             .make_run =
-                [this](std::size_t i) {
-                  EvidenceRun run(*evaluators_[i], listed_->models[i].kernel, listed_->orders[i]);
+                [this, chain](std::size_t i) {
+                  EvidenceRun run(*evaluators_[i], listed_->models[i].kernel, listed_->orders[i],
+                                  listed_->searches[i].for_chain(chain));
                   run.latent = listed_->latent_fits[i];
                   return run;
                 },

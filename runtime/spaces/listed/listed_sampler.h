@@ -25,6 +25,7 @@ struct ListedModels {
   std::vector<BoundModel> models;
   std::vector<ModelPrior> priors;
   std::vector<SharedLatentFit> latent_fits;
+  std::vector<SearchHandle> searches;
   /// For each model, its coordinates in the order of its Mixture.
   std::vector<std::vector<std::size_t>> orders;
   /// They connect all models. With none, the jumps are automatic.

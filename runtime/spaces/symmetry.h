@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "runtime/model/model.h"
+#include "runtime/search/problem.h"
+
+namespace jrjc {
+
+/// The most components that the model's density treats alike, by exchanging and rotating entries along axes
+/// of one length at a few points from `start`.
+search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State()>& start);
+
+}  // namespace jrjc
