@@ -30,9 +30,9 @@ constexpr struct LatentPilotSettings {
   /// A distribution of the scales whose draws are accepted this often is kept.
   double good_acceptance = 0.8;
   /// The survey's Gaussians keep this share, for the tails and modes that a short chain seldom visits.
-  double surveyed_share = 0.2;
+  double surveyed_share = 0.3;
   /// The less often draws of the scales are accepted, the more steps take NUTS. Some always do.
-  double least_nuts_share = 0.04, least_frozen_nuts_share = 0.1, least_pilot_nuts_share = 0.15;
+  double least_nuts_share = 0.06, least_frozen_nuts_share = 0.1, least_pilot_nuts_share = 0.15;
   double acceptance_without_nuts = 0.75, pilot_acceptance_without_nuts = 0.5;
   double nuts_acceptance = 0.9, turn_acceptance = 0.75;
   /// The scales are whitened, and a few dozen trajectories may miss where a longer step is unstable.

@@ -41,6 +41,8 @@ constexpr struct SurveySettings {
   /// Its curvature is measured down to this far below the mode, unless the scales are many.
   double measured = 8;
   std::size_t most_measured_scales = 12;
+  /// A chain stays for long where the proposal is too thin, so a tail's weight is raised to this power.
+  double tail_power = 0.7;
   /// Of the first proposal, so that the pilot run tries every component.
   double least_weight = 0.004;
 } settings;
@@ -232,7 +234,7 @@ class Survey {
       if (drop < settings.negligible && drop < distance * distance / 2 - settings.excess) {
         const Whitening stretch = along_tail(at, scale, direction, step / 2, drop < settings.measured);
         const double log_weight = stretch.log_determinant() - survey_.whitening.log_determinant() - drop;
-        add(stretch, log_weight);
+        add(stretch, settings.tail_power * log_weight);
         if (log_weight > std::log(settings.share_of_long_tail)) survey_.is_compact = false;
       }
       step *= settings.growth;
