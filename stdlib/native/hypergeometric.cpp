@@ -6,9 +6,11 @@
 #include <cmath>
 #include <exception>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "stdlib/native/blocks.h"
@@ -129,13 +131,12 @@ class Series {
 
   /// Richardson's extrapolation, where |z| is 1. What n terms leave out is a series in the known powers of n.
   [[nodiscard]] std::optional<Number> extrapolated() const {
-    using std::exp;
-    using std::log;
     Number power{z_ < 0 ? Real(1) : Real(0)};
     for (const Number& a : upper_) power = power - a;
     for (const Number& b : lower_) power = power + b;
-    const Real log_two = log(Real(2));
-    const Real growth = exp(power.value * log_two);
+    // Boost's own `exp` and `log` would compute their constants at every start of the program.
+    const auto log_two = static_cast<Real>(std::numbers::ln2_v<long double>);
+    const auto growth = static_cast<Real>(std::exp2(static_cast<long double>(power.value)));
     Number term{1};
     Number sum;
     Numbers row;
