@@ -149,7 +149,8 @@ Integral integrate(const std::function<std::unique_ptr<Density>()>& make_density
   std::int64_t length = replicates.front().run.pilot.draws();
   std::int64_t draws = replicates.front().run.draws();
   auto steps_left = static_cast<std::int64_t>((options.budget - 1) * static_cast<double>(stages * length));
-  while (options.target_mcse > 0 && steps_left > 0) {
+  // No precision makes up for mass that the search has missed.
+  while (options.target_mcse > 0 && steps_left > 0 && replicates.front().run.search().doubt().empty()) {
     const bool is_rough = integral.log_value.mcse > options.target_mcse;
     const bool diverges = std::ranges::any_of(replicates, [](const Replicate& replicate) {
       return replicate.run.pilot.posterior.unstable_share() > tolerated_divergences;

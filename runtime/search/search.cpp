@@ -29,8 +29,11 @@ constexpr struct SearchSettings {
   double tolerated_miss = 0.03;
   /// Below this, one mode is left to a kernel that follows the gradient.
   double useful_acceptance = 0.25;
-  /// Below this, the mixture is so far from the posterior that another round would not help.
+  /// Another round would not help a mixture that is accepted less often than this, nor halves that have each
+  /// found so many peaks and yet missed this share of the other's.
   double hopeless_acceptance = 0.08;
+  std::size_t countless_peaks = 50;
+  double hopeless_miss = 0.5;
   std::size_t starts = 128;
   /// About how many pieces of work a search has.
   double usual_ticks = 30;
@@ -141,8 +144,7 @@ class Search {
     if (halves_[0].walkers().empty() || halves_[1].walkers().empty()) return {.doubt = "it found no mass"};
     if (has_one_mode && acceptance() < settings.useful_acceptance) return starts_alone();
     std::string doubt = find_doubt();
-    for (int round = 1;
-         round < settings.rounds && !doubt.empty() && acceptance() > settings.hopeless_acceptance; ++round) {
+    for (int round = 1; round < settings.rounds && !doubt.empty() && !is_hopeless(); ++round) {
       effort *= 2;
       in_both([&](Half& half) {
         half.explore(effort);
@@ -189,6 +191,15 @@ class Search {
                  return own.log_density(point) - rival.log_density(point) > settings.log_ratio_of_miss;
                })) /
            static_cast<double>(points.size());
+  }
+
+  [[nodiscard]] bool is_hopeless() const {
+    const auto has_countless_modes = [](const Half& finder, const Half& other) {
+      return finder.explorer().peaks().ranked().size() > settings.countless_peaks &&
+             missed_share(finder, other) > settings.hopeless_miss;
+    };
+    return acceptance() < settings.hopeless_acceptance ||
+           (has_countless_modes(halves_[0], halves_[1]) && has_countless_modes(halves_[1], halves_[0]));
   }
 
   [[nodiscard]] std::string find_doubt() const {
