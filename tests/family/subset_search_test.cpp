@@ -131,6 +131,66 @@ TEST_CASE("disjoint explanations share the mass rightly") {
   CHECK(exact[3] < 0.9);
 }
 
+TEST_CASE("collinear candidates mix under Zellner's g-prior") {
+  Regression problem(8);
+  for (const std::size_t k : {1U, 3U, 5U})
+    problem.x[k] = sum({{1, problem.x[k - 1]}, {0.05, noise(100 + k)}});
+  problem.y = sum({{1, problem.x[0]}, {0.5, problem.x[2]}, {1, noise(1001)}});
+  const RunSummary summary = run(problem.family(R"(
+    parameters { vector[K] beta; }
+    model {
+      if (K > 0) beta ~ multi_normal_prec(rep_vector(0, K), crossprod(X[:, active]) / 30);
+      y ~ normal(X[:, active] * beta, 1);
+    })",
+                                                0.5),
+                                 problem.data());
+  check_inclusions(summary, [&](unsigned mask) {
+    const auto dot = [](const Column& a, const Column& b) {
+      return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+    };
+    std::vector<Column> basis;
+    double explained = 0;
+    for (std::size_t k = 0; k < problem.x.size(); ++k) {
+      if ((mask >> k & 1U) == 0) continue;
+      Column rest = problem.x[k];
+      for (const Column& unit : basis) rest = sum({{1, rest}, {-dot(rest, unit), unit}});
+      basis.push_back(sum({{1 / std::sqrt(dot(rest, rest)), rest}}));
+      explained += std::pow(dot(basis.back(), problem.y), 2);
+    }
+    return std::exp((explained * 30 / 31 - std::popcount(mask) * std::log(31)) / 2);
+  });
+  // The stand-in is exact here.
+  const MoveCounts walks = named(summary.moves, "walk");
+  CHECK(100 * walks.accepts > 95 * walks.attempts);
+}
+
+TEST_CASE("completely separated data mix under Cauchy priors") {
+  Regression problem(3);
+  problem.x[1] = sum({{1, problem.x[0]}, {0.12, noise(1000)}});
+  problem.y = problem.x[0];
+  const Target target = problem.family(R"(
+    transformed data { array[30] int side; for (n in 1:30) side[n] = y[n] > 0; }
+    parameters { real alpha; vector[K] beta; }
+    model { alpha ~ cauchy(0, 1); beta ~ cauchy(0, 2.5); side ~ bernoulli_logit(alpha + X[:, active] * beta); })",
+                                       0.5);
+  Random random(2, 0);
+  const auto cauchy = [&] { return random.normal() / random.normal(); };
+  check_inclusions(run(target, problem.data()), [&](unsigned mask) {
+    double total = 0;
+    for (int draw = 0; draw < 100000; ++draw) {
+      Column predictor(rows, cauchy());
+      for (std::size_t k = 0; k < 3; ++k)
+        predictor = sum({{1, predictor}, {(mask >> k & 1U) * 2.5 * cauchy(), problem.x[k]}});
+      double likelihood = 1;
+      for (std::size_t row = 0; row < rows; ++row)
+        likelihood /= 1 + std::exp(problem.y[row] > 0 ? -predictor[row] : predictor[row]);
+      total += likelihood;
+    }
+    return total;
+  });
+  check_repeatable(target, problem.data());
+}
+
 TEST_CASE("a long chain of requirements is climbed, and one member may hold every draw") {
   Regression problem(6);
   problem.y = sum({{3, problem.x[5]}, {1, noise(1001)}});

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "stdlib/native/dense.h"
+#include "support/running_moments.h"
 
 namespace jrjc::family {
 namespace {
@@ -17,11 +17,6 @@ double dot(const double* left, const double* right, std::size_t size) {
 #pragma omp simd reduction(+ : sum)
   for (std::size_t i = 0; i < size; ++i) sum += left[i] * right[i];
   return sum;
-}
-
-/// What a term adds to the log mass: minus its log density at zero, where it is as good as absent.
-double worth(double mean, double variance) {
-  return 0.5 * (mean * mean / variance + std::log(2 * std::numbers::pi * variance));
 }
 
 }  // namespace
@@ -100,6 +95,11 @@ Marginal::Newcomer Marginal::regress(Term term) {
   }
   const double variance = 1 / precision;
   return {slope * variance, variance};
+}
+
+double Marginal::worth(double mean, double variance) const {
+  return half_log_two_pi +
+         0.5 * (mean * mean / variance + (1 - expansion_->determinant_power) * std::log(variance));
 }
 
 void Marginal::add_term(Term term, Entrance* entrance) {

@@ -33,6 +33,9 @@ struct Expansion {
   std::size_t widest = 0;
 
   std::vector<double> constants, slopes;
+  /// The log density also has this multiple of half the log determinant of H: 1 under Zellner's g-prior,
+  /// whose precision is a multiple of the Gram matrix, and 0 where the coefficients are independent.
+  double determinant_power = 0;
 
   /// H is known in full among the core terms: first the `base` of the reference member, then those of other
   /// promising candidates. Of any other term, its entries with the base and with its own candidate are known,
@@ -121,6 +124,8 @@ class Marginal {
 
   /// Leaves the regression of the present terms on the new one, negated, in `regression_`.
   Newcomer regress(Term term);
+  /// What a term adds to the log mass: minus its log density at zero, where it is as good as absent.
+  [[nodiscard]] double worth(double mean, double variance) const;
   void add_term(Term term, Entrance* entrance);
   void drop_term(Term term);
   [[nodiscard]] std::size_t index_of(Term term) const;

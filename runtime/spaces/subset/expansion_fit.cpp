@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "jrjc/error.h"
+#include "runtime/spaces/subset/determinant_power.h"
 #include "support/running_moments.h"
 
 namespace jrjc::family {
@@ -467,6 +468,24 @@ void ExpansionFit::complete_core() {
   for (std::size_t i = 0; i < terms.size(); ++i) expansion.core_positions[terms[i]] = i;
 }
 
+/// Each candidate keeps its odds of entering or leaving the reference.
+void ExpansionFit::allow_for_determinant() {
+  if (!family_.vanishes_at_zero) return;
+  const double power = measure_determinant_power(family_, reference_, probe_, expansion_);
+  if (power == 0) return;
+  const auto entry_gain = [&](Candidate candidate) {
+    return has(reference_.chosen, candidate) ? -marginal_.gain(candidate, nobody, spare_)
+                                             : marginal_.gain(nobody, candidate, spare_);
+  };
+  std::vector<double> constants = expansion_.constants;
+  for (Candidate candidate = 0; candidate < constants.size(); ++candidate)
+    constants[candidate] += entry_gain(candidate);
+  expansion_.determinant_power = power;
+  for (Candidate candidate = 0; candidate < constants.size(); ++candidate)
+    constants[candidate] -= entry_gain(candidate);
+  expansion_.constants = std::move(constants);
+}
+
 void ExpansionFit::advance() {
   const std::size_t candidates = family_.prior.candidates();
   if (stage_ == Stage::Base) {
@@ -488,6 +507,7 @@ void ExpansionFit::advance() {
     measure_pairs(next_++);
   } else {
     complete_core();
+    allow_for_determinant();
     stage_ = Stage::Done;
   }
 }

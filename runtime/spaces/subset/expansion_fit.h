@@ -71,6 +71,7 @@ class ExpansionFit {
   bool measure_batch(std::size_t place, std::size_t first, std::size_t count);
   void measure_pairs(std::size_t place);
   void complete_core();
+  void allow_for_determinant();
 
   const SubsetFamily& family_;
   const ExpansionOrigin& origin_;

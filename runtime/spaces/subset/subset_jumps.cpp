@@ -16,8 +16,10 @@ struct Spread {
   bool measured;
   double widening;
 };
-constexpr std::array<Spread, 4> spreads{
-    {{0.8, true, 1}, {0.1, true, 2.5}, {0.06, false, 1.5}, {0.04, false, 8}}};
+using Spreads = std::array<Spread, 4>;
+constexpr Spreads close_spreads{{{0.8, true, 1}, {0.1, true, 2.5}, {0.06, false, 1.5}, {0.04, false, 8}}};
+/// Far out in a heavy tail, a coefficient has room in proportion to the others.
+constexpr Spreads wide_spreads{{{0.3, true, 1}, {0.2, false, 2}, {0.3, false, 8}, {0.2, false, 32}}};
 
 /// In the expansion's standard deviations.
 constexpr double longest_newton_step = 30;
@@ -151,7 +153,8 @@ void SubsetJumps::measure_conditional(Side& side, const Subset& subset) {
   }
 }
 
-std::optional<Attempt> SubsetJumps::flip(Subset& current, Random& random) {
+std::optional<Attempt> SubsetJumps::flip(Subset& current, bool has_heavy_tails, Random& random) {
+  const Spreads& spreads = has_heavy_tails ? wide_spreads : close_spreads;
   Flip flip;
   flips_.stand_at(current.chosen);
   if (!flips_.draw(random, flip)) return std::nullopt;
@@ -169,7 +172,7 @@ std::optional<Attempt> SubsetJumps::flip(Subset& current, Random& random) {
     return spread.measured ? side.sds : side.entrance.sds;
   };
   const auto log_proposal = [&](const Side& side) {
-    std::array<double, spreads.size()> parts{};
+    std::array<double, std::tuple_size_v<Spreads>> parts{};
     std::ranges::transform(spreads, parts.begin(), [&](const Spread& spread) {
       return std::log(spread.weight) +
              log_density_of(side.values, centre(side, spread), scale(side, spread), spread.widening);

@@ -31,7 +31,7 @@ class SubsetJumps {
 
   /// One flip that trusts the expansion for directions alone: new slots are drawn from the conditional that
   /// the compiled gradient shows, with heavy tails. Its move is its Flip::Kind. Nothing if no flip was drawn.
-  std::optional<Attempt> flip(Subset& current, Random& random);
+  std::optional<Attempt> flip(Subset& current, bool has_heavy_tails, Random& random);
 
  private:
   /// One end of a jump, as an extension of the terms that both ends have.

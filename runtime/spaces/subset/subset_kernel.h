@@ -23,16 +23,23 @@ class SubsetKernel {
   /// The kernels by size, which need no expansion.
   [[nodiscard]] SizeKernels& by_size() { return by_size_; }
 
-  /// Called when the expansion or the scales have changed. `settled` says that they changed little.
-  void retune(bool settled) { settled ? tuner_.loosen() : tuner_.restart(tuner_.settled()); }
+  /// Called when the expansion or the scales change, and when warm-up ends. `settled` says that they changed
+  /// little.
+  void retune(bool settled);
   /// `marginal` is that of the current member, and `scales` are those of the shared coordinates. It learns
   /// from the step unless `progress` is 1.
   StepInfo step(const Expansion& expansion, const Marginal& marginal, std::span<const double> scales,
                 Random& random, double progress);
 
-  void transfer(Archive& archive) { archive(by_size_, tuner_); }
+  /// Whether warm-up is often far outside the expansion's Gaussian, as it is where logistic data separate.
+  [[nodiscard]] bool has_heavy_tails() const { return has_heavy_tails_; }
+
+  void transfer(Archive& archive) { archive(by_size_, tuner_, steps_, far_steps_, has_heavy_tails_); }
 
  private:
+  void choose_coordinates(const Expansion& expansion, const Marginal& marginal,
+                          std::span<const double> scales);
+
   const SubsetFamily* family_;
   Subset* current_;
   bool uses_expansion_;
@@ -41,6 +48,9 @@ class SubsetKernel {
 
   /// Step sizes are those for one dimension.
   StepSizeTuner tuner_;
+  /// Under the present expansion.
+  double steps_ = 0, far_steps_ = 0;
+  bool has_heavy_tails_ = false;
 
   Nuts nuts_;
   Metric unit_;

@@ -35,6 +35,10 @@ constexpr struct SubsetSettings {
   /// Single flips never stop, however well the walks do, and the second number is added to those for the
   /// size.
   double least_distrust = 0.02, spare_flips = 4;
+  /// Ends a climb towards a peak at zero.
+  int most_halvings = 20;
+  /// Iterations for each draw where the tails are heavy: a candidate can then leave only near the origin.
+  int passes_in_heavy_tails = 6;
 } settings;
 
 constexpr std::size_t most_kept_layouts = 4096;
@@ -91,6 +95,7 @@ class SubsetChain final : public SpaceChain {
     }
     stages.push_back(Stage::once([this](Random&) {
       kernel_.by_size().end_warm_up();
+      kernel_.retune(true);
       adapting_ = false;
     }));
     return stages;
@@ -101,7 +106,7 @@ class SubsetChain final : public SpaceChain {
   }
 
   std::optional<Attempt> attempt(std::size_t kind, Random& random) override {
-    if (kind == SingleFlip) return jumps_.flip(current_, random);
+    if (kind == SingleFlip) return jumps_.flip(current_, kernel_.has_heavy_tails(), random);
     if (kind == Switch) {
       const std::optional<Attempt> made = peaks_.jump(current_, random);
       if (made && made->decision.accepted) jumps_.stand_at(current_);
@@ -136,6 +141,10 @@ class SubsetChain final : public SpaceChain {
     return {{wanted / (walk_steps_ * rates[Walk]), 0, settings.most_walks},
             {0, flips + left, settings.most_flips},
             {0, peaks_.attempts(), peaks_.attempts()}};
+  }
+
+  [[nodiscard]] int passes_per_draw() const override {
+    return kernel_.has_heavy_tails() ? settings.passes_in_heavy_tails : 1;
   }
 
   Position position() override {
@@ -241,9 +250,25 @@ class SubsetChain final : public SpaceChain {
       if (std::ranges::count(fit_->expansion().linear, i) == 0)
         point[reference.shared_at(i)] = window_.values[i].mean;
     }
-    if (!std::isfinite(reference.evaluator->log_density(point))) return;
+    reference.state.log_density = reference.evaluator->log_density(point);
+    if (!std::isfinite(reference.state.log_density)) return;
+    if (fit_ && family.vanishes_at_zero) climb_inwards(reference);
     origin.chosen = reference.chosen;
     origin.point = point;
+  }
+
+  /// Halves the terms for as long as that raises the density. Far out in a tail it has no curvature to
+  /// measure.
+  void climb_inwards(Subset& subset) const {
+    const std::vector<std::size_t> terms =
+        positions_of(*family_, subset, fit_->expansion().linear, subset.chosen);
+    for (int halving = 0; halving < settings.most_halvings; ++halving) {
+      std::vector<double> point = subset.state.point;
+      for (const std::size_t position : terms) point[position] /= 2;
+      const double log_density = subset.evaluator->log_density(point);
+      if (!(log_density > subset.state.log_density)) return;
+      subset.state.move_to(point, log_density);
+    }
   }
 
   void search() {
