@@ -217,7 +217,7 @@ class Analysis {
     const ast::Function* function = call.callee.function;
     if (function != nullptr && function->origin == ast::Function::Origin::User)
       return call_user(*function, arguments);
-    const Flow all = joined(arguments);
+    Flow all = joined(arguments);
     if (!all.varies()) return all;
     if (call.name.starts_with("reduce_sum")) {
       // The slice is followed by its two ends where the call has the grain size.

@@ -35,6 +35,8 @@ constexpr struct SearchSettings {
   std::size_t countless_peaks = 50;
   double hopeless_miss = 0.5;
   std::size_t starts = 128;
+  /// Two log densities are the same if they differ by this share, or are both below the second number.
+  double rounding = 1e-7, lowest_compared = -1e9;
   /// About how many pieces of work a search has.
   double usual_ticks = 30;
 } settings;
@@ -117,6 +119,24 @@ std::optional<Result> screen(const Problem& problem, Densities& densities, Rando
   }
   if (!has_trap) return Result();
   return Result{.starts = starts_near(chart, landscape, peaks.all()[stationary.front()], random)};
+}
+
+/// Whether the density has the symmetry that was assumed, at the result's draws and at as many from the
+/// prior.
+bool symmetry_holds(const Problem& problem, const Result& result, Density& density, Random& random) {
+  std::vector<double> scores(result.chart.order.size());
+  const auto holds_at = [&](std::vector<double> point) {
+    const double before = std::max(density.log_density(point), settings.lowest_compared);
+    result.chart.domain.unfold(problem.symmetry, random, point);
+    const double after = std::max(density.log_density(point), settings.lowest_compared);
+    return !(std::abs(after - before) > settings.rounding * (1 + std::abs(before)));
+  };
+  return std::ranges::all_of(result.starts, [&](std::vector<double> point) {
+    if (!holds_at(point)) return false;
+    for (double& score : scores) score = random.normal();
+    result.chart.to_point(scores, point);
+    return holds_at(point);
+  });
 }
 
 class Search {
@@ -253,7 +273,12 @@ Result run(const Problem& problem, const std::function<void(double)>& progress) 
     if (std::optional<Result> settled = screen(problem, densities[0], random)) return std::move(*settled);
   }
   densities.emplace_back(problem);
-  return Search(problem, densities, random, progress).run();
+  Result result = Search(problem, densities, random, progress).run();
+  if (result.chart.domain.is_whole() || symmetry_holds(problem, result, densities[0].joint, random))
+    return result;
+  Problem asymmetric = problem;
+  asymmetric.symmetry = {};
+  return Search(asymmetric, densities, random, progress).run();
 }
 
 }  // namespace jrjc::search

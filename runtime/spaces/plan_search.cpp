@@ -121,11 +121,7 @@ SearchHandle SearchPlanner::plan(const Member& member) const {
       .seed = options.compilation.seed,
       .threads = options.threads,
       .interrupt = options.compilation.interrupt};
-  if (is_rugged) {
-    Random random(0, 0);
-    problem.symmetry =
-        find_symmetry(*evaluator, [&] { return start_of(*evaluator, model.kernel, options.init, random); });
-  }
+  if (is_rugged) problem.symmetry = find_symmetry(*evaluator, problem.start);
   return SearchHandle(std::make_shared<SharedSearch>(std::move(problem)));
 }
 

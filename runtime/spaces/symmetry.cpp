@@ -16,6 +16,8 @@ constexpr struct SymmetrySettings {
   /// Every subset of so many axes of one length is tried. Of more, only all together.
   std::size_t most_axes = 8;
   std::size_t points = 4;
+  /// Of a random step from a start, while it is rejected.
+  int most_halvings = 12;
   /// Relative to the log density: a change of the order of a sum.
   double tolerance = 1e-11;
 } settings;
@@ -52,6 +54,17 @@ search::Symmetry symmetry_along(const std::vector<Block>& blocks, std::span<cons
   return symmetry;
 }
 
+/// The user's starting values may be special: a weight of one half hides that two components differ.
+State jittered(Density& density, const State& start, Random& random) {
+  for (int halving = 0; halving < settings.most_halvings; ++halving) {
+    State state{start.point};
+    for (double& value : state.point) value += std::ldexp(random.normal(), -halving);
+    state.log_density = density.log_density(state.point);
+    if (std::isfinite(state.log_density)) return state;
+  }
+  return start;
+}
+
 bool is_invariant(Density& density, std::span<const State> states,
                   const std::function<void(std::span<double>)>& move) {
   return std::ranges::all_of(states, [&](State state) {
@@ -73,7 +86,7 @@ bool holds(const search::Symmetry& symmetry, Density& density, std::span<const S
 
 }  // namespace
 
-search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State()>& start) {
+search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State(Random&)>& start) {
   const std::vector<Block> blocks = family::blocks_of(evaluator);
   std::map<std::size_t, std::vector<Axis>, std::greater<>> by_length;
   for (std::size_t parameter = 0; parameter < blocks.size(); ++parameter) {
@@ -86,8 +99,9 @@ search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State()
     }
   }
   if (by_length.empty()) return {};
+  Random random(0, 0);
   std::vector<State> states(settings.points);
-  std::ranges::generate(states, start);
+  for (State& state : states) state = jittered(evaluator, start(random), random);
   // Where the log density is vast, rounding would hide an asymmetry.
   if (std::ranges::all_of(states, [](const State& state) { return std::abs(state.log_density) > 1e9; }))
     return {};
@@ -96,7 +110,6 @@ search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State()
     for (std::size_t chosen = all; chosen > 0; --chosen) {
       search::Symmetry symmetry = symmetry_along(blocks, axes, chosen, count);
       if (symmetry.keys.empty() || !holds(symmetry, evaluator, states)) continue;
-      Random random(0, 0);
       if (!is_invariant(evaluator, states,
                         [&](std::span<double> point) { rotate_at_random(symmetry, random, point); }))
         symmetry.rows.clear();

@@ -8,7 +8,7 @@
 namespace jrjc {
 
 /// The most components that the model's density treats alike, by exchanging and rotating entries along axes
-/// of one length at a few points from `start`.
-search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State()>& start);
+/// of one length at a few points near those of `start`.
+search::Symmetry find_symmetry(Evaluator& evaluator, const std::function<State(Random&)>& start);
 
 }  // namespace jrjc

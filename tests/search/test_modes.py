@@ -62,7 +62,10 @@ SERIES = "data { int N; vector[N] t; vector[N] y; }"
 TONE = (
     SERIES
     + """parameters { real<lower=0, upper=10> w; real a; real b; }
-    model { w ~ uniform(0, 10); a ~ std_normal(); b ~ std_normal(); y ~ normal(a * sin(w * t) + b * cos(w * t), 1); }"""
+    model {
+      w ~ uniform(0, 10); a ~ std_normal(); b ~ std_normal();
+      y ~ normal(a * sin(w * t) + b * cos(w * t), 1);
+    }"""
 )
 
 
@@ -166,7 +169,10 @@ class Modes(unittest.TestCase):
         parts = [sum(log_normal(value, 0, math.hypot(2, sd)) for value in y) for sd in (0.01, 1)]
         self.check_evidence(
             """data { vector[8] y; } parameters { vector[8] m; }
-            model { m ~ normal(0, 2); target += log_mix(0.5, normal_lpdf(y | m, 0.01), normal_lpdf(y | m, 1)); }""",
+            model {
+              m ~ normal(0, 2);
+              target += log_mix(0.5, normal_lpdf(y | m, 0.01), normal_lpdf(y | m, 1));
+            }""",
             {"y": y},
             log_mean_exp(parts),
         )
@@ -179,7 +185,8 @@ class Modes(unittest.TestCase):
         self.check_evidence(
             """data { vector[4] y; } parameters { vector[4] b; }
             model {
-              for (j in 1:4) target += log_mix(0.5, normal_lpdf(b[j] | 0.3, 1e-5), normal_lpdf(b[j] | 0.3, 1));
+              for (j in 1:4)
+                target += log_mix(0.5, normal_lpdf(b[j] | 0.3, 1e-5), normal_lpdf(b[j] | 0.3, 1));
               y ~ normal(b, 0.5);
             }""",
             {"y": y},
@@ -220,6 +227,31 @@ class Modes(unittest.TestCase):
                 for labels in itertools.product(range(size), repeat=len(y))
             )
             self.check(summary, f"K={size}", exact)
+
+    def two_means(self, weight, extra=""):
+        self.write(
+            f"""data {{ vector[8] y; }} parameters {{ real<lower=0, upper=1> w; vector[2] mu; }}
+            model {{
+              mu ~ normal(0, 10); {extra}
+              for (value in y)
+                target += log_mix({weight}, normal_lpdf(value | mu[1], 0.5), normal_lpdf(value | mu[2], 0.5));
+            }}""",
+            {"y": [6.8, 7.1, 7, 7.3, 6.6, 7.2, 12, 12.3]},
+        )
+
+    def share_of(self, flags, holds):
+        self.assertTrue(self.summary("sample m.stan --output d.csv " + flags)["verdict"]["reliable"])
+        draws = [{name: float(value) for name, value in row.items()} for row in self.draws("d_*.csv")]
+        return sum(map(holds, draws)) / len(draws)
+
+    def test_a_start_at_equal_weights_does_not_make_the_means_exchangeable(self):
+        self.two_means("w")
+        share = self.share_of("--init w=0.5", lambda draw: (draw["w"] > 0.5) == (draw["mu.1"] < draw["mu.2"]))
+        self.assertAlmostEqual(share, 466 / 512, delta=0.02)  # P(Beta(7, 3) > 1/2)
+
+    def test_a_symmetry_that_holds_only_near_the_starts(self):
+        self.two_means("0.5", "if (mu[1] > 10) target += log(4);")
+        self.assertAlmostEqual(self.share_of("", lambda draw: draw["mu.1"] > 10), 0.8, delta=0.03)
 
     def test_two_change_points(self):
         draws = random.Random(2)
