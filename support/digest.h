@@ -4,10 +4,6 @@
 #include <string>
 #include <string_view>
 
-namespace llvm {
-class SHA256;
-}
-
 namespace jrjc {
 
 /// SHA-256 of bytes that arrive in parts.
@@ -21,7 +17,8 @@ class Digest {
   [[nodiscard]] std::string text() const;
 
  private:
-  std::unique_ptr<llvm::SHA256> state_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 /// The hexadecimal SHA-256 digest of `bytes`.

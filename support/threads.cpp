@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "jrjc/error.h"
+#include "support/helper_threads.h"
 
 namespace jrjc {
 namespace {
@@ -59,9 +60,11 @@ void in_parallel(std::size_t count, std::size_t threads, const std::function<voi
   std::vector<std::exception_ptr> failures(count);
   std::atomic<std::size_t> next = 0;
   {
+    HelperThreads helpers(threads - std::min(count, threads));
     std::deque<AmpleThread> workers;
     while (workers.size() < std::min(count, threads)) {
       workers.emplace_back([&] {
+        const HelperThreads::Scope helped(&helpers);
         for (std::size_t item = next++; item < count; item = next++) {
           try {
             work(item);

@@ -52,6 +52,17 @@ struct VectorSettings {
 };
 inline constexpr VectorSettings vector_settings;
 
+/// When several points are evaluated at once, one in each lane.
+struct BatchSettings {
+  /// The cycles that compiling for it takes, and those for each instruction.
+  double compilation = 2e7;
+  double instruction = 2e5;
+  /// A point's cost in a batch, over its cost alone: the usual one, and the largest that is taken for a gain.
+  double usual_share = 0.35;
+  double largest_share = 0.95;
+};
+inline constexpr BatchSettings batch_settings;
+
 /// In instructions, with each copy that vector code makes.
 struct PartSettings {
   /// Up to this, LLVM's time is nearly in proportion to a function's length.

@@ -158,6 +158,7 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
   const Lanes lanes(module, function, loop);
   std::size_t size = 0;
   bool has_inner_loop = false;
+  bool has_recurrence = false;
   bool has_chains = false;
   bool has_sums = false;
   bool dislikes_masks = false;
@@ -170,6 +171,7 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
             : is_scattered || step.op == Op::NativeScalar ? 4 * unit.width
                                                           : 1;
     has_inner_loop |= step.op == Op::For;
+    has_recurrence = has_recurrence || (step.op == Op::For && !ir::is_parallel(module, function, value));
     has_chains |= is_chain;
     has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
     dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
@@ -182,10 +184,14 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
                                                                                                 : 1;
 
   if (size <= vector_settings.largest_doubled_body &&
-      longest_chain(function, function[loop].blocks[0]) >= vector_settings.long_chain)
+      (has_recurrence || longest_chain(function, function[loop].blocks[0]) >= vector_settings.long_chain))
     registers = std::max<std::int64_t>(registers, 2);
+  // A batch of points is a function of one loop, whose count is chosen to fill two registers.
+  const bool is_whole_function = function.body.size() == 1 && function.body.front() == loop;
   const std::int64_t count = ir::likely_count(function, loop);
-  while (registers > 1 && count < 2 * registers * unit.width) registers /= 2;
+  while (registers > 1 && count < 2 * registers * unit.width &&
+         !(is_whole_function && count == registers * unit.width))
+    registers /= 2;
   return {.width = static_cast<unsigned>(registers) * unit.width,
           .is_masked = size > 2 * vector_settings.large_body ||
                        (!dislikes_masks && (unit.has_free_masks || size > vector_settings.large_body))};

@@ -16,7 +16,7 @@ std::int64_t likely_count(const Function& function, Value loop) {
   constexpr std::int64_t informative = 100'000;
   return most < informative
              ? std::max<std::int64_t>((std::max<std::int64_t>(function[count].range.low, 0) + most) / 2, 1)
-             : guess;
+             : std::max(guess, function[count].range.low);
 }
 
 double likely_runs(const Function& function, const Layout& layout, Value value) {

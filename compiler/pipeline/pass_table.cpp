@@ -14,6 +14,7 @@
 #include "compiler/passes/rejections.h"
 #include "compiler/passes/separate_data.h"
 #include "compiler/passes/share_calls.h"
+#include "compiler/passes/share_rows.h"
 #include "compiler/passes/simplify.h"
 #include "compiler/passes/stages.h"
 #include "compiler/passes/tabulate.h"
@@ -104,6 +105,7 @@ struct Passes {
   Pass carry = pass("carry", passes::carry_recurrences);
   Pass finish = group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms,
                                  &clean_up, &carry});
+  Pass share_rows = pass("share-rows", passes::share_rows);
 
   PassTable table{.prepare = resolve_stages,
                   .explain = check_terms,
@@ -112,7 +114,8 @@ struct Passes {
                   .stage = stage,
                   .use_data = use_data,
                   .specialize = specialize,
-                  .finish = finish};
+                  .finish = finish,
+                  .share = share_rows};
 };
 
 }  // namespace
@@ -124,9 +127,10 @@ const PassTable& pass_table() {
 }
 
 std::set<std::string_view> pass_names() {
-  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish] = pass_table();
+  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, share] = pass_table();
   std::set<std::string_view> names;
-  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish};
+  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish,
+                        &share};
        !pending.empty();) {
     const Pass& next = *pending.back();
     pending.pop_back();

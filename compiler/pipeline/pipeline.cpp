@@ -4,8 +4,11 @@
 
 #include "compiler/autodiff/differentiate.h"
 #include "compiler/autodiff/second_order.h"
+#include "compiler/codegen/backend.h"
 #include "compiler/codegen/settings.h"
 #include "compiler/codegen/vector_plan.h"
+#include "compiler/ir/effects.h"
+#include "compiler/passes/batch.h"
 #include "compiler/passes/split_stages.h"
 #include "compiler/passes/stages.h"
 #include "compiler/pipeline/pass_table.h"
@@ -90,6 +93,9 @@ class Pipeline {
     codegen::Unit all;
     for (const auto& [index, runs] : uses) all.entries.push_back(index);
     for (const std::size_t index : codegen::functions_of(module_, all)) run(passes_.finish, index);
+    for (const Entry entry : {Entry::Gradient, Entry::Density}) {
+      if (const auto index = program_[entry]) run(passes_.share, *index);
+    }
     program_.units = choose_units(module_, uses, options_.optimize);
     runner_.report("After binding");
   }
@@ -247,9 +253,45 @@ std::optional<codegen::Unit> make_second_order(ir::Module& module, std::size_t d
   });
   if (!has_rules) return std::nullopt;
   // The trace runs only twice.
-  if (is_product) runner.run(passes.finish, {module, function});
+  if (is_product) {
+    runner.run(passes.finish, {module, function});
+    runner.run(passes.share, {module, function});
+  }
   runner.report("Second derivatives");
   return codegen::Unit{.entries = {differentiable_gradient}, .is_hot = is_product && options.optimize};
+}
+
+std::size_t batch_size() {
+  return std::max<std::size_t>(8, 2 * std::size_t{codegen::Backend::vector_unit().width});
+}
+
+double fewest_batched_points(const ir::Module& module, std::size_t index) {
+  const Function& function = module.functions[index];
+  double instructions = 0;
+  ir::walk(function, function.body, [&](ir::Value /*value*/) { ++instructions; });
+  const double cost = codegen::plan_vectors(module, function, codegen::Backend::vector_unit()).cost;
+  return (codegen::batch_settings.compilation + codegen::batch_settings.instruction * instructions) /
+         std::max(cost * (1 - codegen::batch_settings.usual_share), 1.0);
+}
+
+std::optional<codegen::Unit> make_batch(ir::Module& module, std::size_t index) {
+  const pipeline::RunnerOptions options = pipeline::options_from_environment();
+  if (options.skipped.contains(pipeline::batch_step)) return std::nullopt;
+  Function& function = module.functions[index];
+  const codegen::VectorUnit unit = codegen::Backend::vector_unit();
+  const double alone = codegen::plan_vectors(module, function, unit).cost;
+  const auto count = static_cast<std::int64_t>(batch_size());
+  bool gains = false;
+  pipeline::Runner runner(options);
+  runner.run(pipeline::batch_step, module, [&] {
+    if (const ir::Value loop = passes::batch_points(module, function, count)) {
+      const codegen::VectorPlan plan = codegen::plan_vectors(module, function, unit);
+      gains = plan.loops.contains(loop) &&
+              plan.cost <= codegen::batch_settings.largest_share * alone * static_cast<double>(count);
+    }
+    return gains ? std::vector<const Function*>{&function} : std::vector<const Function*>{};
+  });
+  return gains ? std::optional(codegen::Unit{.entries = {index}}) : std::nullopt;
 }
 
 }  // namespace jrjc

@@ -42,4 +42,15 @@ enum class SecondOrder : std::uint8_t { HessianProduct, DependenceTrace };
 std::optional<codegen::Unit> make_second_order(ir::Module& module, std::size_t differentiable_gradient,
                                                SecondOrder which, const PipelineOptions& options);
 
+/// How many points the function of `make_batch` takes.
+std::size_t batch_size();
+
+/// Roughly how many points must be evaluated in batches to repay compiling for them. `index` is a finished
+/// program's density or gradient.
+double fewest_batched_points(const ir::Module& module, std::size_t index);
+
+/// In a copy of the module, turns that into the function of `passes/batch.h`, with a point in each vector
+/// lane. Nothing if it cannot run so, or would gain too little.
+std::optional<codegen::Unit> make_batch(ir::Module& module, std::size_t index);
+
 }  // namespace jrjc

@@ -19,7 +19,7 @@ RunnerOptions options_from_environment() {
   const char* text = std::getenv("JRJC_PASSES");
   if (text == nullptr) return options;
   std::set<std::string_view> names = pass_names();
-  names.insert({lower_step, split_step, differentiate_step});
+  names.insert({lower_step, split_step, differentiate_step, batch_step});
   std::istringstream requests(text);
   for (std::string request; std::getline(requests, request, ',');) {
     const std::string name = request.substr(request.find('=') + 1);

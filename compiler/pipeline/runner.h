@@ -54,5 +54,6 @@ class Runner {
 inline constexpr std::string_view lower_step = "lower";
 inline constexpr std::string_view split_step = "split-stage";
 inline constexpr std::string_view differentiate_step = "differentiate";
+inline constexpr std::string_view batch_step = "batch";
 
 }  // namespace jrjc::pipeline

@@ -9,11 +9,12 @@
 #include "jrjc/error.h"
 #include "runtime/data/data_set.h"
 #include "runtime/draws/columns.h"
+#include "runtime/model/batch.h"
 #include "runtime/model/compile_model.h"
 #include "runtime/model/draw_source.h"
 #include "runtime/model/parts.h"
 #include "runtime/model/sparse_hessian.h"
-#include "support/threads.h"
+#include "support/helper_threads.h"
 
 namespace jrjc {
 namespace {
@@ -30,16 +31,27 @@ ModelOptions model_options(const CompileOptions& options) {
           .interrupt = options.cancel};
 }
 
+[[noreturn]] void refuse_size(std::string_view what, std::size_t given, std::size_t needed) {
+  throw InputError(fmt::format("{} has {} values, but the model needs {}", what, given, needed));
+}
+
 void require_size(std::string_view what, std::size_t given, std::size_t needed) {
-  if (given != needed) {
-    throw InputError(fmt::format("{} has {} values, but the model needs {}", what, given, needed));
-  }
+  if (given != needed) refuse_size(what, given, needed);
 }
 
 [[noreturn]] void refuse_second_derivatives(Evaluator& evaluator, std::span<const double> point) {
   if (std::isfinite(evaluator.log_density(point)))
     throw InputError("the point is too near the edge of the support for second derivatives");
   throw InputError(evaluator.explain_rejection(point));
+}
+
+/// Runs an evaluation with the workspace's helpers. Most have none, and some evaluations take only
+/// nanoseconds.
+template <class Evaluation>
+auto helped_by(const std::shared_ptr<HelperThreads>& helpers, const Evaluation& evaluation) {
+  if (!helpers) return evaluation();
+  const HelperThreads::Scope scope(helpers.get());
+  return evaluation();
 }
 
 CodeForm code_form(Listing listing) {
@@ -66,14 +78,22 @@ void Workspace::require_transforms() const {
 double Workspace::log_density(std::span<const double> point) {
   const ArithmeticScope scope;
   require_point(point.size());
-  return evaluator_->log_density(point);
+  return helped_by(helpers_, [&] { return evaluator_->log_density(point); });
 }
 
 double Workspace::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
   const ArithmeticScope scope;
   require_point(point.size());
   require_size("the gradient", gradient.size(), point.size());
-  return evaluator_->log_density_gradient(point, gradient);
+  return helped_by(helpers_, [&] { return evaluator_->log_density_gradient(point, gradient); });
+}
+
+void Workspace::log_densities(std::span<const double> points, std::span<double> values,
+                              std::span<double> gradients) {
+  const ArithmeticScope scope;
+  require_size("the list of points", points.size(), values.size() * evaluator_->dimension());
+  if (!gradients.empty()) require_size("the list of gradients", gradients.size(), points.size());
+  helped_by(helpers_, [&] { evaluate(*evaluator_, {points, values, gradients}); });
 }
 
 std::string Workspace::explain_rejection(std::span<const double> point) {
@@ -88,6 +108,7 @@ void Workspace::hessian_product(std::span<const double> point, std::span<const d
   require_point(point.size());
   require_size("the direction", direction.size(), point.size());
   require_size("the product", product.size(), point.size());
+  const HelperThreads::Scope helped(helpers_.get());
   if (!second_derivatives_of(*evaluator_)->hessian_product(point, direction, product))
     refuse_second_derivatives(*evaluator_, point);
 }
@@ -97,6 +118,7 @@ SparseHessian Workspace::hessian(std::span<const double> point) {
   constexpr std::size_t most_entries = 100'000'000;
   const ArithmeticScope scope;
   if (!std::isfinite(log_density(point))) refuse_second_derivatives(*evaluator_, point);
+  const HelperThreads::Scope helped(helpers_.get());
   SecondDerivatives& derivatives = *second_derivatives_of(*evaluator_);
   std::optional<SparsityPattern> pattern = derivatives.hessian_pattern(point, most_entries);
   if (!pattern && point.size() * point.size() > 2 * most_entries)
@@ -180,7 +202,8 @@ CompiledModel::CompiledModel(const Program& program, const Data& data, const Com
           [&] { return compile_model(*program.checked(), data.values(), model_options(options)); })),
       parts_(std::make_shared<ModelParts>(program.checked(), data.values(), model_options(options),
                                           options.observed)),
-      transforms_(options.transforms) {
+      transforms_(options.transforms),
+      threads_(options.threads) {
   const ArithmeticScope scope;
   const auto evaluator = model_->make_evaluator();
   dimension_ = evaluator->dimension();
@@ -202,6 +225,7 @@ Workspace CompiledModel::make_workspace() const {
   const ArithmeticScope scope;
   Workspace workspace(model_->make_evaluator(), transforms_);
   workspace.parts_ = std::make_shared<PartEvaluator>(parts_);
+  if (threads_ > 1) workspace.helpers_ = std::make_shared<HelperThreads>(threads_ - 1);
   return workspace;
 }
 

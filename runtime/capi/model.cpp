@@ -93,6 +93,17 @@ jrjc_error* jrjc_log_density(jrjc_workspace* workspace, const double* point, siz
   });
 }
 
+jrjc_error* jrjc_log_densities(jrjc_workspace* workspace, const double* points, size_t dimension,
+                               size_t count, double* log_densities, double* gradients) {
+  return guarded([&] {
+    size_t size = 0;
+    if (__builtin_mul_overflow(count, dimension, &size)) throw jrjc::InputError("count is too large");
+    opened(workspace).log_densities(span_of(points, size, "points"),
+                                    span_of(log_densities, count, "log_densities"),
+                                    {gradients, gradients != nullptr ? size : 0});
+  });
+}
+
 jrjc_error* jrjc_hessian_product(jrjc_workspace* workspace, const double* point, size_t dimension,
                                  const double* direction, double* product) {
   return guarded([&] {

@@ -239,7 +239,8 @@ CompileOptions compile_options(const SampleOptions& options, const Callbacks& ca
           .cache = options.cache,
           .on_print = callbacks.on_print,
           .cancel = callbacks.cancel,
-          .observed = options.observed};
+          .observed = options.observed,
+          .threads = static_cast<std::size_t>(std::max(options.threads.value_or(1), 1))};
 }
 
 }  // namespace jrjc

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "jrjc/error.h"
-#include "support/threads.h"
+#include "support/helper_threads.h"
 
 namespace jrjc {
 namespace {
@@ -81,9 +81,14 @@ class Queue {
 bool run_chains(std::deque<Chain>& chains, std::size_t threads, const std::function<void()>& supervise) {
   Queue queue(chains);
   {
+    HelperThreads helpers(threads - std::min(threads, chains.size()));
+    const auto work = [&] {
+      const HelperThreads::Scope helped(&helpers);
+      queue.work();
+    };
     std::deque<AmpleThread> workers;
     queue.guarded([&] {
-      while (workers.size() < std::min(threads, chains.size())) workers.emplace_back([&] { queue.work(); });
+      while (workers.size() < std::min(threads, chains.size())) workers.emplace_back(work);
       while (!queue.wait()) supervise();
       return true;
     });

@@ -159,10 +159,13 @@ void add_model_commands(CLI::App& app, Arguments& arguments, Paths& paths) {
   add_compilation(density, arguments, paths);
   add_path(density, "--at", arguments.points, "POINTS.json", "A JSON list of points")->required();
   density.add_flag("--time", arguments.time, "Also measure the time that a gradient takes");
+  density.add_flag("--batch", arguments.batch, "Evaluate the points at once, one in each vector lane");
   density.add_flag("--parts", arguments.parts, "Also print the prior, the likelihood and the Jacobian apart");
   density.add_flag("--hessian", arguments.hessian, "Also print the sparse Hessian");
   density.add_flag("--pointwise", arguments.pointwise, "Also print the terms of the log likelihood");
   add_named(density, arguments, "observed");
+  add_named(density, arguments, "threads",
+            "Threads for a likelihood of many rows (1); results never depend on it");
 }
 
 void add_summary_flags(CLI::App& command, Arguments& arguments) {

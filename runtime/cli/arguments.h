@@ -37,6 +37,7 @@ struct Arguments {
   std::optional<Listing> emit;
   std::filesystem::path points;
   bool time = false;
+  bool batch = false;
   bool parts = false;
   bool pointwise = false;
   bool hessian = false;

@@ -47,12 +47,13 @@ std::string json_string(std::string_view text) {
   return quoted + '"';
 }
 
-/// The best of five batches, each long enough for the clock not to matter.
-double gradient_nanoseconds(Workspace& workspace, std::span<const double> point, std::span<double> gradient) {
+/// The best of five batches of calls, each long enough for the clock not to matter.
+template <class Call>
+double nanoseconds(const Call& call) {
   constexpr double batch_nanoseconds = 1e7;
   const auto time_batch = [&](std::int64_t evaluations) {
     const auto start = std::chrono::steady_clock::now();
-    for (std::int64_t i = 0; i < evaluations; ++i) workspace.log_density_gradient(point, gradient);
+    for (std::int64_t i = 0; i < evaluations; ++i) call();
     return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count();
   };
   std::int64_t evaluations = 1;
@@ -60,6 +61,23 @@ double gradient_nanoseconds(Workspace& workspace, std::span<const double> point,
   double best = std::numeric_limits<double>::infinity();
   for (int batch = 0; batch < 5; ++batch) best = std::min(best, time_batch(evaluations));
   return best / static_cast<double>(evaluations);
+}
+
+/// What `--batch` finds at all the points.
+struct Batch {
+  std::vector<double> values, gradients;
+  /// For each point.
+  double gradient_nanoseconds = 0;
+};
+
+Batch evaluate_at_once(Workspace& workspace, const std::vector<std::vector<double>>& points, bool is_timed) {
+  std::vector<double> flat;
+  for (const std::vector<double>& point : points) flat.insert(flat.end(), point.begin(), point.end());
+  Batch batch{std::vector<double>(points.size()), std::vector<double>(flat.size())};
+  const auto evaluate = [&] { workspace.log_densities(flat, batch.values, batch.gradients); };
+  evaluate();
+  if (is_timed) batch.gradient_nanoseconds = nanoseconds(evaluate) / static_cast<double>(points.size());
+  return batch;
 }
 
 }  // namespace
@@ -102,8 +120,14 @@ ExitStatus run_log_density(const Arguments& arguments) {
   const CompiledModel model(program, read_data(arguments), compilation(arguments, false));
   Workspace workspace = model.make_workspace();
   std::vector<double> gradient(model.dimension());
-  for (const std::vector<double>& point : load_points(arguments.points, model.dimension())) {
-    const double log_density = workspace.log_density_gradient(point, gradient);
+  const std::vector<std::vector<double>> points = load_points(arguments.points, model.dimension());
+  const Batch batch = arguments.batch ? evaluate_at_once(workspace, points, arguments.time) : Batch();
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const std::vector<double>& point = points[i];
+    const auto evaluate = [&] { return workspace.log_density_gradient(point, gradient); };
+    const double log_density = arguments.batch ? batch.values[i] : evaluate();
+    if (arguments.batch)
+      std::copy_n(batch.gradients.data() + i * gradient.size(), gradient.size(), gradient.begin());
     if (!std::isfinite(log_density)) {
       fmt::print("{{\"log_density\": null, \"gradient\": null, \"rejected\": {}}}\n",
                  json_string(workspace.explain_rejection(point)));
@@ -111,7 +135,8 @@ ExitStatus run_log_density(const Arguments& arguments) {
     }
     std::string line = json_fields(log_density, gradient);
     if (arguments.time)
-      line += fmt::format(", \"gradient_ns\": {:.1f}", gradient_nanoseconds(workspace, point, gradient));
+      line += fmt::format(", \"gradient_ns\": {:.1f}",
+                          arguments.batch ? batch.gradient_nanoseconds : nanoseconds(evaluate));
     if (arguments.parts) {
       for (int part = 0; const char* name : {"prior", "likelihood", "jacobian"}) {
         const double value = workspace.log_part(static_cast<DensityPart>(part++), point, gradient);

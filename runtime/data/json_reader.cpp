@@ -4,10 +4,12 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 #include <algorithm>
+#include <charconv>
 #include <ranges>
 
 #include "jrjc/error.h"
 #include "runtime/data/text_cursor.h"
+#include "support/ascii.h"
 #include "support/memory.h"
 
 namespace jrjc {
@@ -27,10 +29,45 @@ struct LocatedStream : TextCursor {
   std::size_t PutEnd(char* /*begin*/) { return 0; }
 };
 
+bool is_space(char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; }
+
+/// A number that is plainly a whole element of a list.
+struct PlainElement {
+  double value;
+  std::size_t length;
+  bool is_last;
+};
+
+/// Nothing unless `text` starts with a number in JSON's own spelling, and then has the list's end, or a comma
+/// and what starts another number.
+std::optional<PlainElement> plain_element(std::string_view text) {
+  const auto at = [&](std::size_t position) { return position < text.size() ? text[position] : '\0'; };
+  const auto past_spaces = [&](std::size_t position) {
+    while (is_space(at(position))) ++position;
+    return position;
+  };
+  // These are the spellings that `from_chars` takes and JSON does not.
+  const std::size_t first = at(0) == '-' ? 1 : 0;
+  std::size_t point = first;
+  while (is_digit(at(point))) ++point;
+  if (point == first || (at(first) == '0' && point > first + 1) ||
+      (at(point) == '.' && !is_digit(at(point + 1))))
+    return std::nullopt;
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc()) return std::nullopt;
+  const auto length = static_cast<std::size_t>(end - text.data());
+  const std::size_t mark = past_spaces(length);
+  if (at(mark) == ']') return PlainElement{value, length, true};
+  const char next = at(past_spaces(mark + 1));
+  if (at(mark) == ',' && (is_digit(next) || next == '-')) return PlainElement{value, length, false};
+  return std::nullopt;
+}
+
 /// RapidJSON's handler concept, building a JsonArray.
 class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ArrayBuilder> {
  public:
-  ArrayBuilder(const LocatedStream& stream, JsonArray& root, const std::string& name)
+  ArrayBuilder(LocatedStream& stream, JsonArray& root, const std::string& name)
       : stream_(stream), name_(name), array_(&root) {}
 
   bool Null() {
@@ -50,6 +87,7 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     if (array_->shape.size() <= depth_) array_->shape.push_back(unknown_size);
     open(false);
     ++depth_;
+    take_plain_elements();
     return true;
   }
 
@@ -114,6 +152,23 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     std::string key;
   };
 
+  /// Nearly all of a large file is lists of numbers, which RapidJSON would copy a byte at a time. It resumes
+  /// where this stops, as if the list began there.
+  void take_plain_elements() {
+    const auto skip_spaces = [&] {
+      while (is_space(stream_.peek())) stream_.take();
+    };
+    skip_spaces();
+    while (const auto element = plain_element(stream_.ahead())) {
+      stream_.skip(element->length);
+      number(element->value);
+      if (element->is_last) return;
+      skip_spaces();
+      stream_.skip(1);
+      skip_spaces();
+    }
+  }
+
   void open(bool is_object) {
     if (open_.size() == max_nesting) refuse(fmt::format("nesting is deeper than {} levels", max_nesting));
     open_.push_back({array_, depth_, is_object});
@@ -177,7 +232,7 @@ class ArrayBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Arra
     return text;
   }
 
-  const LocatedStream& stream_;
+  LocatedStream& stream_;
   const std::string& name_;
   std::vector<Container> open_;
   /// The array that the next value belongs to, and the number of its lists that are open.

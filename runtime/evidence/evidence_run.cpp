@@ -6,6 +6,7 @@
 #include "runtime/evidence/bridge.h"
 #include "runtime/kernels/metropolis.h"
 #include "runtime/latent/latent_kernel.h"
+#include "runtime/model/batch.h"
 #include "runtime/search/proposal.h"
 #include "support/whole_within.h"
 
@@ -18,6 +19,10 @@ constexpr struct BridgeSettings {
   /// A draw of the approximation costs one evaluation, and one of the kernel many, unless a latent fit is
   /// close.
   std::size_t proposals_per_draw = 3;
+  /// The proposals for this many draws are evaluated at once, which fills the vector lanes.
+  std::int64_t draws_per_batch = 16;
+  /// How many runs share a model's code.
+  double usual_runs = 4;
   /// A longer pilot run allows a latent fit more work.
   double usual_length = 1000;
   /// The first estimate from a latent fit has this share of the draws, since they are nearly independent.
@@ -73,6 +78,28 @@ double EvidenceRun::progress() const {
   return done() ? 1 : (3 * learned + drawn / (drawn + static_cast<double>(remaining_))) / 4;
 }
 
+void EvidenceRun::weigh_proposals(Random& random) {
+  LearnedPosterior& posterior = pilot.posterior;
+  const std::size_t each = latent.fit() && latent.fit()->misfit < 1 ? 1 : settings.proposals_per_draw;
+  const std::size_t size = pilot.state.point.size();
+  std::vector<double> log_proposals;
+  proposed_.clear();
+  for (std::size_t i = at_proposal_.size(); i < each * at_posterior_.size(); ++i) {
+    proposed_.resize(proposed_.size() + size);
+    log_proposals.push_back(posterior.approximation().draw(random, std::span(proposed_).last(size)));
+    // Non-centring can overflow far in its tails, where the posterior has nothing.
+    if (!std::isfinite(log_proposals.back())) proposed_.resize(proposed_.size() - size);
+  }
+  std::vector<double> log_densities(proposed_.size() / size);
+  evaluate(posterior.density(), {.points = proposed_,
+                                 .log_densities = log_densities,
+                                 .expected_points = settings.usual_runs * static_cast<double>(each) *
+                                                    static_cast<double>(draws() + remaining_)});
+  auto next = log_densities.begin();
+  for (const double log_proposal : log_proposals)
+    at_proposal_.push_back(std::isfinite(log_proposal) ? *next++ - log_proposal : minus_infinity);
+}
+
 void EvidenceRun::advance(Random& random) {
   if (search_.is_waiting()) {
     if (!search_.poll()) return;
@@ -93,16 +120,8 @@ void EvidenceRun::advance(Random& random) {
   posterior.step(pilot.state, random);
   if (!posterior.has_several_modes() && !latent.fit()) posterior.independence_step(pilot.state, random);
   at_posterior_.push_back(pilot.state.log_density - posterior.approximation().log_density(pilot.state.point));
-  proposed_.resize(pilot.state.point.size());
-  for (std::size_t i = latent.fit() && latent.fit()->misfit < 1 ? 1 : settings.proposals_per_draw; i > 0;
-       --i) {
-    const double log_proposal = posterior.approximation().draw(random, proposed_);
-    // Non-centring can overflow far in its tails, where the posterior has nothing.
-    at_proposal_.push_back(std::isfinite(log_proposal)
-                               ? posterior.density().log_density(proposed_) - log_proposal
-                               : minus_infinity);
-  }
-  if (--remaining_ > 0) return;
+  if (--remaining_ == 0 || draws() % settings.draws_per_batch == 0) weigh_proposals(random);
+  if (remaining_ > 0) return;
   log_evidence_ = bridge_estimate(at_posterior_, at_proposal_);
   has_heavy_tail_ = jrjc::has_heavy_tail(at_posterior_, at_proposal_, log_evidence_.value);
 }

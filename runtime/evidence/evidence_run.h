@@ -49,6 +49,8 @@ class EvidenceRun {
  private:
   void adopt_latent_fit();
   void adopt_mixture();
+  /// Draws and weighs those that the draws of the density are still owed.
+  void weigh_proposals(Random& random);
 
   SearchHandle search_;
   std::int64_t remaining_ = 0;

@@ -9,6 +9,7 @@
 #include "jrjc/error.h"
 #include "runtime/model/differences.h"
 #include "runtime/model/jit_model.h"
+#include "runtime/model/lane_runner.h"
 #include "runtime/model/trace_pattern.h"
 
 namespace jrjc {
@@ -44,7 +45,7 @@ class MemberSource : public DataSource {
   const Member& member_;
 };
 
-class CompiledEvaluator final : public Evaluator, public SecondDerivatives {
+class CompiledEvaluator final : public Evaluator, public SecondDerivatives, public BatchDensity {
  public:
   explicit CompiledEvaluator(std::shared_ptr<const JitModel> model)
       : model_(std::move(model)),
@@ -86,6 +87,19 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives {
       return log_density_differences(*this, point, gradient);
     std::ranges::fill(gradient, 0.0);
     return result(machine_.run(routine(Entry::Gradient), {gradient.data(), point.data()}));
+  }
+
+  bool evaluate_in_lanes(const Batch& batch) override {
+    const bool has_gradient =
+        !batch.gradients.empty() || !program_.entries[static_cast<std::size_t>(Entry::Density)];
+    const Machine::Routine code =
+        model_->batch(has_gradient ? Entry::Gradient : Entry::Density, batch.expected_points);
+    if (code.code == nullptr) return false;
+    require_dimension(batch.points.first(batch.points.size() / batch.log_densities.size()));
+    std::optional<LaneRunner>& runner = lane_runners_.at(has_gradient ? 1 : 0);
+    if (!runner) runner.emplace(*this, machine_, code, has_gradient);
+    runner->evaluate(batch);
+    return true;
   }
 
   bool hessian_product(std::span<const double> point, std::span<const double> direction,
@@ -177,7 +191,10 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives {
   }
 
   void require_dimension(std::span<const double> point) const {
-    if (point.size() == dimension_) return;
+    if (point.size() != dimension_) refuse_dimension(point);
+  }
+
+  [[noreturn]] void refuse_dimension(std::span<const double> point) const {
     if (dimension_ == unselected) throw InternalError("no member of the family is selected");
     throw InputError(
         fmt::format("the point has {} coordinates, but the model has {}", point.size(), dimension_));
@@ -221,6 +238,7 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives {
   std::vector<Machine::Routine> at_select_;
   Machine::Routine explanation_;
   std::optional<Machine::Routine> hessian_product_, trace_;
+  std::array<std::optional<LaneRunner>, 2> lane_runners_;
   std::vector<Variable> variables_;
   std::size_t dimension_ = unselected;
   std::size_t draw_size_ = 0;

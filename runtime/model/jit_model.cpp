@@ -81,20 +81,35 @@ Machine::Routine JitModel::explanation() const {
   return {.code = explanation_code_->find(program_.module.functions[program_.explanation].name)};
 }
 
-Machine::Routine JitModel::second_order(SecondOrder which) const {
-  LazyCode& lazy = second_order_.at(static_cast<std::size_t>(which));
-  if (!program_.differentiable_gradient) return {};
+Machine::Routine JitModel::compile_once(LazyCode& lazy, const Derivation& derive) const {
   std::call_once(lazy.compiled, [&] {
     lazy.function = on_ample_stack([&]() -> abi::Function {
       ir::Module module = program_.module;
-      const auto unit =
-          make_second_order(module, *program_.differentiable_gradient, which, pipeline_options(options_));
+      const auto unit = derive(module);
       if (!unit) return nullptr;
       lazy.code = jit::load(module, {*unit}, options_.cache);
       return lazy.code->find(module.functions[unit->entries.front()].name);
     });
   });
   return {.code = lazy.function};
+}
+
+Machine::Routine JitModel::second_order(SecondOrder which) const {
+  if (!program_.differentiable_gradient) return {};
+  return compile_once(second_order_.at(static_cast<std::size_t>(which)), [&](ir::Module& module) {
+    return make_second_order(module, *program_.differentiable_gradient, which, pipeline_options(options_));
+  });
+}
+
+Machine::Routine JitModel::batch(Entry entry, double expected_points) const {
+  const std::optional<std::size_t> function = program_.entries.at(static_cast<std::size_t>(entry));
+  if (!function || !options_.optimize) return {};
+  BatchCode& lazy = batches_.at(entry == Entry::Gradient ? 1 : 0);
+  std::call_once(lazy.weighed, [&] {
+    lazy.fewest_points = on_ample_stack([&] { return fewest_batched_points(program_.module, *function); });
+  });
+  if (expected_points < lazy.fewest_points) return {};
+  return compile_once(lazy, [&](ir::Module& module) { return make_batch(module, *function); });
 }
 
 // No chain has this number.

@@ -28,6 +28,9 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
   [[nodiscard]] Machine::Routine explanation() const;
   /// Likewise. Its code is null if the program has no gradient, or there is no rule for it.
   [[nodiscard]] Machine::Routine second_order(SecondOrder which) const;
+  /// Likewise, for the density or its gradient at several points. Its code is null if that would not be
+  /// quicker, or so few points would not repay compiling it.
+  [[nodiscard]] Machine::Routine batch(Entry entry, double expected_points) const;
   /// The stream of transformed data.
   [[nodiscard]] Random setup_stream() const;
 
@@ -55,7 +58,17 @@ class JitModel : public Model, public std::enable_shared_from_this<JitModel> {
     std::unique_ptr<jit::LinkedCode> code;
     abi::Function function = nullptr;
   };
+  using Derivation = std::function<std::optional<codegen::Unit>(ir::Module&)>;
+  /// Has `derive` make a function in a copy of the module.
+  Machine::Routine compile_once(LazyCode& lazy, const Derivation& derive) const;
+
   mutable std::array<LazyCode, 2> second_order_;
+
+  struct BatchCode : LazyCode {
+    std::once_flag weighed;
+    double fewest_points = 0;
+  };
+  mutable std::array<BatchCode, 2> batches_;
 };
 
 using Lowering = std::function<LoweredProgram(const LoweringRequest&)>;

@@ -11,9 +11,9 @@
 #include "compiler/syntax/diagnostics.h"
 #include "jrjc/error.h"
 #include "runtime/model/read_declared.h"
+#include "stdlib/native/host.h"
 #include "stdlib/native/solvers.h"
 #include "support/digest.h"
-#include "support/host_boundary.h"
 #include "support/solver_failures.h"
 
 namespace jrjc {
@@ -99,23 +99,6 @@ bool Machine::run_recursive(Routine& routine, void* const* buffers) {
   bool succeeded = false;
   stack_->run([&] { succeeded = routine.code(&context_, &routine.frame, buffers); });
   return succeeded;
-}
-
-template <class Action>
-void Machine::on_host_stack(const Action& action) {
-  stack_ ? stack_->run_outside(action) : action();
-}
-
-template <class Action>
-bool Machine::shield(const Action& action) {
-  try {
-    return action();
-  } catch (const ForcedUnwind&) {
-    throw;
-  } catch (...) {
-    thrown_ = std::current_exception();
-    return false;
-  }
 }
 
 void Machine::interrupt() { throw Interrupted(); }
@@ -219,6 +202,7 @@ bool Machine::call_host_function(const abi::NativeCall& call) {
 bool Machine::call_native(const abi::NativeCall& call) {
   return shield([&] {
     if (HostCalls::handles(call)) return call_host_function(call);
+    if (call.function == &native::shares) return run_shares(call);
     const std::size_t mark = memory_.taken();
     const std::int64_t states = call.operands[0].rows;
     SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr};
@@ -235,7 +219,8 @@ bool Machine::call_native(const abi::NativeCall& call) {
     if (problem != nullptr && problem != std::string_view(native::callback_failed)) {
       context_.message = call.message;
       line_ = problem;
-      if (native::is_solver_failure(problem)) SolverFailures::note();
+      has_solver_failure_ = native::is_solver_failure(problem);
+      if (has_solver_failure_ && !is_worker_) SolverFailures::note();
     }
     return problem == nullptr;
   });

@@ -2,6 +2,8 @@
 
 #include <exception>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +12,7 @@
 #include "runtime/model/host_calls.h"
 #include "runtime/model/recursion_stack.h"
 #include "runtime/model/working_memory.h"
+#include "support/host_boundary.h"
 
 namespace jrjc {
 
@@ -56,12 +59,25 @@ class Machine : abi::Host {
   bool run_recursive(Routine& routine, void* const* buffers);
   bool fail();
   template <class Action>
-  void on_host_stack(const Action& action);
+  void on_host_stack(const Action& action) {
+    stack_ ? stack_->run_outside(action) : action();
+  }
   bool call_host_function(const abi::NativeCall& call);
   [[nodiscard]] std::string message_text() const;
   /// Holds back what `action` throws until the compiled code has returned, unless it ends the thread.
   template <class Action>
-  bool shield(const Action& action);
+  bool shield(const Action& action) {
+    try {
+      return action();
+    } catch (const ForcedUnwind&) {
+      throw;
+    } catch (...) {
+      thrown_ = std::current_exception();
+      return false;
+    }
+  }
+  bool run_shares(const abi::NativeCall& call);
+  bool run_share(const abi::NativeCall& call, std::int64_t number);
   template <class Element>
   void read(const ir::Input& input, std::span<const std::int64_t> shape, Element* values);
 
@@ -85,6 +101,16 @@ class Machine : abi::Host {
   std::exception_ptr thrown_;
   /// The line that is being printed, and the text said or returned by a native for the last failure.
   std::string line_, failure_text_;
+
+  /// For the shares of loops: one for each thread that may take some.
+  std::vector<std::unique_ptr<Machine>> workers_;
+  std::vector<double> share_targets_;
+  // Of a worker.
+  bool is_worker_ = false;
+  bool has_solver_failure_ = false;
+  std::size_t failed_share_ = 0;
+  std::map<abi::Function, Routine> share_routines_;
+  std::vector<void*> share_arguments_;
 };
 
 }  // namespace jrjc

@@ -56,6 +56,7 @@ constexpr Entry<const BlockFunction*> table[] = {
     {"ode_bdf", &ode_bdf},
     {"ode_ckrk", &ode_ckrk},
     {"ode_rk45", &ode_rk45},
+    {"shares", &shares},
     {"solve_newton", &solve_newton},
     {"solve_powell", &solve_powell},
     {"sorting_order", &sorting_order},

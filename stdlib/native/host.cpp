@@ -8,6 +8,7 @@ const char* without_host(const BlockCall& /*call*/) { return "only a running mod
 }  // namespace
 
 const BlockFunction host_shape{1, without_host, nullptr};
+const BlockFunction shares{0, without_host, nullptr};
 const BlockFunction host_value{1, without_host, [](const BlockCall& /*call*/) {}};
 
 }  // namespace jrjc::native

@@ -14,4 +14,9 @@ extern const BlockFunction host_shape;
 /// Writes the result.
 extern const BlockFunction host_value;
 
+/// The machine makes this call too. It runs the callback once for each share of a loop, on any threads, with
+/// a cell that holds the share's number and then the operands. Each operand's `rows` is the number of shares,
+/// and its `columns` that of the operands.
+extern const BlockFunction shares;
+
 }  // namespace jrjc::native

@@ -31,6 +31,21 @@ TEST_CASE("numbers are rounded correctly, and may be infinite or NaN") {
   CHECK(read(data, "x", {4}) == Reals{0.1 + 0.2, 4.9e-324, 0, 1.7976931348623157e308});
 }
 
+TEST_CASE("long lists are read whole, and faults far into them are placed") {
+  Reals numbers;
+  std::string text = "{\"v\": [ ";
+  for (int i = 0; i < 30'000; ++i) {
+    numbers.push_back((i % 7 - 3) * 0.25 * i);
+    text += std::to_string(numbers.back()) + (i % 3 == 0 ? " ,\r\n" : ",");
+  }
+  numbers.push_back(-std::numeric_limits<double>::infinity());
+  CHECK(read(json(text + "-Infinity ]}"), "v", {30'001}) == numbers);
+  check_refused([&] { read(json(text + "\n 1, null]}"), "v", {30'002}); }, {"data.json:10002:5", "v[30002]"});
+  for (const char* ending :
+       {"]}", "01]}", "1.]}", "1.e3]}", "1e]}", "-.5]}", "1 2]}", "1,,2]}", "0x1]}", "1"})
+    check_refused([&] { json(text + "\n2," + ending); }, {"data.json:10002:", "not valid JSON"});
+}
+
 TEST_CASE("sizes of one may be left out, and empty arrays are alike") {
   const DataSet data = json(R"({"v": 2.5, "s": [3], "column": [1, 2], "none": []})");
   CHECK(read(data, "v", {1}) == Reals{2.5});

@@ -169,6 +169,18 @@ TEST_CASE("a C workspace gives the parts of a density, and weighs the likelihood
   double below = 0;
   for (const auto& [moved, slope] : {std::pair(point + 1e-5, &above), std::pair(point - 1e-5, &below)})
     succeeds(jrjc_log_density(workspace.get(), &moved, 1, &value, slope));
+  const std::array points = {point + 1e-5, point - 1e-5, point};
+  std::array<double, 3> values{};
+  std::array<double, 3> slopes{};
+  succeeds(jrjc_log_densities(workspace.get(), points.data(), 1, 3, values.data(), slopes.data()));
+  CHECK(slopes[0] == doctest::Approx(above).epsilon(1e-12));
+  CHECK(slopes[1] == doctest::Approx(below).epsilon(1e-12));
+  values = {};
+  succeeds(jrjc_log_densities(workspace.get(), points.data(), 1, 3, values.data(), nullptr));
+  CHECK(values[1] == doctest::Approx(value).epsilon(1e-12));
+  succeeds(jrjc_log_densities(workspace.get(), nullptr, 1, 0, nullptr, nullptr));
+  fails(jrjc_log_densities(workspace.get(), points.data(), 3, 1, values.data(), nullptr), JRJC_ERROR_INPUT,
+        "needs 1");
   const double direction = 3;
   succeeds(jrjc_hessian_product(workspace.get(), &point, 1, &direction, &value));
   CHECK(value == doctest::Approx(direction * (above - below) / 2e-5));

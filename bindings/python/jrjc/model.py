@@ -43,7 +43,7 @@ def _require_jacobian(jacobian: bool) -> None:
 class Model(_core.Model):
     """A Stan file compiled for this processor and bound to its data. Threads may share it.
 
-    The options are `seed`, for transformed data, and `cache`, `optimize` and `collapse`.
+    The options are `seed`, for transformed data, and `cache`, `optimize`, `collapse` and `threads`.
     """
 
     def __init__(
@@ -109,6 +109,27 @@ class Model(_core.Model):
         if missing:
             raise InputError(f"there is no value for {missing[0].rsplit('.', 1)[0]}")
         return _into(out, np.array(point))
+
+    def _rows(self, points: ArrayLike) -> Floats:
+        rows: Floats = np.ascontiguousarray(points, dtype=np.float64)
+        if rows.shape[1:] != (self.param_unc_num(),):
+            raise InputError(f"points has the shape {rows.shape}, but needs {self.param_unc_num()} columns")
+        return rows
+
+    def log_densities(self, points: ArrayLike) -> Floats:
+        """`log_density` of each row, with one in each vector lane where that is quicker."""
+        rows = self._rows(points)
+        values = np.empty(len(rows))
+        self._log_densities(rows.ravel(), values, np.empty(0))
+        return values
+
+    def log_density_gradients(self, points: ArrayLike) -> tuple[Floats, Floats]:
+        """`log_density_gradient` of each row, likewise."""
+        rows = self._rows(points)
+        values, gradients = np.empty(len(rows)), np.empty(rows.shape)
+        self._log_densities(rows.ravel(), values, gradients.ravel())
+        gradients[~np.isfinite(values)] = np.nan
+        return values, gradients
 
     def log_density_hessian(
         self,

@@ -97,6 +97,15 @@ class Model {
     return nb::make_tuple(value, gradient);
   }
 
+  /// All three are flat.
+  void log_densities(nb::handle points, nb::handle values, nb::handle gradients) {
+    Vector x, y, slopes;
+    read(points, x);
+    if (!y.open(values, PyBUF_WRITABLE) || !slopes.open(gradients, PyBUF_WRITABLE))
+      throw nb::value_error("the results must be contiguous, writable vectors of float64");
+    work([&](Workspace& workspace) { workspace.log_densities(x.values(), y.values(), slopes.values()); });
+  }
+
   nb::object hessian_product(nb::handle point, nb::handle direction, nb::handle out) {
     Vector v;
     read(direction, v);
@@ -214,6 +223,7 @@ void bind_model(nb::module_& module) {
            "Why the log density is not finite.")
       .def("_columns", &Model::columns)
       .def("_coordinates", &Model::coordinates)
+      .def("_log_densities", &Model::log_densities)
       .def("_hessian", &Model::hessian)
       .def("_hessian_product", &Model::hessian_product, nb::arg(), nb::arg(), out)
       .def("_constrain", &Model::constrain)

@@ -35,6 +35,18 @@ def test_density_and_derivatives(model):
     np.testing.assert_allclose(model.log_density_hessian_vector_product(x, [1, 2, 3])[1], hessian @ [1, 2, 3])
 
 
+def test_many_points_at_once(model):
+    points = np.random.default_rng(1).normal(size=(11, 3))
+    points[4, 1] = 10
+    values, gradients = model.log_density_gradients(points)
+    assert values[4] == -math.inf
+    np.testing.assert_allclose(values, [model.log_density(x) for x in points])
+    np.testing.assert_allclose(gradients, [model.log_density_gradient(x)[1] for x in points])
+    np.testing.assert_allclose(model.log_densities(points.tolist()), values)
+    with pytest.raises(jrjc.InputError, match="3 columns"):
+        model.log_densities(points.T)
+
+
 def test_names_and_transforms(model):
     assert model.param_names(include_gq=True) == ["s", "v.1", "v.2", "u"]
     assert model.param_unc_names() == ["s", "v.1", "v.2"]

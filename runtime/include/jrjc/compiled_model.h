@@ -18,6 +18,7 @@
 namespace jrjc {
 
 class Evaluator;
+class HelperThreads;
 class Model;
 class ModelParts;
 class PartEvaluator;
@@ -40,6 +41,8 @@ struct CompileOptions {
   const std::atomic<bool>* cancel = nullptr;
   /// The data that are observations, where the program does not show it. It bears on the parts alone.
   std::vector<std::string> observed;
+  /// How many threads each workspace may use for a likelihood of many rows. No result depends on it.
+  std::size_t threads = 1;
 };
 
 /// The three add up to the log density. Constants that involve no observation go with the prior.
@@ -76,6 +79,11 @@ class JRJC_API Workspace {
   double log_density(std::span<const double> point);
   /// The same, also writing `gradient`, which is unspecified where the result is not finite.
   double log_density_gradient(std::span<const double> point, std::span<double> gradient);
+  /// Evaluates several points at once, one in each vector lane where that is quicker. `points` holds one
+  /// after another, as many as `values` has elements, and so does `gradients` unless it is empty. The results
+  /// are those of the two above, up to rounding. The code is compiled at the first call.
+  void log_densities(std::span<const double> points, std::span<double> values,
+                     std::span<double> gradients = {});
   /// Why the log density at `point` is not finite.
   std::string explain_rejection(std::span<const double> point);
 
@@ -120,6 +128,7 @@ class JRJC_API Workspace {
 
   std::unique_ptr<Evaluator> evaluator_;
   std::shared_ptr<PartEvaluator> parts_;
+  std::shared_ptr<HelperThreads> helpers_;
   bool transforms_;
 };
 
@@ -142,6 +151,7 @@ class JRJC_API CompiledModel {
   std::shared_ptr<const Model> model_;
   std::shared_ptr<const ModelParts> parts_;
   bool transforms_;
+  std::size_t threads_;
   std::size_t dimension_ = 0;
   std::vector<VariableInfo> variables_;
 };

@@ -209,7 +209,7 @@ typedef struct jrjc_variable {
 } jrjc_variable;
 
 /// `data` and `options` may be null. The options used are `seed`, `cache`, `optimize`, `collapse`,
-/// `observed`, print and cancel.
+/// `observed`, print and cancel, and `threads` for each workspace, which by default has one.
 jrjc_error* jrjc_model_compile(const jrjc_program* program, const jrjc_data* data,
                                const jrjc_options* options, jrjc_model** model);
 /// The code is freed with the model and its last workspace.
@@ -233,6 +233,10 @@ void jrjc_workspace_free(jrjc_workspace* workspace);
 /// null, or has `dimension` elements.
 jrjc_error* jrjc_log_density(jrjc_workspace* workspace, const double* point, size_t dimension,
                              double* log_density, double* gradient);
+/// The same for `count` points at once, one in each vector lane where that is quicker. `points` holds one
+/// after another, and so does `gradients` unless it is null. The code is compiled at the first call.
+jrjc_error* jrjc_log_densities(jrjc_workspace* workspace, const double* points, size_t dimension,
+                               size_t count, double* log_densities, double* gradients);
 /// The Hessian of the log density times `direction`. A rejected point is an error, here and in the next.
 jrjc_error* jrjc_hessian_product(jrjc_workspace* workspace, const double* point, size_t dimension,
                                  const double* direction, double* product);
