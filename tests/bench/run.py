@@ -1,4 +1,4 @@
-"""Runs jrjc's benchmarks, beside CmdStan and NIMBLE where they are installed, and prints Markdown tables.
+"""Runs jrjc's benchmarks, beside its peers where they are installed, and prints Markdown tables.
 
 Use `./dev bench`. docs/performance.md says what each table measures.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 import evidence
 import gradients
 import intervals
+import modes
 import sampling
 import scaling
 import selection
@@ -30,6 +31,7 @@ def main() -> None:
             given.jrjc, given.cmdstan, given.rscript, work, given.models
         ),
         "groups": lambda work: evidence.by_groups(given.jrjc, work),
+        "modes": lambda work: modes.table(given.jrjc, given.python, work),
         "wide": lambda work: selection.wide(given.jrjc, work),
         "rows": lambda work: scaling.by_rows(given.jrjc, work),
         "draws": lambda work: scaling.by_draws(given.jrjc, work),
@@ -46,6 +48,7 @@ def main() -> None:
     parser.add_argument(
         "--rscript", default="Rscript", help="that of an R which has NIMBLE or bridgesampling"
     )
+    parser.add_argument("--python", type=Path, help="one that has nautilus and dynesty, for modes")
     parser.add_argument("--seeds", type=int, default=5, help="for the table of sampling")
     parser.add_argument("--posteriordb", type=absolute, help="a copy of that repository, for gradients")
     parser.add_argument(
