@@ -67,9 +67,9 @@ def compile_commands() -> dict[Path, str]:
     return {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
 
 
-def clang_tidy(files: list[Path], results: Path, jobs: int) -> bool:
+def clang_tidy(program: Path, files: list[Path], results: Path, jobs: int) -> bool:
     commands = compile_commands()
-    version = subprocess.check_output(["clang-tidy-19", "--version"])
+    version = subprocess.check_output([program, "--version"])
     stamps = {
         file: results / fingerprint(file, commands[file], version) for file in files if file in commands
     }
@@ -80,7 +80,7 @@ def clang_tidy(files: list[Path], results: Path, jobs: int) -> bool:
     results.mkdir(parents=True, exist_ok=True)
 
     def check(file: Path) -> bool:
-        command = ["clang-tidy-19", "--quiet", "-p", str(BUILD), str(file)]
+        command = [str(program), "--quiet", "-p", str(BUILD), str(file)]
         done = subprocess.run(command, check=False, capture_output=True, text=True)
         if done.returncode == 0:
             stamps[file].touch()
@@ -105,6 +105,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", help="files or folders, relative to the project's root")
     parser.add_argument("--format", action="store_true", help="rewrite the files in the project's format")
+    parser.add_argument("--tools", type=Path, required=True, help="the folder of clang-tidy and ruff")
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
@@ -115,19 +116,20 @@ def main() -> int:
     cpp = [file for file in files if file.suffix in (".c", ".cpp", ".h")]
     python = [file for file in files if file.suffix == ".py"]
 
+    ruff = arguments.tools / "ruff"
     verdicts: dict[str, bool] = {}
     if cpp:
         mode = ["-i"] if arguments.format else ["--dry-run", "--Werror"]
         verdicts["clang-format"] = passes("clang-format-19", *mode, *cpp)
     if python:
-        verdicts["ruff format"] = passes(
-            "ruff", "format", *([] if arguments.format else ["--check"]), *python
-        )
+        verdicts["ruff format"] = passes(ruff, "format", *([] if arguments.format else ["--check"]), *python)
     if python and not arguments.format:
-        verdicts["ruff"] = passes("ruff", "check", *python)
+        verdicts["ruff"] = passes(ruff, "check", *python)
         verdicts["mypy"] = mypy(python)
     if cpp and not arguments.format:
-        verdicts["clang-tidy"] = clang_tidy(cpp, arguments.cache, arguments.jobs)
+        verdicts["clang-tidy"] = clang_tidy(
+            arguments.tools / "clang-tidy", cpp, arguments.cache, arguments.jobs
+        )
 
     if failed := [tool for tool, passed in verdicts.items() if not passed]:
         print(f"lint: failed {', '.join(failed)}", file=sys.stderr)

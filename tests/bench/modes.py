@@ -35,7 +35,8 @@ def table(jrjc: Path, python: Path | None, work: Path) -> None:
         if python:
             script = ("env", "OMP_NUM_THREADS=1", python, Path(__file__).with_name("nested.py"))
             (exact, _), *results = (
-                tuple(map(float, run(*script, method, data).output.split())) for method in ("quadrature", *PEERS)
+                tuple(map(float, run(*script, method, data).output.split()))
+                for method in ("quadrature", *PEERS)
             )
             cells.append(f"{found['estimate'] - exact:+.3f}")
             for estimate, seconds in results:
