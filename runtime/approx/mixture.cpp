@@ -24,8 +24,8 @@ constexpr double negligible_term = 28;
 
 /// Replaces `values` with the solution z of L z = values, and returns its squared length. Once that passes
 /// `limit`, it returns infinity instead.
-double solve(const Gaussian& gaussian, std::span<double> values, double limit) {
-  const double* column = gaussian.below.data();
+[[gnu::target_clones("avx2", "default")]] double solve(const Gaussian& gaussian, std::span<double> values, double limit) {
+  const double* __restrict column = gaussian.below.data();
   double squares = 0;
   for (std::size_t j = 0; j < values.size(); ++j) {
     const double solved = values[j] /= gaussian.scales[j];

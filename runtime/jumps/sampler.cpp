@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/kernels/explain_wall.h"
 #include "support/whole_within.h"
 
 namespace jrjc {
@@ -70,18 +71,29 @@ StepInfo Sampler::iterate(Random& random) {
     }
     step = chain_->step(random, progress);
     health_.add(step);
+    if (step.left_support && stage_ == stages_.size()) count_exit();
   }
   return step;
+}
+
+void Sampler::count_exit() {
+  // A few may be overflows, and from some points no wall is in sight.
+  constexpr std::int64_t exits_per_search = 10;
+  constexpr std::int64_t most_searches = 5;
+  if (++exits_ % exits_per_search != 0 || exits_ > most_searches * exits_per_search || !wall_.empty()) return;
+  const Position at = position();
+  wall_ = explain_wall(*at.evaluator, at.point);
 }
 
 void Sampler::report(ChainRecord& record) const {
   record.health = health_;
   record.moves = plan_.counts();
   chain_->report(record);
+  if (!wall_.empty()) record.warnings.push_back({wall_, false, "wall"});
 }
 
 void Sampler::transfer(Archive& archive) {
-  archive(stage_, calls_, share_, adapted_iterations_, plan_, health_, *chain_);
+  archive(stage_, calls_, share_, adapted_iterations_, plan_, health_, exits_, wall_, *chain_);
   if (!archive.loading()) return;
   archive.require(stage_ <= stages_.size() && calls_ >= 0 && share_ >= 0 && share_ < 1 &&
                   adapted_iterations_ >= 0 && adapted_iterations_ <= window_iterations_);

@@ -25,6 +25,8 @@ class Sampler {
   void transfer(Archive& archive);
 
  private:
+  void count_exit();
+
   std::unique_ptr<SpaceChain> chain_;
   std::vector<Stage> stages_;
   /// Of all adaptation windows together.
@@ -38,6 +40,9 @@ class Sampler {
 
   JumpPlan plan_;
   SamplerHealth health_;
+  /// After warm-up: the trajectories that left the support, and the wall that explains them.
+  std::int64_t exits_ = 0;
+  std::string wall_;
 };
 
 }  // namespace jrjc

@@ -40,13 +40,6 @@ void require_positive(std::string_view flag, double value) {
   require(value > 0 && std::isfinite(value), flag, value, "a positive number");
 }
 
-bool may_have_steps(const Density& density) {
-  for (std::size_t i = 0; i < density.dimension(); ++i) {
-    if (density.may_have_steps(i)) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 KernelKind parse_kernel_kind(const std::string& name) {
@@ -102,9 +95,8 @@ std::unique_ptr<Kernel> make_kernel(Density& density, const KernelSettings& sett
     case KernelKind::RandomWalk: return make_random_walk_kernel(density, settings, 1);
     case KernelKind::Window: return make_window_kernel(density, settings);
     case KernelKind::Gibbs: return make_gibbs_kernel(density);
-    default:
-      const bool mixed = settings.kind == KernelKind::Auto && may_have_steps(density);
-      return mixed ? make_mixed_kernel(density, settings) : make_nuts_kernel(density, settings);
+    case KernelKind::Auto: return make_mixed_kernel(density, settings);
+    default: return make_nuts_kernel(density, settings);
   }
 }
 

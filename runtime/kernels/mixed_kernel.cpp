@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "runtime/kernels/derived_density.h"
 #include "runtime/kernels/draw_window.h"
@@ -17,6 +18,8 @@ constexpr struct StepSearchSettings {
   /// Walls are sought only when a trajectory has left the support, and not while the first wild ones do.
   int probes_for_wall = 32;
   std::int64_t steps_before_walls = 40;
+  /// A density's own support makes walls too, which no mark shows. Slices of more coordinates cost too much.
+  std::size_t most_unmarked_coordinates = 100;
   /// Finding a step starts NUTS's adaptation afresh, so the search ends while there is time for that.
   double last_probe_progress = 0.5;
   /// In standard deviations. Wide slices let a coordinate cross between separate modes.
@@ -61,28 +64,36 @@ class Restricted final : public DerivedDensity {
   std::vector<double> gradient_;
 };
 
+std::vector<std::size_t> every(std::size_t dimension) {
+  std::vector<std::size_t> coordinates(dimension);
+  std::iota(coordinates.begin(), coordinates.end(), 0);
+  return coordinates;
+}
+
 class MixedKernel : public Kernel {
  public:
   MixedKernel(Density& density, const KernelSettings& settings)
       : density_(density),
         settings_(settings),
         scales_(density.dimension(), 1),
-        window_(density.dimension(), false) {
+        window_(density.dimension(), false),
+        marked_(every(density.dimension())) {
+    std::erase_if(marked_, [&](std::size_t i) { return !density.may_have_steps(i); });
     restrict_nuts();
   }
 
   StepInfo warm_up(State& state, Random& random, double progress) override {
     std::int64_t evaluations = 0;
     if (window_.count() == 0) {
-      probe(find_steps, tuned.probes_at_start, state, random, evaluations);
+      probe(find_steps, marked_, tuned.probes_at_start, state, random, evaluations);
     } else if (progress < tuned.last_probe_progress && window_.count() % tuned.steps_between_probes == 0) {
-      probe(find_steps, 1, state, random, evaluations);
+      probe(find_steps, marked_, 1, state, random, evaluations);
     }
     StepInfo info =
         advance(state, random, [&](State& part) { return nuts_->warm_up(part, random, progress); });
     if (info.left_support && window_.count() >= tuned.steps_before_walls &&
         progress < tuned.last_probe_progress)
-      probe(find_wall, tuned.probes_for_wall, state, random, evaluations);
+      probe(find_wall, state.point.size() <= tuned.most_unmarked_coordinates ? every(state.point.size()) : marked_, tuned.probes_for_wall, state, random, evaluations);
     info.evaluations += evaluations;
     if (window_.add(state.point, {}, progress)) window_.update_scales(scales_);
     return info;
@@ -128,16 +139,14 @@ class MixedKernel : public Kernel {
 
   /// Searches random segments from the state, along all the coordinates still in doubt at once. A step that
   /// is found in one is reason to search another.
-  void probe(decltype(find_steps)& find, int segments, const State& state, Random& random,
+  void probe(decltype(find_steps)& find, std::span<const std::size_t> suspects, int segments, const State& state, Random& random,
              std::int64_t& evaluations) {
     const std::size_t known = stepped_.size();
-    for (int segment = 0; segment < segments; ++segment) {
+    for (int segment = 0; segment < segments && !suspects.empty(); ++segment) {
       std::vector<double> end = state.point;
       const double reach = 3 * std::pow(0.03, random.uniform());
-      for (const std::size_t i : smooth_->coordinates()) {
-        if (density_.may_have_steps(i) && !std::ranges::binary_search(stepped_, i)) {
-          end[i] += reach * scales_[i] * random.normal();
-        }
+      for (const std::size_t i : suspects) {
+        if (!std::ranges::binary_search(stepped_, i)) end[i] += reach * scales_[i] * random.normal();
       }
       if (end == state.point) break;
       const std::vector<std::size_t> found = find(density_, state.point, end, evaluations);
@@ -164,6 +173,8 @@ class MixedKernel : public Kernel {
   std::vector<std::size_t> stepped_;
   std::vector<double> scales_;
   DrawWindow window_;
+  /// The coordinates that may have steps.
+  std::vector<std::size_t> marked_;
   std::unique_ptr<Restricted> smooth_;
   std::unique_ptr<Kernel> nuts_;
   State part_;
@@ -172,7 +183,9 @@ class MixedKernel : public Kernel {
 }  // namespace
 
 std::unique_ptr<Kernel> make_mixed_kernel(Density& density, const KernelSettings& settings) {
-  return std::make_unique<MixedKernel>(density, settings);
+  bool may_slice = density.dimension() <= tuned.most_unmarked_coordinates;
+  for (std::size_t i = 0; i < density.dimension(); ++i) may_slice = may_slice || density.may_have_steps(i);
+  return may_slice ? std::make_unique<MixedKernel>(density, settings) : make_nuts_kernel(density, settings);
 }
 
 }  // namespace jrjc

@@ -45,7 +45,12 @@ class Climber {
   Climber(Landscape& landscape, std::span<const double> start, const ClimbOptions& options)
       : landscape_(landscape), options_(options), free_(start.size()) {
     std::iota(free_.begin(), free_.end(), 0);
-    at_ = evaluated(VectorXd::Map(start.data(), std::ssize(start)));
+    VectorXd scores = VectorXd::Map(start.data(), std::ssize(start));
+    for (const Neck& neck : landscape.necks) {
+      scores(static_cast<Index>(neck.score)) = neck.mean;
+      std::erase(free_, neck.score);
+    }
+    at_ = evaluated(scores);
   }
 
   [[nodiscard]] bool has_started() const { return std::isfinite(at_.height); }
@@ -178,6 +183,11 @@ class Climber {
         axes(row, static_cast<Index>(score)) = curvature.vectors(i++, k) / std::sqrt(curvature.values(k));
     }
     for (Index k = 0; options_.less_prior == 0 && k < size; ++k) {
+      const auto neck = std::ranges::find(landscape_.necks, static_cast<std::size_t>(k), &Neck::score);
+      if (neck != landscape_.necks.end()) {
+        axes(k, k) = neck->sd;
+        continue;
+      }
       double fall = fall_along(axes.row(k));
       const bool is_long = fall > settings.most_fall;
       for (int turn = 0; turn < settings.most_rescalings &&

@@ -14,6 +14,8 @@ constexpr struct HalfSettings {
   /// From the tempering, and as many from the peaks: this many, and some for each dimension.
   double walkers = 80, walkers_per_dimension = 4;
   std::size_t most_peaks = 200;
+  /// In more, a population is too small to keep up with the temperature.
+  std::size_t most_tempered_dimensions = 64;
   /// The steps of each walker before the first fit. They double after a fit that gains less than this share,
   /// while the points are within the limit, which is so many for each squared dimension between two bounds.
   std::size_t steps = 16;
@@ -49,7 +51,7 @@ void Half::explore(double effort) {
   const std::size_t size = landscape_->dimension();
   const double count =
       effort * (settings.walkers + settings.walkers_per_dimension * static_cast<double>(size));
-  Tempered tempered = has_solver_ ? Tempered{.mixture = AdaptiveMixture(size)}
+  Tempered tempered = has_solver_ || size > settings.most_tempered_dimensions ? Tempered{.mixture = AdaptiveMixture(size)}
                                   : temper(*landscape_, static_cast<std::size_t>(count), random_);
   tick_();
   std::size_t turn = 0;

@@ -9,6 +9,12 @@
 
 namespace jrjc::search {
 
+/// A scale whose highest density is in the neck of a funnel, and where its mass is.
+struct Neck {
+  std::size_t score = 0;
+  double mean = 0, sd = 1;
+};
+
 /// A posterior's log density in the scores of a chart, with the working memory of one thread. Every
 /// evaluation throws Interrupted once the problem's interrupt is set.
 class Landscape {
@@ -26,6 +32,9 @@ class Landscape {
   }
   [[nodiscard]] bool has_prior() const { return prior_ != nullptr; }
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
+
+  /// Climbs hold these at their means.
+  std::vector<Neck> necks;
 
   /// Within the domain or not.
   double height(std::span<const double> scores);

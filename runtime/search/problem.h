@@ -52,7 +52,7 @@ struct Problem {
 
   /// Whether an approximation is wanted also of a rugged posterior that has one mode.
   bool weighs = false;
-  /// Multiplies the work that it may do before it gives up.
+  /// Multiplies the work that it may do before it gives up. At least 1.
   double effort = 1;
   std::uint64_t seed = 0;
   /// The result does not depend on it.

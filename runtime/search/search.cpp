@@ -150,13 +150,14 @@ class Search {
     const auto tick = [this, &progress] { progress(1 - std::exp(-2 * ++ticks_ / settings.usual_ticks)); };
     for (Densities& own : densities) {
       Landscape& landscape = landscapes_.emplace_back(problem, set_up_.chart, own.joint, own.prior.get());
+      landscape.necks = set_up_.necks;
       halves_.emplace_back(landscape, problem.has_solver, set_up_.starts,
                            Random(problem.seed, stream, 1 + halves_.size()), tick);
     }
   }
 
   Result run() {
-    double effort = std::max(problem_.effort, 1.0);
+    double effort = problem_.effort;
     in_both([&](Half& half) { half.explore(effort); });
     const bool has_one_mode = !set_up_.has_spike && set_up_.chart.domain.is_whole() && has_one_peak();
     if (has_one_mode && !problem_.weighs) return starts_alone();

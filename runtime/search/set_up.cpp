@@ -7,6 +7,7 @@
 
 #include "runtime/search/angles.h"
 #include "runtime/search/climb.h"
+#include "runtime/search/necks.h"
 #include "runtime/search/peaks.h"
 #include "runtime/search/prior_margins.h"
 #include "runtime/search/scan.h"
@@ -98,7 +99,7 @@ SetUp set_up(const Problem& problem, Density& density, Density* prior, Density* 
   SetUp result{Chart::identity(size), {start}, margins.has_spike};
   Chart& chart = result.chart;
   Landscape landscape(problem, chart, density);
-  const std::vector<double> top = choose_quantiles(margins, landscape, start, chart);
+  std::vector<double> top = choose_quantiles(margins, landscape, start, chart);
   if (averaged != nullptr) {
     Landscape rival(problem, chart, *averaged);
     std::vector<double> scores(size);
@@ -117,6 +118,12 @@ SetUp set_up(const Problem& problem, Density& density, Density* prior, Density* 
     std::vector<double> point = std::exchange(scores, std::vector<double>(chart.order.size()));
     chart.domain.fold(problem.symmetry, point);
     chart.to_scores(point, scores);
+  }
+  if (!problem.has_solver) {
+    std::vector<double> scores(chart.order.size());
+    chart.domain.fold(problem.symmetry, top);
+    chart.to_scores(top, scores);
+    result.necks = find_necks(landscape, result.starts.front(), scores, random);
   }
   return result;
 }

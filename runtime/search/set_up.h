@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/search/chart.h"
+#include "runtime/search/landscape.h"
 
 namespace jrjc::search {
 
@@ -12,6 +12,7 @@ struct SetUp {
   std::vector<std::vector<double>> starts;
   /// As in PriorMargins.
   bool has_spike = false;
+  std::vector<Neck> necks;
 };
 
 /// Chooses the coordinates of a search. The two derived densities may be null.

@@ -47,7 +47,9 @@ class SharedSearch {
 class SearchHandle {
  public:
   /// For a posterior that is not searched. `may_have_modes` says whether its chain should look for itself.
-  explicit SearchHandle(bool may_have_modes = true) : may_have_modes_(may_have_modes) {}
+  /// `doubt` says why that is not enough, if it is not.
+  explicit SearchHandle(bool may_have_modes = true, std::string doubt = {})
+      : may_have_modes_(may_have_modes), doubt_(std::move(doubt)) {}
   explicit SearchHandle(std::shared_ptr<SharedSearch> search) : search_(std::move(search)) {}
 
   /// Chains, which count from 1, start from its two halves in turn.
@@ -66,7 +68,7 @@ class SearchHandle {
   [[nodiscard]] const search::Problem& problem() const { return search_->problem(); }
   [[nodiscard]] const search::Result& result() const { return *result_; }
   /// As in search::Result.
-  [[nodiscard]] std::string doubt() const { return result_ ? result_->doubt : ""; }
+  [[nodiscard]] std::string doubt() const { return result_ ? result_->doubt : doubt_; }
   /// Moves the state to this chain's start, if the search has one.
   void place(Density& density, State& state) const;
 
@@ -76,6 +78,7 @@ class SearchHandle {
   std::shared_ptr<SharedSearch> search_;
   std::size_t chain_ = 1;
   bool may_have_modes_ = false;
+  std::string doubt_;
   std::shared_ptr<const search::Result> result_;
 };
 

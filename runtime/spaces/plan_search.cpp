@@ -1,5 +1,8 @@
 #include "runtime/spaces/plan_search.h"
 
+#include <fmt/format.h>
+#include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "compiler/structure/averaged_mixtures.h"
@@ -14,6 +17,8 @@ namespace {
 constexpr struct PlanSettings {
   /// A mixture of full Gaussians in more dimensions takes more points to fit than a run would draw.
   std::size_t largest_dimension = 64;
+  /// No chain finds a narrow mode by itself, so those are sought in more, times the root of the effort.
+  double largest_spiky_dimension = 256;
   /// The `--warmup` at which the effort is 1.
   double usual_warmup = 1000;
 } settings;
@@ -37,6 +42,13 @@ std::vector<search::Coordinate> coordinates_of(const Evaluator& evaluator, const
       coordinates[variable.coordinate_offset + entry] = {own, variable.is_constrained, entry};
   }
   return coordinates;
+}
+
+/// A few coordinates with narrow modes, as against a latent angle or place for each observation.
+bool has_spikes(const Evaluator& evaluator, const ProgramShape& shape) {
+  const auto count = static_cast<std::size_t>(
+      std::ranges::count(coordinates_of(evaluator, shape), Shape::Spiky, &search::Coordinate::shape));
+  return count > 0 && count <= settings.largest_dimension;
 }
 
 }  // namespace
@@ -90,11 +102,20 @@ SearchHandle SearchPlanner::plan(const Member& member) const {
   if (!model.program) return SearchHandle(true);
   const std::unique_ptr<Evaluator> evaluator = open(*model.model, member);
   const bool is_rugged = model.shape.worst() >= Shape::Rugged;
-  if (!is_searchable(*model.program, model.shape) || evaluator->dimension() == 0 ||
-      evaluator->dimension() > settings.largest_dimension)
-    return SearchHandle(is_rugged);
+  const std::size_t dimension = evaluator->dimension();
+  if (!is_searchable(*model.program, model.shape) || dimension == 0) return SearchHandle(is_rugged);
 
   const SpaceOptions& options = shared_->options;
+  const double effort = std::max(static_cast<double>(options.warmup) / settings.usual_warmup, 1.0);
+  const auto largest = static_cast<std::size_t>(settings.largest_spiky_dimension * std::sqrt(effort));
+  if (dimension > settings.largest_dimension && !has_spikes(*evaluator, model.shape))
+    return SearchHandle(is_rugged);
+  if (dimension > largest) {
+    return SearchHandle(true, fmt::format("a parameter is a frequency or the place of a bump, and its {} "
+                                          "coordinates are more than the {} that are searched",
+                                          dimension, largest));
+  }
+
   search::Problem problem{
       .coordinates = coordinates_of(*evaluator, model.shape),
       .has_solver = model.shape.has_solver,
@@ -117,7 +138,7 @@ SearchHandle SearchPlanner::plan(const Member& member) const {
                             random);
           },
       .weighs = weighs_,
-      .effort = static_cast<double>(options.warmup) / settings.usual_warmup,
+      .effort = effort,
       .seed = options.compilation.seed,
       .threads = options.threads,
       .interrupt = options.compilation.interrupt};

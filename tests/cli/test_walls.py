@@ -1,4 +1,4 @@
-"""`jrjc sample` on densities that `reject` cuts off. JRJC names the program."""
+"""`jrjc sample` on densities that end where no bound is declared. JRJC names the program."""
 
 import json
 import math
@@ -12,11 +12,11 @@ JRJC = Path(os.environ["JRJC"]).resolve()
 ORDER = 'a ~ normal(0, 1); b ~ normal(0, 1); if (a > b) reject("order");'
 
 
-def sample(parameters, model):
+def sample(parameters, model, *flags):
     with tempfile.TemporaryDirectory() as folder:
         program = Path(folder) / "model.stan"
         program.write_text(f"parameters {{ {parameters} }} model {{ {model} }}")
-        done = subprocess.run([JRJC, "sample", program, "--json"], capture_output=True, check=True)
+        done = subprocess.run([JRJC, "sample", program, "--json", *flags], capture_output=True, check=True)
     return json.loads(done.stdout)
 
 
@@ -28,6 +28,18 @@ class Walls(unittest.TestCase):
         greater = 1 / math.sqrt(math.pi)
         for found, exact in zip(summary["parameters"], (-greater, greater, 1), strict=True):
             self.assertAlmostEqual(found["mean"], exact, delta=4 * found["mcse"])
+
+    def test_the_ends_of_a_prior_are_walls(self):
+        summary = sample("real x; real z;", "x ~ uniform(1, 3); z ~ exponential(2);")
+        self.assertEqual(summary["kernel"]["divergences"], 0)
+        self.assertTrue(summary["verdict"]["reliable"])
+        for found, exact in zip(summary["parameters"], (2, 0.5), strict=True):
+            self.assertAlmostEqual(found["mean"], exact, delta=4 * found["mcse"])
+
+    def test_nuts_alone_names_the_line_and_the_bound(self):
+        summary = sample("real a; real<lower=0> s;", "a ~ std_normal();\ns ~ uniform(0, 7);", "--sampler=nuts")
+        self.check_diverges(summary)
+        self.assertRegex(json.dumps(summary), r"'s' is 7, .*Declare <upper=7> at \S*model.stan:1:.*model.stan:2:1")
 
     def check_diverges(self, summary):
         self.assertFalse(summary["verdict"]["reliable"])

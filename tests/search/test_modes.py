@@ -109,6 +109,29 @@ class Modes(unittest.TestCase):
         exact = log_mean_exp(tone_evidence(data, w) for w in grid(0, 10, 15000))
         self.check_evidence(TONE, data, exact)
 
+    def beside_groups(self, groups, prior):
+        """The groups have data of their own, so the evidence is a product."""
+        draws = random.Random(5)
+        data = tone_data() | {"J": groups, "z": [draws.gauss(0, 1.3) for _ in range(groups)]}
+        source = TONE.replace("int N;", "int N; int J; vector[J] z;")
+        source = source.replace("real a;", "real a; real<lower=0> tau; vector[J] u;")
+        self.write(source.replace("model {", f"model {{ {prior} z ~ normal(u, 1);"), data)
+        return data
+
+    def test_a_frequency_beside_a_funnel_of_seventy_groups(self):
+        data = self.beside_groups(70, "tau ~ lognormal(0, 0.3); u ~ normal(0, tau);")
+        tone = log_mean_exp(tone_evidence(data, w) for w in grid(0, 10, 15000))
+        groups = log_mean_exp(
+            log_normal(x, 0, 0.3) + sum(log_normal(z, 0, math.hypot(1, math.exp(x))) for z in data["z"])
+            for x in grid(-2, 2, 400)
+        )
+        self.check(self.summary("evidence m.stan"), "m", tone + groups + math.log(4))
+
+    def test_a_frequency_among_too_many_coordinates_is_flagged(self):
+        self.beside_groups(300, "tau ~ lognormal(0, 0.3); u ~ std_normal();")
+        verdict = self.summary("sample m.stan --warmup 100 --samples 20 --chains 1")["verdict"]
+        self.assertIn("more than the 256 that are searched", " ".join(verdict["problems"]))
+
     def test_the_example_of_a_planet(self):
         shutil.copytree(Path(__file__).parents[2] / "examples/planet", self.folder, dirs_exist_ok=True)
         summary = self.summary("sample none.stan planet.stan --report planet.html")
