@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "support/categorical.h"
+#include "support/cpu.h"
 
 namespace jrjc {
 namespace {
@@ -24,7 +25,8 @@ constexpr double negligible_term = 28;
 
 /// Replaces `values` with the solution z of L z = values, and returns its squared length. Once that passes
 /// `limit`, it returns infinity instead.
-[[gnu::target_clones("avx2", "default")]] double solve(const Gaussian& gaussian, std::span<double> values, double limit) {
+[[gnu::always_inline]] inline double substitute(const Gaussian& gaussian, std::span<double> values,
+                                                double limit) {
   const double* __restrict column = gaussian.below.data();
   double squares = 0;
   for (std::size_t j = 0; j < values.size(); ++j) {
@@ -34,6 +36,21 @@ constexpr double negligible_term = 28;
     for (std::size_t i = j + 1; i < values.size(); ++i) values[i] -= *column++ * solved;
   }
   return squares;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] double substitute_with_avx2(const Gaussian& gaussian, std::span<double> values,
+                                                    double limit) {
+  return substitute(gaussian, values, limit);
+}
+#endif
+
+double solve(const Gaussian& gaussian, std::span<double> values, double limit) {
+#ifdef __x86_64__
+  if (values.size() >= 16 && vector_level() >= VectorLevel::Avx2)
+    return substitute_with_avx2(gaussian, values, limit);
+#endif
+  return substitute(gaussian, values, limit);
 }
 
 }  // namespace

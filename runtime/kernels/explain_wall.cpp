@@ -68,7 +68,8 @@ std::string describe(Evaluator& evaluator, std::span<const double> point, std::s
   const std::string reason = evaluator.explain_rejection(wall.outside);
   const double bound = std::abs(to[moved]) < settings.rounding * std::abs(distance) ? 0 : to[moved];
   return fmt::format(
-      "The density ends where '{0}' is {1:.4g}, which makes transitions diverge. Declare <{2}={1:.4g}> at {3}, "
+      "The density ends where '{0}' is {1:.4g}, which makes transitions diverge. Declare <{2}={1:.4g}> at "
+      "{3}, "
       "or the expression that gives it. The edge comes from {4}.",
       variable.name, bound, distance > 0 ? "upper" : "lower", variable.location,
       reason.substr(0, std::min(reason.find(": rejected"), reason.find('\n'))));

@@ -93,7 +93,9 @@ class MixedKernel : public Kernel {
         advance(state, random, [&](State& part) { return nuts_->warm_up(part, random, progress); });
     if (info.left_support && window_.count() >= tuned.steps_before_walls &&
         progress < tuned.last_probe_progress)
-      probe(find_wall, state.point.size() <= tuned.most_unmarked_coordinates ? every(state.point.size()) : marked_, tuned.probes_for_wall, state, random, evaluations);
+      probe(find_wall,
+            state.point.size() <= tuned.most_unmarked_coordinates ? every(state.point.size()) : marked_,
+            tuned.probes_for_wall, state, random, evaluations);
     info.evaluations += evaluations;
     if (window_.add(state.point, {}, progress)) window_.update_scales(scales_);
     return info;
@@ -139,8 +141,8 @@ class MixedKernel : public Kernel {
 
   /// Searches random segments from the state, along all the coordinates still in doubt at once. A step that
   /// is found in one is reason to search another.
-  void probe(decltype(find_steps)& find, std::span<const std::size_t> suspects, int segments, const State& state, Random& random,
-             std::int64_t& evaluations) {
+  void probe(decltype(find_steps)& find, std::span<const std::size_t> suspects, int segments,
+             const State& state, Random& random, std::int64_t& evaluations) {
     const std::size_t known = stepped_.size();
     for (int segment = 0; segment < segments && !suspects.empty(); ++segment) {
       std::vector<double> end = state.point;

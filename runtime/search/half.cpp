@@ -51,8 +51,9 @@ void Half::explore(double effort) {
   const std::size_t size = landscape_->dimension();
   const double count =
       effort * (settings.walkers + settings.walkers_per_dimension * static_cast<double>(size));
-  Tempered tempered = has_solver_ || size > settings.most_tempered_dimensions ? Tempered{.mixture = AdaptiveMixture(size)}
-                                  : temper(*landscape_, static_cast<std::size_t>(count), random_);
+  Tempered tempered = has_solver_ || size > settings.most_tempered_dimensions
+                          ? Tempered{.mixture = AdaptiveMixture(size)}
+                          : temper(*landscape_, static_cast<std::size_t>(count), random_);
   tick_();
   std::size_t turn = 0;
   const auto next_start = [&] {

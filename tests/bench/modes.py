@@ -40,6 +40,9 @@ def table(jrjc: Path, python: Path | None, work: Path) -> None:
             )
             cells.append(f"{found['estimate'] - exact:+.3f}")
             for estimate, seconds in results:
-                cells += [f"{seconds:.0f}", f"{estimate - exact:+.2f}"]
+                stopped = math.isnan(estimate)
+                cells += (
+                    [f"over {seconds:.0f}", ""] if stopped else [f"{seconds:.0f}", f"{estimate - exact:+.2f}"]
+                )
             cells.append(f"{min(seconds for _, seconds in results) / ours.cpu_seconds:.0f}")
         row(*cells)

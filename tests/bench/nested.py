@@ -2,10 +2,12 @@
 
     nested.py nautilus|dynesty|quadrature DATA.json
 
-It prints the log evidence and the CPU seconds, which leave out the imports.
+It prints the log evidence and the CPU seconds, which leave out the imports. A sampler is stopped after a
+minute, and its log evidence is then NaN.
 """
 
 import json
+import signal
 import sys
 import time
 from pathlib import Path
@@ -41,7 +43,7 @@ class Star:
         rest = self.velocity - baseline - a * np.sin(phase) - b * np.cos(phase)
         return -np.sum(rest * rest / variance + np.log(2 * np.pi * variance), axis=1) / 2
 
-    def by_quadrature(self, periods: int = 400_000, jitters: int = 40) -> float:
+    def by_quadrature(self, periods: int = 150_000, jitters: int = 60) -> float:
         """The linear parameters are integrated out, and the midpoint rule does the rest."""
         sums = []
         for shares in np.array_split((np.arange(periods) + 0.5) / periods, 40):
@@ -75,6 +77,17 @@ class Star:
         return float(sampler.results.logz[-1])
 
 
+def stop(*_: object) -> None:
+    raise TimeoutError
+
+
 if __name__ == "__main__":
     start = time.process_time()
-    print(getattr(Star(Path(sys.argv[2])), f"by_{sys.argv[1]}")(), time.process_time() - start)
+    if sys.argv[1] != "quadrature":
+        signal.signal(signal.SIGPROF, stop)
+        signal.setitimer(signal.ITIMER_PROF, 60)
+    try:
+        estimate = getattr(Star(Path(sys.argv[2])), f"by_{sys.argv[1]}")()
+    except TimeoutError:
+        estimate = np.nan
+    print(estimate, time.process_time() - start)

@@ -37,9 +37,13 @@ class Walls(unittest.TestCase):
             self.assertAlmostEqual(found["mean"], exact, delta=4 * found["mcse"])
 
     def test_nuts_alone_names_the_line_and_the_bound(self):
-        summary = sample("real a; real<lower=0> s;", "a ~ std_normal();\ns ~ uniform(0, 7);", "--sampler=nuts")
+        summary = sample(
+            "real a; real<lower=0> s;", "a ~ std_normal();\ns ~ uniform(0, 7);", "--sampler=nuts"
+        )
         self.check_diverges(summary)
-        self.assertRegex(json.dumps(summary), r"'s' is 7, .*Declare <upper=7> at \S*model.stan:1:.*model.stan:2:1")
+        self.assertRegex(
+            json.dumps(summary), r"'s' is 7, .*Declare <upper=7> at \S*model.stan:1:.*model.stan:2:1"
+        )
 
     def check_diverges(self, summary):
         self.assertFalse(summary["verdict"]["reliable"])
