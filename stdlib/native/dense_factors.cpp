@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "stdlib/native/dense.h"
+#include "stdlib/native/packets.h"
 
 namespace jrjc::native {
 namespace {
@@ -34,18 +35,59 @@ void clear_upper_triangle(const Dense& a) {
   }
 }
 
-/// Solves for `Width` columns at once, whose chains of arithmetic overlap.
-template <Index Width>
-void substitute_columns(const Dense& lower, const double* reciprocals, const Dense& b, Index column) {
-  for (Index i = 0; i < lower.rows; ++i) {
-    std::array<double, Width> rest;
-    for (Index j = 0; j < Width; ++j) rest[j] = b(i, column + j);
-    for (Index k = 0; k < i; ++k) {
-      for (Index j = 0; j < Width; ++j) rest[j] -= lower(i, k) * b(k, column + j);
-    }
-    for (Index j = 0; j < Width; ++j) b(i, column + j) = rest[j] * reciprocals[i];
-  }
+/// Subtracts a * b from the lower triangle of `c`, and spoils the upper one near the diagonal.
+void subtract_from_lower(const Dense& c, const Dense& a, const Dense& b) {
+  if (c.rows <= 2 * small_size) return multiply_add(c, -1, a, b);
+  const Quarters parts(c);
+  const Dense left = b.block(0, 0, b.rows, parts.first);
+  const Dense tail = a.row_range(parts.first, parts.second);
+  subtract_from_lower(parts.top, a.row_range(0, parts.first), left);
+  multiply_add(parts.below, -1, tail, left);
+  subtract_from_lower(parts.bottom, tail, b.block(0, parts.first, b.rows, parts.second));
 }
+
+/// Forward substitution, with a column of `b` in each lane.
+struct Substitute {
+  template <Index Width>
+  [[gnu::always_inline]] static void columns(const Dense& lower, const double* reciprocals, const Dense& b,
+                                             Index column) {
+    Packet<Width> solved[small_size];
+    for (Index i = 0; i < lower.rows; ++i) {
+      double* row = b.data + i * b.row_stride + column * b.column_stride;
+      Packet<Width> rest;
+      if (b.column_stride == 1) {
+        load(rest, row);
+      } else {
+#pragma GCC unroll 16
+        for (Index j = 0; j < Width; ++j) rest[j] = row[j * b.column_stride];
+      }
+      for (Index k = 0; k < i; ++k)
+        rest -= lower.data[i * lower.row_stride + k * lower.column_stride] * solved[k];
+      solved[i] = rest *= reciprocals[i];
+      if (b.column_stride == 1) {
+        store(row, rest);
+      } else {
+#pragma GCC unroll 16
+        for (Index j = 0; j < Width; ++j) row[j * b.column_stride] = rest[j];
+      }
+    }
+  }
+
+  template <Index Lanes>
+  [[gnu::always_inline]] static void run(Dense lower, const double* reciprocals, Dense b) {
+    Index column = 0;
+    for (; column + 2 * Lanes <= b.columns; column += 2 * Lanes)
+      columns<2 * Lanes>(lower, reciprocals, b, column);
+    for (; column + 4 <= b.columns; column += 4) columns<4>(lower, reciprocals, b, column);
+    for (; column < b.columns; ++column) {
+      for (Index i = 0; i < lower.rows; ++i) {
+        double rest = b(i, column);
+        for (Index k = 0; k < i; ++k) rest -= lower(i, k) * b(k, column);
+        b(i, column) = rest * reciprocals[i];
+      }
+    }
+  }
+};
 
 void substitute(Dense t, Triangle triangle, Dense b, Diagonal diagonal) {
   const Index n = t.rows;
@@ -57,10 +99,29 @@ void substitute(Dense t, Triangle triangle, Dense b, Diagonal diagonal) {
   }
   std::array<double, small_size> reciprocals;
   for (Index i = 0; i < n; ++i) reciprocals[i] = diagonal == Diagonal::Unit ? 1 : 1 / t(i, i);
-  Index column = 0;
-  for (; column + 4 <= b.columns; column += 4) substitute_columns<4>(t, reciprocals.data(), b, column);
-  for (; column < b.columns; ++column) substitute_columns<1>(t, reciprocals.data(), b, column);
+  run_widest<Substitute>(t, reciprocals.data(), b);
 }
+
+/// A column of a small matrix, padded with zeros to whole vectors.
+template <Index Packets>
+struct Column {
+  alignas(32) double elements[4 * Packets];
+};
+
+/// The same in registers.
+template <Index Packets>
+struct Sums {
+  Packet<4> packets[Packets] = {};
+
+  [[gnu::always_inline]] void subtract(const Column<Packets>& column, double factor) {
+#pragma GCC unroll 4
+    for (Index p = 0; p < Packets; ++p) {
+      Packet<4> piece;
+      load(piece, column.elements + 4 * p);
+      packets[p] -= piece * factor;
+    }
+  }
+};
 
 bool factor_small_cholesky(const Dense& a) {
   for (Index j = 0; j < a.rows; ++j) {
@@ -78,22 +139,40 @@ bool factor_small_cholesky(const Dense& a) {
   return true;
 }
 
-void reverse_small_cholesky(const Dense& l, const Dense& adjoint) {
-  const Index n = l.rows;
-  for (Index j = n - 1; j >= 0; --j) {
-    const double reciprocal = 1 / l(j, j);
-    double corner = adjoint(j, j);
-    for (Index i = j + 1; i < n; ++i) {
-      double total = adjoint(i, j);
-      for (Index k = j + 1; k <= i; ++k) total -= adjoint(i, k) * l(k, j);
-      for (Index k = i; k < n; ++k) total -= adjoint(k, i) * l(k, j);
-      adjoint(i, j) = total * reciprocal;
-      corner -= adjoint(i, j) * l(i, j);
+struct ReverseSmallCholesky {
+  template <Index Packets>
+  [[gnu::always_inline]] static void padded(const Dense& l, const Dense& adjoint) {
+    const Index n = l.rows;
+    // The finished columns of the adjoint, plus their transpose.
+    Column<Packets> symmetric[4 * Packets] = {};
+    for (Index j = n - 1; j >= 0; --j) {
+      Sums<Packets> sums;
+      for (Index k = n - 1; k > j; --k) sums.subtract(symmetric[k], l(k, j));
+      Column<Packets> totals;
+      store(totals.elements, sums.packets);
+      const double reciprocal = 1 / l(j, j);
+      double corner = adjoint(j, j);
+      for (Index i = n - 1; i > j; --i) {
+        const double value = (adjoint(i, j) + totals.elements[i]) * reciprocal;
+        adjoint(i, j) = symmetric[j].elements[i] = symmetric[i].elements[j] = value;
+        adjoint(j, i) = 0;
+        corner -= value * l(i, j);
+      }
+      symmetric[j].elements[j] = corner * reciprocal;
+      adjoint(j, j) = 0.5 * corner * reciprocal;
     }
-    adjoint(j, j) = 0.5 * corner * reciprocal;
   }
-  clear_upper_triangle(adjoint);
-}
+
+  template <Index>
+  [[gnu::always_inline]] static void run(Dense l, Dense adjoint) {
+    switch ((l.rows + 3) / 4) {
+      case 1: return padded<1>(l, adjoint);
+      case 2: return padded<2>(l, adjoint);
+      case 3: return padded<3>(l, adjoint);
+      default: return padded<small_size / 4>(l, adjoint);
+    }
+  }
+};
 
 void swap_rows(const Dense& a, Index i, Index k) {
   if (i == k) return;
@@ -126,7 +205,7 @@ bool factor_cholesky(const Dense& a) {
   const Quarters parts(a);
   if (!factor_cholesky(parts.top)) return false;
   solve_triangular(parts.top, Triangle::Lower, parts.below.transposed());
-  multiply_add(parts.bottom, -1, parts.below, parts.below.transposed());
+  subtract_from_lower(parts.bottom, parts.below, parts.below.transposed());
   set_zero(parts.above);
   return factor_cholesky(parts.bottom);
 }
@@ -135,16 +214,22 @@ bool factor_cholesky(const Dense& a) {
 // decomposition".
 void reverse_cholesky(const Dense& l, const Dense& adjoint) {
   if (l.rows <= small_size) {
-    reverse_small_cholesky(l, adjoint);
+    run_widest<ReverseSmallCholesky>(l, adjoint);
     return;
   }
   const Quarters factor(l);
   const Quarters parts(adjoint);
   reverse_cholesky(factor.bottom, parts.bottom);
-  multiply_add(parts.below, -1, parts.bottom, factor.below);
-  multiply_add(parts.below, -1, parts.bottom.transposed(), factor.below);
+  // For one product, the finished triangle is made its sum with its transpose.
+  const Dense& finished = parts.bottom;
+  for (Index j = 0; j < finished.rows; ++j) {
+    for (Index i = j; i < finished.rows; ++i) finished(j, i) += finished(i, j);
+  }
+  multiply_add(parts.below, -1, finished, factor.below);
+  for (Index j = 0; j < finished.rows; ++j) finished(j, j) *= 0.5;
+  clear_upper_triangle(finished);
   solve_triangular(factor.top.transposed(), Triangle::Upper, parts.below.transposed());
-  multiply_add(parts.top, -1, parts.below.transposed(), factor.below);
+  subtract_from_lower(parts.top, parts.below.transposed(), factor.below);
   set_zero(parts.above);
   reverse_cholesky(factor.top, parts.top);
 }

@@ -4,7 +4,7 @@ namespace jrjc::native::testing {
 namespace {
 
 /// On both sides of every size at which the kernels change method.
-constexpr std::int64_t sizes[] = {1, 2, 7, 9, 16, 17, 31, 67, 110};
+constexpr std::int64_t sizes[] = {1, 2, 7, 9, 16, 17, 31, 67, 134};
 
 Block transposed(Block a) {
   Block result{a.columns, a.rows};
@@ -61,7 +61,7 @@ Block random_symmetric(Random& random, std::int64_t n) {
 TEST_CASE("products of every shape") {
   Random random(1, 0);
   for (const std::int64_t n : sizes) {
-    for (const std::int64_t width : {0, 1, 6, 21}) {
+    for (const std::int64_t width : {0, 1, 2, 3, 4, 11, 21}) {
       CAPTURE(n);
       CAPTURE(width);
       Call call("dense_multiply",
@@ -80,7 +80,7 @@ TEST_CASE("products of every shape") {
 TEST_CASE("triangular and general systems") {
   Random random(2, 0);
   for (const std::int64_t n : sizes) {
-    for (const std::int64_t width : {1, 5}) {
+    for (const std::int64_t width : {1, 21}) {
       CAPTURE(n);
       CAPTURE(width);
       const Block l = random_factor(random, n);

@@ -1,0 +1,57 @@
+#pragma once
+
+// Vector code that is written once and compiled for each instruction set.
+
+#include <cstdint>
+#include <cstring>
+
+#include "support/cpu.h"
+
+namespace jrjc::native {
+
+template <std::int64_t Lanes>
+struct PacketOf {
+  using Type [[gnu::vector_size(8 * Lanes)]] = double;
+};
+template <std::int64_t Lanes>
+using Packet = typename PacketOf<Lanes>::Type;
+
+// By reference, since the way to pass a wide vector depends on the instruction set.
+template <class Vector>
+[[gnu::always_inline]] inline void load(Vector& to, const double* from) {
+  std::memcpy(&to, from, sizeof to);
+}
+template <class Vector>
+[[gnu::always_inline]] inline void store(double* to, const Vector& from) {
+  std::memcpy(to, &from, sizeof from);
+}
+
+#ifdef __x86_64__
+template <class Kernel, class... Arguments>
+[[gnu::target("avx512f,avx512vl,fma")]] auto run_avx512(const Arguments&... arguments) {
+  return Kernel::template run<8>(arguments...);
+}
+
+template <class Kernel, class... Arguments>
+[[gnu::target("avx2,fma")]] auto run_avx2(const Arguments&... arguments) {
+  return Kernel::template run<4>(arguments...);
+}
+#endif
+
+template <class Kernel, class... Arguments>
+[[gnu::noinline]] auto run_baseline(const Arguments&... arguments) {
+  return Kernel::template run<2>(arguments...);
+}
+
+/// Calls `Kernel::run<Lanes>` with the widest vectors of this CPU. It, and all that it calls, must be always
+/// inlined.
+template <class Kernel, class... Arguments>
+auto run_widest(const Arguments&... arguments) {
+#ifdef __x86_64__
+  if (vector_level() == VectorLevel::Avx512) return run_avx512<Kernel>(arguments...);
+  if (vector_level() == VectorLevel::Avx2) return run_avx2<Kernel>(arguments...);
+#endif
+  return run_baseline<Kernel>(arguments...);
+}
+
+}  // namespace jrjc::native
