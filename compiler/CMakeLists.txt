@@ -18,7 +18,7 @@ jrjc_layer(ir USES jrjc_native)
 jrjc_layer(lower USES jrjc_ir jrjc_check)
 jrjc_layer(maps USES jrjc_lower)
 jrjc_layer(passes USES jrjc_ir)
-jrjc_layer(rows USES jrjc_ir)
+jrjc_layer(rows USES jrjc_passes)
 jrjc_layer(autodiff USES jrjc_ir)
 
 jrjc_layer(codegen USES jrjc_ir HIDES jrjc_llvm)

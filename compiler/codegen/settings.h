@@ -41,6 +41,8 @@ struct VectorSettings {
   /// waiting. So even a large body gets two, up to this size.
   std::size_t long_chain = 4;
   std::size_t largest_doubled_body = 1000;
+  /// A loop this long repays compiling twice the registers for even two functions in a row.
+  std::int64_t many_iterations = 200;
   /// The instructions of an inlined transcendental function.
   std::size_t polynomial_size = 25;
   /// A larger buffer, copied for each lane, outgrows the cache. So do more sums than this.
@@ -57,6 +59,8 @@ struct BatchSettings {
   /// The cycles that compiling for it takes, and those for each instruction.
   double compilation = 2e7;
   double instruction = 2e5;
+  /// What the host spends on each call, which a batch pays once.
+  double call = 40;
   /// A point's cost in a batch, over its cost alone: the usual one, and the largest that is taken for a gain.
   double usual_share = 0.35;
   double largest_share = 0.95;

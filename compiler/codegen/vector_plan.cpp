@@ -146,6 +146,7 @@ std::size_t longest_chain(const ir::Function& function, const ir::Block& block) 
     std::size_t length = 0;
     for (const Value operand : function[value].operands) length = std::max(length, lengths[operand]);
     lengths[value] = length + (ir::is_transcendental(function[value].op) ? 1 : 0);
+    if (function[value].op == Op::Store) lengths[function[value].operands[0]] = length;
     longest = std::max(longest, lengths[value]);
   });
   return longest;
@@ -183,12 +184,14 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
                            : has_chains || (has_sums && size <= vector_settings.small_body / 4) ? 2
                                                                                                 : 1;
 
-  if (size <= vector_settings.largest_doubled_body &&
-      (has_recurrence || longest_chain(function, function[loop].blocks[0]) >= vector_settings.long_chain))
-    registers = std::max<std::int64_t>(registers, 2);
-  // A batch of points is a function of one loop, whose count is chosen to fill two registers.
-  const bool is_whole_function = function.body.size() == 1 && function.body.front() == loop;
   const std::int64_t count = ir::likely_count(function, loop);
+  const std::size_t chain = longest_chain(function, function[loop].blocks[0]);
+  if (size <= vector_settings.largest_doubled_body && (has_recurrence || chain >= vector_settings.long_chain))
+    registers = std::max<std::int64_t>(registers, 2);
+  if (size <= vector_settings.largest_doubled_body && chain > 1 && count >= vector_settings.many_iterations)
+    registers = size <= vector_settings.large_body ? 4 : 2;
+  // A batch of points is a function of one loop, whose count is chosen to fill its registers.
+  const bool is_whole_function = function.body.size() == 1 && function.body.front() == loop;
   while (registers > 1 && count < 2 * registers * unit.width &&
          !(is_whole_function && count == registers * unit.width))
     registers /= 2;

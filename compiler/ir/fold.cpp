@@ -192,6 +192,7 @@ Value fold_reals(const Pattern& p, std::int64_t rounding) {
       if (right == 1) return x;
       return rounding == Relaxed && left != 1 ? b.multiply(x, b.reciprocal(y)) : none;
     case Op::Negate: return p.is(x, Op::Negate) ? p.operand(x, 0) : none;
+    case Op::Abs: return p.is(x, Op::Negate) ? b.make(op, {p.operand(x, 0)}) : none;
     case Op::Log: return rounding == Relaxed ? fold_relaxed_logarithm(p) : none;
     case Op::Varies: return left || p.is(x, Op::ToReal) ? b.integer(0) : none;
     case Op::Scale:

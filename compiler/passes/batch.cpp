@@ -51,9 +51,12 @@ class OwnTarget {
     });
   }
 
+  /// Minus infinity in place of anything that is not finite.
   Value total() {
     for (const auto& [factor, product] : products_) add_log(b_.load(product), factor);
-    return b_.add(b_.load(sum_), b_.load(rejections_));
+    const Value total = b_.add(b_.load(sum_), b_.load(rejections_));
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    return b_.select(b_.less(total, b_.real(infinity)), total, b_.real(-infinity));
   }
 
  private:

@@ -217,6 +217,10 @@ class Simplifier : PlacingBuilder {
   void copy_counted(Value loop, Value count) {
     const Instruction& instruction = old_[loop];
     if (function[count].range.high <= 0) return;
+    if (function[count].range.high == 1 && !function.is_constant(count)) {
+      mapped_[loop] = integer(0);
+      return copy_branch({.blocks = {instruction.blocks[0], {}}}, less(integer(0), count));
+    }
     const std::int64_t copies = function.as_integer(count).value_or(too_large);
     if (copies == 1 ||
         (copies <= (in_loop() ? simplify_settings.most_inner_copies : simplify_settings.most_outer_copies) &&

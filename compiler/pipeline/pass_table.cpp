@@ -21,6 +21,7 @@
 #include "compiler/passes/target_terms.h"
 #include "compiler/rows/collapse.h"
 #include "compiler/rows/segment.h"
+#include "compiler/rows/split_terms.h"
 
 namespace jrjc::pipeline {
 namespace {
@@ -95,10 +96,12 @@ struct Passes {
   Pass thin_rejections = pass("thin-rejections", passes::thin_rejections);
   Pass interchange = pass("interchange", passes::interchange_loops, {&loops});
   Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
+  Pass split_terms = pass("split-terms", rows::split_terms, {&clean_up, &collapse});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
-  Pass specialize = group("specialize", {&thin_rejections, &loops, &flatten, &interchange, &sink_target,
-                                         &collapse, &segment, &tabulate, &loops, &thin_rejections});
+  Pass specialize =
+      group("specialize", {&thin_rejections, &loops, &flatten, &interchange, &sink_target, &collapse,
+                           &split_terms, &segment, &tabulate, &loops, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);

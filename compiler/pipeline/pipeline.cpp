@@ -41,7 +41,7 @@ std::vector<codegen::Unit> choose_units(const ir::Module& module, const std::vec
 pipeline::RunnerOptions runner_options(const PipelineOptions& options) {
   pipeline::RunnerOptions result = pipeline::options_from_environment();
   result.optimizes = options.optimize;
-  if (!options.collapse) result.skipped.insert("collapse");
+  if (!options.collapse) result.skipped.insert({"collapse", "split-terms"});
   return result;
 }
 
@@ -261,10 +261,6 @@ std::optional<codegen::Unit> make_second_order(ir::Module& module, std::size_t d
   return codegen::Unit{.entries = {differentiable_gradient}, .is_hot = is_product && options.optimize};
 }
 
-std::size_t batch_size() {
-  return std::max<std::size_t>(8, 2 * std::size_t{codegen::Backend::vector_unit().width});
-}
-
 double fewest_batched_points(const ir::Module& module, std::size_t index) {
   const Function& function = module.functions[index];
   double instructions = 0;
@@ -279,8 +275,8 @@ std::optional<codegen::Unit> make_batch(ir::Module& module, std::size_t index) {
   if (options.skipped.contains(pipeline::batch_step)) return std::nullopt;
   Function& function = module.functions[index];
   const codegen::VectorUnit unit = codegen::Backend::vector_unit();
-  const double alone = codegen::plan_vectors(module, function, unit).cost;
-  const auto count = static_cast<std::int64_t>(batch_size());
+  const double alone = codegen::plan_vectors(module, function, unit).cost + codegen::batch_settings.call;
+  const auto count = static_cast<std::int64_t>(batch_size);
   bool gains = false;
   pipeline::Runner runner(options);
   runner.run(pipeline::batch_step, module, [&] {

@@ -12,13 +12,21 @@ using ir::Kind;
 using ir::Op;
 using ir::Value;
 
-/// The integer columns that choose elements of reals or the length of a loop, those with fewest values first.
+std::int64_t count_functions(const ir::Function& function, const ir::Block& block) {
+  std::int64_t count = 0;
+  ir::walk(function, block, [&](Value value) { count += ir::is_transcendental(function[value].op) ? 1 : 0; });
+  return count;
+}
+
+/// The integer columns that choose elements of reals, the length of a loop or a costly branch, those with
+/// fewest values first.
 std::vector<const Column*> find_indices(const ir::Function& function, const Rows& rows, std::size_t many) {
   std::unordered_set<Value> reached;
   std::vector<Value> pending;
   ir::walk(function, rows.formula, [&](Value value) {
     const ir::Instruction& step = function[value];
-    if (step.op == Op::For) pending.push_back(step.operands[0]);
+    if (step.op == Op::For || (step.op == Op::If && count_functions(function, {value}) > 0))
+      pending.push_back(step.operands[0]);
     if (step.op >= Op::Load && step.op <= Op::Accumulate &&
         function[step.operands[0]].kind == Kind::RealBuffer)
       pending.push_back(step.operands[1]);
@@ -120,7 +128,9 @@ void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& dat
           return column.offsets.empty() || column.width > segment_settings.widest_column;
         }))
       return false;
-    const auto most = static_cast<std::size_t>(rows->count / segment_settings.shortest_run);
+    const auto most = static_cast<std::size_t>(
+        rows->count / (segment_settings.shortest_run +
+                       segment_settings.rows_per_function * count_functions(function, rows->formula)));
     const std::vector<const Column*> indices =
         find_indices(function, *rows, static_cast<std::size_t>(rows->count));
     if (indices.empty()) return false;

@@ -26,9 +26,20 @@ struct CollapseSettings {
 };
 inline constexpr CollapseSettings collapse_settings;
 
+struct SplitSettings {
+  /// Fewer rows would not repay a second loop, and its compilation.
+  std::int64_t fewest_rows = 100;
+  /// The terms that move must have this many rows for each distinct one. The limit keeps the counting quick.
+  std::int64_t rows_per_value = 6;
+  std::int64_t most_values = 10'000;
+};
+inline constexpr SplitSettings split_settings;
+
 struct SegmentSettings {
   /// A run must be this long on average to repay its start and end.
   std::int64_t shortest_run = 24;
+  /// And this much longer for each transcendental function in a row, since its last vector is partly idle.
+  std::int64_t rows_per_function = 12;
   /// With room for fewer runs, the gathers cost too little to matter.
   std::int64_t fewest_runs = 4;
   /// A table with more elements in a row is not worth a sorted copy.

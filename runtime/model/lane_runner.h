@@ -16,14 +16,13 @@ class LaneRunner {
   void evaluate(const Batch& batch);
 
  private:
-  /// The points from `first`, of which there are at most `lanes_`. Returns false if the call fails.
+  /// The points from `first`, of which there are at most `batch_size`. Returns false if the call fails.
   bool run(const Batch& batch, std::size_t first, std::size_t count);
 
   Density& density_;
   Machine& machine_;
   Machine::Routine routine_;
   bool has_gradient_;
-  std::size_t lanes_;
   /// For calls that the batch does not fill, and gradients that it does not want.
   std::vector<double> points_, values_, gradients_;
 };

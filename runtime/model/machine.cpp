@@ -71,8 +71,10 @@ struct Machine::SolverCall {
                        const double* constants, double* result, const double* weights, double* state_adjoints,
                        double* argument_adjoints) {
     const auto& solver = *static_cast<SolverCall*>(self);
-    // The reverse sweep consumes the result's adjoints.
-    std::copy_n(weights, solver.states, solver.weights);
+    // The reverse sweep consumes the result's adjoints. They have just been stored one at a time, and a wider
+    // load, such as `memmove` makes, would wait for them to reach the cache.
+    const volatile double* each = weights;
+    for (std::int64_t i = 0; i < solver.states; ++i) solver.weights[i] = each[i];
     const std::array<const void*, 8> buffers = {solver.weights, state_adjoints, argument_adjoints, result,
                                                 &time,          state,          arguments,         constants};
     return solver.proceed(solver.call.pullback, 1, buffers.data());

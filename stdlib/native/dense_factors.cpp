@@ -46,7 +46,7 @@ void subtract_from_lower(const Dense& c, const Dense& a, const Dense& b) {
   subtract_from_lower(parts.bottom, tail, b.block(0, parts.first, b.rows, parts.second));
 }
 
-/// Forward substitution, with a column of `b` in each lane.
+/// Forward substitution, with a column of `b` in each lane. Their number is a multiple of four.
 struct Substitute {
   template <Index Width>
   [[gnu::always_inline]] static void columns(const Dense& lower, const double* reciprocals, const Dense& b,
@@ -79,13 +79,6 @@ struct Substitute {
     for (; column + 2 * Lanes <= b.columns; column += 2 * Lanes)
       columns<2 * Lanes>(lower, reciprocals, b, column);
     for (; column + 4 <= b.columns; column += 4) columns<4>(lower, reciprocals, b, column);
-    for (; column < b.columns; ++column) {
-      for (Index i = 0; i < lower.rows; ++i) {
-        double rest = b(i, column);
-        for (Index k = 0; k < i; ++k) rest -= lower(i, k) * b(k, column);
-        b(i, column) = rest * reciprocals[i];
-      }
-    }
   }
 };
 
@@ -99,7 +92,16 @@ void substitute(Dense t, Triangle triangle, Dense b, Diagonal diagonal) {
   }
   std::array<double, small_size> reciprocals;
   for (Index i = 0; i < n; ++i) reciprocals[i] = diagonal == Diagonal::Unit ? 1 : 1 / t(i, i);
-  run_widest<Substitute>(t, reciprocals.data(), b);
+  // A system of one or two rows would not repay moving its columns into lanes.
+  const Index in_lanes = n > 2 ? b.columns / 4 * 4 : 0;
+  if (in_lanes > 0) run_widest<Substitute>(t, reciprocals.data(), b.block(0, 0, n, in_lanes));
+  for (Index column = in_lanes; column < b.columns; ++column) {
+    for (Index i = 0; i < n; ++i) {
+      double rest = b(i, column);
+      for (Index k = 0; k < i; ++k) rest -= t(i, k) * b(k, column);
+      b(i, column) = rest * reciprocals[i];
+    }
+  }
 }
 
 /// A column of a small matrix, padded with zeros to whole vectors.

@@ -34,6 +34,8 @@ def main() -> None:
         "modes": lambda work: modes.table(given.jrjc, given.python, work),
         "wide": lambda work: selection.wide(given.jrjc, work),
         "rows": lambda work: scaling.by_rows(given.jrjc, work),
+        "lanes": lambda work: scaling.in_lanes(given.jrjc, work),
+        "threads": lambda work: scaling.by_threads(given.jrjc, work),
         "draws": lambda work: scaling.by_draws(given.jrjc, work),
         "intervals": lambda _: intervals.table(given.jrjc),
         "gradients": lambda work: gradients.table(

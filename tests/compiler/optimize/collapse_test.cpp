@@ -58,6 +58,30 @@ TEST_CASE("likelihoods with sufficient statistics lose their rows and keep their
   }
 }
 
+TEST_CASE("costly terms of a count alone are computed once for each of its values") {
+  const RowTable table(2000);
+  for (const std::string statements : {
+           "c ~ neg_binomial_2_log(a + b * x, s);",
+           "for (n in 1:N) if (z[n]) c[n] ~ neg_binomial_2_log(a + b * x[n], s); else y[n] ~ normal(a, s);",
+           "for (n in 1:N) { real t = 0; if (c[n] > 3) t = log1p(s * c[n]);"
+           "  target += -t; target += log1p_exp(a * x[n]); }",
+       }) {
+    CAPTURE(statements);
+    CHECK(gradient_code(statements, table).find("@collapsed") != std::string::npos);
+    const Evaluation found = evaluate(statements, table, {}, true);
+    const Evaluation expected = evaluate(statements, table, {}, false);
+    const double tolerance = 1e-12 * std::abs(expected.density);
+    CHECK(std::abs(found.density - expected.density) <= tolerance);
+    for (std::size_t i = 0; i < expected.gradient.size(); ++i)
+      CHECK(std::abs(found.gradient[i] - expected.gradient[i]) <= tolerance);
+  }
+  // The count shares its term with a covariate here, and is chosen by one there.
+  for (const std::string statements :
+       {"c ~ neg_binomial_2_log(a, exp(b * x));",
+        "for (n in 1:N) if (x[n] > a) c[n] ~ neg_binomial_2_log(b * x[n], s);"})
+    CHECK(gradient_code(statements, table).find("@collapsed") == std::string::npos);
+}
+
 TEST_CASE("a family's Gaussian likelihood collapses for all its members at once") {
   const RowTable table(2000);
   const auto check = [&](const std::string& last_column, const std::string& statements, bool collapses) {

@@ -103,6 +103,15 @@ TEST_CASE("rows with few groups are sorted into runs") {
   CHECK(has(plain_code("z ~ bernoulli_logit(u[g] + b * x);"), "run_lengths"));
 }
 
+TEST_CASE("rows that take different costly branches are sorted apart") {
+  CHECK(
+      has(plain_code("for (n in 1:N) target += z[n] ? log1p_exp(a * x[n]) : sin(b * x[n]);"), "run_lengths"));
+}
+
+TEST_CASE("a loop of at most one iteration is a branch") {
+  CHECK(runs_of(plain_code("for (n in 1:N) for (k in 1:z[n]) target += k * a * x[n];"), "for") == 1);
+}
+
 TEST_CASE("a small scratch vector needs no memory") {
   const std::string code = plain_code(R"(for (n in 1:N) {
     vector[2] parts = [normal_lpdf(y[n] | a, s), normal_lpdf(y[n] | b, s)]';
