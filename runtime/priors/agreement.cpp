@@ -15,6 +15,19 @@
 namespace jrjc::priors {
 namespace {
 
+/// Those of the distribution functions, and those of the parameters.
+Censoring limits_of(const ModelFindings& model) {
+  Censoring limits = model.observations->censored;
+  limits.above.insert(limits.above.end(), model.bounds.above.begin(), model.bounds.above.end());
+  limits.below.insert(limits.below.end(), model.bounds.below.begin(), model.bounds.below.end());
+  return limits;
+}
+
+/// Whether its censored parameters lack the one limit each that a distribution function would have.
+bool has_intervals(const ModelFindings& model) {
+  return std::abs(model.bounds.count() - model.censored) > 1e-3;
+}
+
 bool is_zero(double log_factor) { return std::abs(log_factor) < audit::tolerance; }
 
 void require_cancelling(const ModelFindings& model, const ModelFindings& other, Diagnostics& diagnostics) {
@@ -72,13 +85,13 @@ class Tallies {
   static bool censor_alike(const ModelFindings& a, const ModelFindings& b,
                            const Transformation& transformation = {}) {
     if (std::abs(censored(a) - censored(b)) > 1e-3) return false;
-    // The limits that parameters have are not known.
-    if (a.censored > 0 || b.censored > 0) return true;
-    const auto readings = [](const Observations& each) {
-      return std::array{each.censored, each.censored.undone(each.transformation)};
+    if (has_intervals(a) != has_intervals(b)) return true;
+    const auto readings = [](const ModelFindings& each) {
+      const Censoring limits = limits_of(each);
+      return std::array{limits, limits.undone(each.observations->transformation)};
     };
-    for (const Censoring& first : readings(*a.observations)) {
-      for (const Censoring& second : readings(*b.observations)) {
+    for (const Censoring& first : readings(a)) {
+      for (const Censoring& second : readings(b)) {
         if (first.is_like(second.undone(transformation))) return true;
       }
     }
@@ -126,6 +139,8 @@ class Tallies {
       const std::string& name = found[i].name;
       model->excess -= found[i++].log_jacobian;
       model->observations = observations;
+      model->censored = reference.censored;
+      model->bounds = reference.bounds;
       if (!name.empty()) {
         model->correction = fmt::format("it describes {} of the observations of '{}', and needs the Jacobian",
                                         name, reference.name);
@@ -218,28 +233,28 @@ void settle_constant(ModelFindings& model, bool is_shared) {
                   to_string(model.constant_at)));
 }
 
-std::vector<Basis> basis_of(const Observations& observations, double censored,
-                            std::span<const Unknown> unknowns) {
+std::vector<Basis> basis_of(const ModelFindings& model) {
+  const Observations& observations = *model.observations;
   Digest values;
-  values.add(fmt::format("{:.3f};", censored + observations.censored.count()));
+  values.add(fmt::format("{:.3f};", model.censored + observations.censored.count()));
   for (const Observation& each : tally(observations.values))
     values.add(fmt::format("{:.11g} {} {:.6g};", each.value + 0.0, each.has_density, each.weight));
   std::vector<Basis> basis{{"their observations", observations.description(), values.text()}};
   basis.push_back({"the order of their observations (if the rows are the same, make one with --observed)",
                    observations.description(), order_digest(observations)});
   std::string limits;
-  const Censoring undone = observations.censored.undone(observations.transformation);
+  const Censoring undone = limits_of(model).undone(observations.transformation);
   for (const std::vector<Observation>& side : {undone.above, undone.below}) {
     for (const Observation& each : tally(side))
       limits += fmt::format("{:.6g} {:.6g};", each.value + 0.0, each.weight);
     if (undone.count() > 0) limits += '/';
   }
-  if (censored > 0 || !limits.empty())
+  if (!limits.empty())
     basis.push_back({"the limits of their censored observations", observations.description(),
-                     censored > 0 ? "" : sha256(limits)});
+                     has_intervals(model) ? "" : sha256(limits)});
   std::multiset<std::string> keys;
   std::vector<std::string> descriptions;
-  for (const Unknown& unknown : unknowns) {
+  for (const Unknown& unknown : model.unknowns) {
     keys.insert(unknown.key);
     descriptions.push_back(fmt::format("{} ({})", unknown.subject, unknown.reason));
   }
@@ -279,9 +294,7 @@ Audit reconcile(std::vector<ModelFindings>& models) {
     }
     audit.divisors.push_back(model.divisors);
   }
-  audit.basis = [observations = first.observations, censored = first.censored, unknowns = first.unknowns] {
-    return basis_of(*observations, censored, unknowns);
-  };
+  audit.basis = [model = first] { return basis_of(model); };
   return audit;
 }
 

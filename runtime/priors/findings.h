@@ -36,8 +36,9 @@ struct ModelFindings {
   std::vector<std::string> notes;
 
   std::shared_ptr<const Observations> observations;
-  /// The number of censored observations that parameters stand for.
+  /// The censored observations that parameters stand for: their number, and their bounds.
   double censored = 0;
+  Censoring bounds;
   Location likelihood_at;
   /// Whether the constants may be the Jacobian of a transformation that is not known.
   bool may_have_jacobian = false;

@@ -238,12 +238,34 @@ void PriorAuditor::add(const Finding& finding, std::size_t parameter, ModelFindi
   }
 }
 
+Censoring PriorAuditor::bounds_of_censored() {
+  if (!bounded_)
+    bounded_ = subject_.compile(*subject_.model.program, {.value = false, .gradient = false, .bounds = true});
+  const std::unique_ptr<Evaluator> evaluator = subject_.open(*bounded_);
+  std::vector<double> lower(evaluator->dimension());
+  std::vector<double> upper(lower);
+  evaluator->bounds(std::vector<double>(lower), lower, upper);
+  Censoring limits;
+  for (const Variable& variable : evaluator->variables()) {
+    if (!audit_.sorted.censored.contains(variable.name)) continue;
+    for (std::size_t i = variable.coordinate_offset;
+         i < variable.coordinate_offset + variable.coordinate_count; ++i) {
+      if (std::isfinite(upper[i])) limits.below.push_back({upper[i], false});
+      // A positive observation that is censored from the left may have both bounds declared.
+      if (std::isfinite(lower[i]) && (lower[i] != 0 || !std::isfinite(upper[i])))
+        limits.above.push_back({lower[i], false});
+    }
+  }
+  return limits;
+}
+
 void PriorAuditor::audit(ModelFindings& findings) {
   const audit::PriorFindings found =
       settle(subject_.density, audit_.sorted, audit_.plans, answers(), restrictions_,
              [this](const audit::Group& group) { return measure(group); });
   for (std::size_t i = 0; i < found.parameters.size(); ++i) add(found.parameters[i], i, findings);
   findings.censored = found.censored;
+  if (found.censored > 0) findings.bounds = bounds_of_censored();
   findings.constant = found.unexplained;
   findings.constant_at = found.unexplained_at;
   if (found.uncorrected) {

@@ -21,6 +21,7 @@ class PriorAuditor {
   [[nodiscard]] bool reads(std::string_view variable) const { return audit_.reads(variable); }
 
  private:
+  Censoring bounds_of_censored();
   void screen_restrictions(std::span<const Member> members);
   std::vector<double> answers();
   const Model& compiled(const audit::Group& group);
@@ -41,6 +42,8 @@ class PriorAuditor {
   std::map<std::string, audit::Measurement> measurements_;
   std::map<std::string, std::set<audit::Identity>> meanings_;
   std::map<audit::Identity, std::string> digests_;
+  /// The whole program, compiled for its bounds when they are first wanted.
+  std::shared_ptr<const Model> bounded_;
 };
 
 }  // namespace jrjc::priors

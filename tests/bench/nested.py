@@ -37,7 +37,7 @@ class Star:
         return self.error**2 + (JITTER_SD * ndtri((1 + shares[:, None]) / 2)) ** 2
 
     def log_likelihood(self, cube: Array) -> Any:
-        """Each row has the priors' distribution functions at the linear parameters, the period and the jitter."""
+        """A row has the prior quantiles of the linear parameters, the period and the jitter."""
         baseline, a, b = (LINEAR_SDS * ndtri(cube[:, :3])).T[:, :, None]
         phase, variance = self.phases(cube[:, 3]), self.variances(cube[:, 4])
         rest = self.velocity - baseline - a * np.sin(phase) - b * np.cos(phase)

@@ -100,6 +100,14 @@ TEST_CASE("a total and its parts are found among many more candidates than rows"
   }
 }
 
+TEST_CASE("a search that leaves out candidates says what would cover them") {
+  Regression problem(1001);
+  problem.y = problem.x[3];
+  const Target target = problem.family(known_noise, 0.001);
+  CHECK(warns(run(target, problem.data(), {.chains = 1, .warmup = 200, .samples = 10}),
+              "--warmup 1001 searches"));
+}
+
 TEST_CASE("peaks of different sizes and noise share the mass rightly") {
   Regression problem(6);
   problem.x[3] = sum({{1, problem.x[0]}, {1, problem.x[1]}, {-1, problem.x[2]}, {0.2, noise(1000)}});

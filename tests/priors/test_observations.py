@@ -93,6 +93,10 @@ class Observations(unittest.TestCase):
         files["m1.stan"] = files["m1.stan"].replace("real mu;", "real mu; vector<lower=x[:2]>[2] hidden;")
         found = summary(files | {"d.json": DATA}, "evidence", *files, "--data", "d.json")["logEvidence"]
         self.assertAlmostEqual(found["m0"]["estimate"], found["m1"]["estimate"], delta=0.05)
+        files["m1.stan"] = files["m1.stan"].replace("lower=x[:2]", "lower=x[:2] + 1")
+        self.assertIn(
+            "other limits", run(files | {"d.json": DATA}, "evidence", *files, "--data", "d.json").stderr
+        )
 
     def test_observations_may_only_bound_parameters(self):
         files = files_of(["u ~ normal(mu, sigma);"]) | {"d.json": DATA}

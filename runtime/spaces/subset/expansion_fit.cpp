@@ -22,9 +22,8 @@ constexpr struct ExpansionSettings {
   /// whose inclusion is guessed above the third. Each pair of them costs two gradients.
   std::size_t least_promising = 32, most_promising = 128;
   double promising_inclusion = 0.02;
-  /// A wide core has every candidate if they have no more terms than the first number. It measures a
-  /// candidate against the second number of others at once.
-  std::size_t most_wide_terms = 1000, wide_batch = 48;
+  /// A wide core measures a candidate against this many others at once.
+  std::size_t wide_batch = 48;
   /// Its secants are shortened by this factor, since their errors would hide a near dependence.
   double wide_secant = 0.25;
   /// Of a secant, before anything is known of its coordinate's scale.
@@ -372,10 +371,7 @@ void ExpansionFit::choose_core() {
       promising_, [&](Candidate each) { return inclusion_[each] > settings.promising_inclusion; });
   std::size_t wanted =
       std::clamp(static_cast<std::size_t>(worthy), settings.least_promising, settings.most_promising);
-  if (core_ == Core::Wide) {
-    const bool has_room = expansion_.owners.size() <= settings.most_wide_terms;
-    wanted = has_room ? inclusion_.size() : settings.most_promising;
-  }
+  if (core_ == Core::Wide) wanted = family_.is_searched_whole ? inclusion_.size() : settings.most_promising;
   promising_.resize(std::min(promising_.size(), wanted));
   first_rows_ = {0};
   for (const Candidate candidate : promising_)

@@ -215,6 +215,22 @@ void describe_space(const SubsetPrior& prior, Space& space) {
   }
 }
 
+/// The search covers a coefficient for each iteration of warm-up. Its memory grows with their square.
+void limit_search(SubsetFamily& family, SpaceRecord& record) {
+  constexpr std::int64_t least_searched = 1000;
+  constexpr std::int64_t most_searched = 4000;
+  const std::int64_t terms = std::ssize(family.prior.positions) * std::ssize(family.slots);
+  family.is_searched_whole = terms <= std::clamp(family.options.warmup, least_searched, most_searched);
+  if (family.is_searched_whole) return;
+  record.warnings.push_back(
+      {fmt::format("Of these {} coefficients, only the most promising were searched for sets that matter "
+                   "only together, as a "
+                   "total and its parts may. {}",
+                   terms,
+                   terms <= most_searched ? fmt::format("--warmup {} searches them all.", terms)
+                                          : "Offer any such contrast as a candidate.")});
+}
+
 /// The prior that is in effect is cut to the members that the program accepts. That is known if they are
 /// listed.
 void leave_out_rejected(Subset& subset, bool rejects_a_size, SpaceRecord& record) {
@@ -326,6 +342,7 @@ Space load_subset_family(const Request& request) {
     family->largest_runnable = prior.max_size;
 
   describe_space(prior, space);
+  limit_search(*family, space.record);
   leave_out_rejected(larger, rejects_a_size, space.record);
   const SubsetPrior model_prior = space.record.models.empty() ? SubsetPrior() : prior;
   if (!request.options.as_written) divide_out(manifest, order, *family, space);

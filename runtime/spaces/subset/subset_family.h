@@ -39,6 +39,8 @@ struct SubsetFamily : CompiledFamily {
   bool vanishes_at_zero = false;
   /// The largest size at which the program may be run, which can be a little past the prior's.
   std::size_t largest_runnable = 0;
+  /// Whether the search for peaks has every cross term.
+  bool is_searched_whole = true;
   /// A member that the program accepts.
   std::vector<Candidate> fallback;
 
