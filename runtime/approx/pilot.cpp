@@ -16,7 +16,8 @@ constexpr struct PilotSettings {
   double noncentred_share = 0.85;
   /// A posterior that makes a pilot start over has regions that are too narrow for the usual step of NUTS.
   double careful_target_accept = 0.95;
-  /// It starts over if `ratio_sd` is above this, unless it is so short that any fit would be poor.
+  /// It starts over if it has diverged and `ratio_sd` is above this, unless it is so short that any fit would
+  /// be poor.
   double ratio_sd_to_retune = 3;
   std::int64_t least_length_to_retune = 300;
   /// Half of what a run is warned of, since the share goes on being counted while it samples.
@@ -55,6 +56,7 @@ bool Pilot::needs_shorter_steps() const {
 void Pilot::start_tuning() {
   kernel_ = kernel_for(posterior, may_noncentre_, has_diverged_);
   step_ = 0;
+  draws_diverged_ = false;
 }
 
 std::int64_t Pilot::draws() const { return std::max(length_, settings.fewest_draws); }
@@ -71,8 +73,10 @@ void Pilot::advance(Random& random) {
     return;
   }
   if (step == length_) kernel_->end_warm_up();
+  const StepInfo info = kernel_->step(state, random);
+  draws_diverged_ = draws_diverged_ || info.divergent;
   // The search may cost about as much as tuning and drawing.
-  search_.allow(2 * kernel_->step(state, random).evaluations);
+  search_.allow(2 * info.evaluations);
   if ((step - length_) % (1 + (draws() - 1) / settings.most_fitted_draws) == 0) sample_.add(state);
   if (step_ == length_ + draws()) fit_first_mode(random);
 }
@@ -91,7 +95,7 @@ void Pilot::fit_first_mode(Random& random) {
       return start_tuning();
     }
     if (fit.ratio_sd > settings.ratio_sd_to_retune && length_ >= settings.least_length_to_retune &&
-        kernel_->tuning().kind == KernelKind::Nuts) {
+        draws_diverged_) {
       search_.begin(length_);
       return start_tuning();
     }
@@ -114,7 +118,8 @@ void Pilot::search(Random& random) {
 
 void Pilot::transfer(Archive& archive) {
   bool has_kernel = kernel_ != nullptr;
-  archive(posterior, state, length_, step_, has_kernel, sample_, may_noncentre_, has_diverged_);
+  archive(posterior, state, length_, step_, has_kernel, sample_, may_noncentre_, has_diverged_,
+          draws_diverged_);
   if (archive.loading() && has_kernel) kernel_ = kernel_for(posterior, may_noncentre_, has_diverged_);
   if (has_kernel) archive(*kernel_);
   search_.transfer(archive, posterior);

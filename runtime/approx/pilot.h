@@ -48,7 +48,8 @@ class Pilot {
   std::unique_ptr<Kernel> kernel_;
   PosteriorSample sample_;
   bool may_noncentre_ = true;
-  bool has_diverged_ = false;
+  /// In an earlier run, and in the draws of this one.
+  bool has_diverged_ = false, draws_diverged_ = false;
   ModeSearch search_;
 };
 

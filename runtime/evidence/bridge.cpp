@@ -39,9 +39,9 @@ double proposal_term(double log_ratio, double estimate, double proposal_share) {
 
 }  // namespace
 
-Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const double> at_proposal) {
+Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const double> at_proposal,
+                         std::size_t group_size) {
   constexpr int most_rounds = 200;
-  const auto proposals = static_cast<double>(at_proposal.size());
   const double proposal_share = share_of_proposals(at_posterior, at_proposal);
 
   std::vector<double> posterior_terms(at_posterior.size());
@@ -63,7 +63,10 @@ Estimate bridge_estimate(std::span<const double> at_posterior, std::span<const d
     estimate += round < 6 ? change : change / 2;
   }
   if (!std::isfinite(estimate)) return {};
-  const double variance = relative_variance(proposal_terms) / proposals +
+  std::vector<double> groups;
+  for (std::size_t first = 0; first < proposal_terms.size(); first += group_size)
+    groups.push_back(mean(std::span(proposal_terms).subspan(first, group_size)));
+  const double variance = relative_variance(groups) / static_cast<double>(groups.size()) +
                           relative_variance(posterior_terms) / effective_size(posterior_terms);
   return {estimate, std::sqrt(variance)};
 }

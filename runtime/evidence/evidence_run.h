@@ -49,11 +49,14 @@ class EvidenceRun {
  private:
   void adopt_latent_fit();
   void adopt_mixture();
+  /// How many proposals in a row share their scales.
+  [[nodiscard]] std::size_t group_size() const;
   /// Draws and weighs those that the draws of the density are still owed.
   void weigh_proposals(Random& random);
 
   SearchHandle search_;
-  std::int64_t remaining_ = 0;
+  /// Draws of the density, and proposals for those that have been made.
+  std::int64_t remaining_ = 0, owed_ = 0;
   std::vector<double> at_posterior_, at_proposal_;
   Estimate log_evidence_;
   bool has_heavy_tail_ = false;

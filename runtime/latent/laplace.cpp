@@ -16,6 +16,8 @@ constexpr struct NewtonSettings {
   /// A gradient costs far less than a Hessian, so a factor is used again while each step leaves less than
   /// this share of the squared distance.
   double reuse_below = 0.2;
+  /// The same for a factor from other scales, which is tried if a Hessian is worth this many gradients.
+  double guide_below = 0.6, guided_work = 40;
   /// A step that leaves less than this share shows that the log density is quadratic.
   double quadratic_below = 1e-10;
   /// For third derivatives, in standard deviations.
@@ -30,9 +32,10 @@ Laplace::Laplace(Density& density, const LatentBlock& block)
     : density_(density),
       derivatives_(*second_derivatives_of(density)),
       block_(block),
+      sheared_(derivatives_, block.shears),
       hessian_(block.pattern, block.latent, block.dimension()),
-      basis_(HessianBasis::find(derivatives_, block, hessian_)),
-      cholesky_(block.pattern),
+      basis_(HessianBasis::find(sheared_, block, hessian_)),
+      cholesky_(block.pattern, block.latent_shears()),
       // A gradient takes at least a few operations for each entry of the Hessian.
       factor_work_(cholesky_operations(block.pattern) / static_cast<double>(block.pattern.rows.size())),
       entries_(block.pattern.rows.size()),
@@ -58,6 +61,12 @@ double Laplace::hessian_work() const {
          (basis_ ? static_cast<double>(basis_->products() + 1) * settings.product_work : colouring_work());
 }
 
+std::vector<double> Laplace::sheared_point(const LatentGaussian& at) const {
+  std::vector<double> point = at.point;
+  block_.shears.apply(point);
+  return point;
+}
+
 bool Laplace::factorise_negated(LatentGaussian& at) {
   for (double& entry : entries_) entry = -entry;
   return cholesky_.factorise(entries_, at.factor);
@@ -65,11 +74,12 @@ bool Laplace::factorise_negated(LatentGaussian& at) {
 
 Laplace::Curvature Laplace::factorise(LatentGaussian& at) {
   work_ += hessian_work();
+  const std::vector<double> point = sheared_point(at);
   if (basis_) {
-    if (basis_->evaluate(derivatives_, at.point, entries_) && factorise_negated(at)) return Curvature::Exact;
+    if (basis_->evaluate(sheared_, point, entries_) && factorise_negated(at)) return Curvature::Exact;
     work_ += colouring_work();
   }
-  if (!hessian_.evaluate(derivatives_, at.point, entries_)) return Curvature::Undefined;
+  if (!hessian_.evaluate(sheared_, point, entries_)) return Curvature::Undefined;
   if (factorise_negated(at)) return Curvature::Exact;
   // Levenberg and Marquardt's damping, of a diagonal that is first made positive.
   for (const double growth : {1 + 1e-6, 1.01, 1.2, 2.0, 4.0, 16.0, 256.0}) {
@@ -82,11 +92,11 @@ Laplace::Curvature Laplace::factorise(LatentGaussian& at) {
   return Curvature::Undefined;
 }
 
-double Laplace::aim(const LatentGaussian& at) {
+double Laplace::aim(const SparseCholesky::Factor& factor) {
   step_ = gather(gradient_, block_.latent);
-  cholesky_.solve_lower(at.factor, step_);
+  cholesky_.solve_lower(factor, step_);
   const double distance = dot(step_, step_);
-  cholesky_.solve_upper(at.factor, step_);
+  cholesky_.solve_upper(factor, step_);
   return distance;
 }
 
@@ -105,18 +115,32 @@ bool Laplace::advance(LatentGaussian& at, double& log_density) {
   return false;
 }
 
-std::optional<LatentGaussian> Laplace::condition(std::vector<double> start, double tolerance) {
+void Laplace::approach(LatentGaussian& at, double& log_density, const SparseCholesky::Factor& guide,
+                       double tolerance) {
+  for (double distance = aim(guide); distance > tolerance;) {
+    if (!advance(at, log_density)) {
+      log_density_gradient(at.point, gradient_);
+      return;
+    }
+    const double before = std::exchange(distance, aim(guide));
+    if (!(distance < settings.guide_below * before)) return;
+  }
+}
+
+std::optional<LatentGaussian> Laplace::condition(std::vector<double> start, double tolerance,
+                                                 const SparseCholesky::Factor& guide) {
   LatentGaussian at{.point = std::move(start)};
   double height = log_density_gradient(at.point, gradient_);
   if (!std::isfinite(height)) return std::nullopt;
+  if (!guide.empty() && hessian_work() >= settings.guided_work) approach(at, height, guide, tolerance / 10);
   for (int round = 0; round < settings.most_hessians; ++round) {
     const Curvature curvature = factorise(at);
     if (curvature == Curvature::Undefined) return std::nullopt;
-    double distance = aim(at);
+    double distance = aim(at.factor);
     bool is_final = distance < tolerance;
     for (bool is_first = true; !(distance < (is_final ? tolerance : tolerance / 10)); is_first = false) {
       if (!advance(at, height)) return std::nullopt;
-      const double before = std::exchange(distance, aim(at));
+      const double before = std::exchange(distance, aim(at.factor));
       is_final = is_final || (is_first && distance < settings.quadratic_below * before);
       if (!(distance < settings.reuse_below * before)) break;
     }
@@ -140,10 +164,11 @@ std::optional<std::vector<double>> Laplace::marginal_gradient(const LatentGaussi
     steps[coordinate] = settings.difference_step * std::sqrt(variance);
     variance /= 2;
   }
-  if (!std::isfinite(log_density_gradient(at.point, gradient_)) ||
-      !hessian_.add_gradient(derivatives_, at.point, weights, steps, gradient_))
-    return std::nullopt;
-  aim(at);
+  if (!std::isfinite(log_density_gradient(at.point, gradient_))) return std::nullopt;
+  block_.shears.apply_to_gradient(gradient_);
+  if (!hessian_.add_gradient(sheared_, sheared_point(at), weights, steps, gradient_)) return std::nullopt;
+  block_.shears.undo_in_gradient(gradient_);
+  aim(at.factor);
   std::vector<double> direction(block_.dimension());
   scatter(step_, block_.latent, direction);
   if (!derivatives_.hessian_product(at.point, direction, steps)) return std::nullopt;
@@ -159,7 +184,8 @@ std::vector<double> Laplace::mode_slopes(const LatentGaussian& at) {
     work_ += settings.product_work;
     std::vector<double> direction(block_.dimension());
     direction[scale] = 1;
-    if (!derivatives_.hessian_product(at.point, direction, gradient_) || !std::isfinite(aim(at))) return {};
+    if (!derivatives_.hessian_product(at.point, direction, gradient_) || !std::isfinite(aim(at.factor)))
+      return {};
     slopes.insert(slopes.end(), step_.begin(), step_.end());
   }
   return slopes;

@@ -33,12 +33,18 @@ class Laplace {
   [[nodiscard]] const SparseCholesky& cholesky() const { return cholesky_; }
 
   /// Newton's method from `start`. The Hessian is taken within `tolerance` of the mode, as a squared number
-  /// of standard deviations. Nothing if no mode is found.
-  std::optional<LatentGaussian> condition(std::vector<double> start, double tolerance);
+  /// of standard deviations. Nothing if no mode is found. `guide` may be the factor at nearby scales, with
+  /// which the first steps need no Hessian.
+  std::optional<LatentGaussian> condition(std::vector<double> start, double tolerance,
+                                          const SparseCholesky::Factor& guide = {});
   /// Of `log_marginal` in the scales (Kristensen, Nielsen, Berg, Skaug and Bell 2016), if it is finite.
   std::optional<std::vector<double>> marginal_gradient(const LatentGaussian& at);
   /// For each scale in turn, the derivatives of the mode in it. Empty if they are not finite.
   std::vector<double> mode_slopes(const LatentGaussian& at);
+
+  [[nodiscard]] Density& density() const { return density_; }
+  /// For what is done with `density` itself.
+  void add_work(double gradients) { work_ += gradients; }
 
   // The density's own two functions, counted in `work`.
   double log_density(std::span<const double> point);
@@ -52,16 +58,22 @@ class Laplace {
   enum class Curvature : std::uint8_t { Undefined, Damped, Exact };
 
   [[nodiscard]] double colouring_work() const;
+  [[nodiscard]] std::vector<double> sheared_point(const LatentGaussian& at) const;
   bool factorise_negated(LatentGaussian& at);
   Curvature factorise(LatentGaussian& at);
   /// Sets `step_` from `gradient_`, and returns its squared length in standard deviations.
-  double aim(const LatentGaussian& at);
+  double aim(const SparseCholesky::Factor& factor);
   /// Moves along `step_`, or a part of it. Returns false if no part gains anything.
   bool advance(LatentGaussian& at, double& log_density);
+
+  /// Takes steps by `guide` while those gain enough.
+  void approach(LatentGaussian& at, double& log_density, const SparseCholesky::Factor& guide,
+                double tolerance);
 
   Density& density_;
   SecondDerivatives& derivatives_;
   const LatentBlock& block_;
+  ShearedDerivatives sheared_;
   ColouredHessian hessian_;
   std::optional<HessianBasis> basis_;
   SparseCholesky cholesky_;

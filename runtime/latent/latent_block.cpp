@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/latent/running_sums.h"
 #include "runtime/latent/sparse_cholesky.h"
 #include "runtime/latent/vectors.h"
 #include "runtime/model/model.h"
@@ -23,6 +24,10 @@ constexpr struct BlockSettings {
   /// Concavity is tested within these distances of the origin. A scale shows only where it is far from
   /// fitting.
   std::array<double, 6> reaches{1, 2, 2, 4, 4, 8};
+  /// A pattern that is read from numbers is read this near the origin, where no link function is saturated.
+  double moderate_reach = 0.1;
+  /// That takes a time that grows with the square of the dimension.
+  std::size_t largest_read_dimension = 25'000;
   /// Rounding leaves a matrix that is nearly singular indefinite by this share of its diagonal.
   double rounding = 1e-7;
 } settings;
@@ -76,6 +81,19 @@ void mark(std::vector<bool>& is_latent, const Variable& variable, bool value) {
               variable.coordinate_count, value);
 }
 
+/// Takes in the variables in turn, if the log density stays concave.
+std::vector<bool> concave_coordinates(std::span<const Variable> variables, ConcavityTest& test,
+                                      std::size_t dimension) {
+  std::vector<bool> is_latent(dimension);
+  for (const Variable& variable : variables) {
+    // Strong data can hide a funnel from the test, and one more scale costs little.
+    if (variable.is_constrained && !is_large(variable)) continue;
+    mark(is_latent, variable, true);
+    if (!test.holds(is_latent)) mark(is_latent, variable, false);
+  }
+  return is_latent;
+}
+
 /// `variables` has the largest first, and `order` is one of elimination.
 LatentBlock block_of(std::span<const Variable> variables, const std::vector<bool>& is_latent,
                      const SparsityPattern& pattern, std::span<const std::size_t> order) {
@@ -107,34 +125,55 @@ bool may_have_latent_block(Density& density) {
 }
 
 std::vector<LatentBlock> find_latent_blocks(Density& density, std::span<const double> start, Random& random) {
-  SecondDerivatives* derivatives = second_derivatives_of(density);
+  SecondDerivatives& plain = *second_derivatives_of(density);
   std::vector<Variable> variables = dynamic_cast<Evaluator&>(density).variables();
   std::erase_if(variables, [](const Variable& variable) { return variable.coordinate_count == 0; });
-  std::ranges::stable_sort(variables, std::greater(), &Variable::coordinate_count);
+  std::ranges::stable_sort(variables, std::greater(), [](const Variable& variable) {
+    return std::pair(variable.coordinate_count, !variable.is_constrained);
+  });
 
   const std::size_t dimension = density.dimension();
-  const auto pattern = derivatives->hessian_pattern(start, settings.entries_per_coordinate * dimension);
+  std::vector<double> point(dimension);
+  Random of_point(0, 0);
+  for (double& coordinate : point) coordinate = settings.moderate_reach * (2 * of_point.uniform() - 1);
+  const bool reads_numbers = dimension <= settings.largest_read_dimension;
+  const Shears shears = reads_numbers ? find_running_sums(plain, variables, point) : Shears();
+  ShearedDerivatives derivatives(plain, shears);
+  const std::size_t most_entries = settings.entries_per_coordinate * dimension;
+  auto pattern = shears.steps.empty() ? plain.hessian_pattern(start, most_entries) : std::nullopt;
+  const bool may_be_too_dense = dimension * (dimension + 1) / 2 > most_entries;
+  if (!pattern && reads_numbers && (may_be_too_dense || !shears.steps.empty())) {
+    pattern = derivatives.hessian_pattern(point, most_entries);
+  } else {
+    point.assign(start.begin(), start.end());
+  }
   if (!pattern) return {};
   const std::vector<std::size_t> order = fill_reducing_order(*pattern);
   SparsityPattern ordered = pattern->select(order);
   if (cholesky_operations(ordered) > settings.most_operations) return {};
-  ConcavityTest test(*derivatives, std::move(ordered), order, start, random);
+  ConcavityTest test(derivatives, std::move(ordered), order, point, random);
 
-  std::vector<bool> is_latent(dimension);
-  for (const Variable& variable : variables) {
-    // Strong data can hide a funnel from the test, and one more scale costs little.
-    if (variable.is_constrained && !is_large(variable)) continue;
-    mark(is_latent, variable, true);
-    if (!test.holds(is_latent)) mark(is_latent, variable, false);
-  }
-  std::vector<LatentBlock> blocks = {block_of(variables, is_latent, *pattern, order)};
+  std::vector<LatentBlock> blocks;
+  const auto add = [&](const std::vector<bool>& is_latent, bool is_concave) {
+    LatentBlock block = block_of(variables, is_latent, *pattern, order);
+    block.is_concave = is_concave;
+    std::ranges::copy_if(shears.steps, std::back_inserter(block.shears.steps),
+                         [&](const Shears::Step& step) { return is_latent[step.to]; });
+    if (std::ranges::count(blocks, block.scales, &LatentBlock::scales) == 0)
+      blocks.push_back(std::move(block));
+  };
+  add(concave_coordinates(variables, test, dimension), true);
   if (blocks[0].global_count < blocks[0].scales.size()) {
+    // The density is concave in a horseshoe's effects and in its log scales, but only the first are Gaussian.
+    std::vector<Variable> reversed(variables.rbegin(), variables.rend());
+    std::ranges::stable_sort(reversed, std::greater(), &Variable::coordinate_count);
+    add(concave_coordinates(reversed, test, dimension), true);
     // With heavy tails, or as factors of each other, they may still be about Gaussian where the mass is.
+    std::vector<bool> is_latent(dimension);
     for (const Variable& variable : variables) mark(is_latent, variable, is_large(variable));
-    blocks.push_back(block_of(variables, is_latent, *pattern, order));
-    blocks[1].is_concave = false;
+    add(is_latent, false);
     if (static_cast<double>(blocks[0].latent.size()) < settings.least_share * static_cast<double>(dimension))
-      std::swap(blocks[0], blocks[1]);
+      std::ranges::rotate(blocks, blocks.end() - 1);
   }
   std::erase_if(blocks, [](const LatentBlock& block) {
     return block.scales.size() > settings.most_scales || block.latent.size() < settings.large_size;
@@ -142,8 +181,17 @@ std::vector<LatentBlock> find_latent_blocks(Density& density, std::span<const do
   return blocks;
 }
 
+Shears LatentBlock::latent_shears() const {
+  std::vector<std::size_t> ranks(dimension());
+  for (std::size_t rank = 0; rank < latent.size(); ++rank) ranks[latent[rank]] = rank;
+  Shears result = shears;
+  for (Shears::Step& step : result.steps) step = {ranks[step.to], ranks[step.from], step.factor};
+  return result;
+}
+
 void LatentBlock::transfer(Archive& archive) {
-  archive(scales, global_count, variables, is_constrained, latent, pattern.starts, pattern.rows, is_concave);
+  archive(scales, global_count, variables, is_constrained, latent, shears.steps, pattern.starts, pattern.rows,
+          is_concave);
   if (!archive.loading()) return;
   std::vector<std::size_t> all = scales;
   all.insert(all.end(), latent.begin(), latent.end());
@@ -152,6 +200,10 @@ void LatentBlock::transfer(Archive& archive) {
   std::ranges::sort(all);
   archive.require(all == first_indices(all.size()) && std::ranges::is_sorted(pattern.starts) &&
                   pattern.starts.front() == 0 && pattern.starts.back() == std::ssize(pattern.rows));
+  for (const Shears::Step& step : shears.steps) {
+    archive.require(step.to != step.from && std::max(step.to, step.from) < dimension() &&
+                    std::ranges::count(scales, step.to) + std::ranges::count(scales, step.from) == 0);
+  }
   pattern.for_each([&](std::size_t row, std::size_t column) { archive.require(row <= column); });
   const SparsityPattern canonical = pattern.select(first_indices(latent.size()));
   archive.require(canonical.starts == pattern.starts && canonical.rows == pattern.rows);

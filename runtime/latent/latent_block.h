@@ -3,8 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/model/sparse_hessian.h"
-#include "support/archive.h"
+#include "runtime/latent/shears.h"
 
 namespace jrjc {
 
@@ -19,12 +18,15 @@ struct LatentBlock {
 
   /// In the order of elimination.
   std::vector<std::size_t> latent;
-  /// Of the Hessian in those.
+  /// Among those, and of the Hessian in them once they are sheared.
+  Shears shears;
   SparsityPattern pattern;
   /// Whether the log density was concave in them wherever that was tested. They then have one mode.
   bool is_concave = true;
 
   [[nodiscard]] std::size_t dimension() const { return scales.size() + latent.size(); }
+  /// `shears`, for a vector that has the latent coordinates alone.
+  [[nodiscard]] Shears latent_shears() const;
   void transfer(Archive& archive);
 };
 
@@ -33,8 +35,9 @@ bool may_have_latent_block(Density& density);
 
 /// The blocks that are worth trying, the likelier first. One takes in variables, the largest first, as long
 /// as the log density stays concave in it at points far and wide. That leaves out what multiplies the others,
-/// however the hierarchy is written. The other has all large variables. There is none unless the Hessian is
-/// sparse or of moderate size. `may_have_latent_block` must hold.
+/// however the hierarchy is written. Variables of one size are also tried in the opposite order. The last has
+/// all large variables. There is none unless the Hessian is sparse or of moderate size.
+/// `may_have_latent_block` must hold.
 std::vector<LatentBlock> find_latent_blocks(Density& density, std::span<const double> start, Random& random);
 
 }  // namespace jrjc

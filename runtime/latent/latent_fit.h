@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "runtime/approx/mixture.h"
-#include "runtime/latent/laplace.h"
+#include "runtime/latent/joint_walk.h"
 #include "runtime/latent/reshaping.h"
+#include "runtime/latent/shared_fit.h"
 #include "runtime/latent/whitening.h"
 
 namespace jrjc {
@@ -32,9 +33,15 @@ struct LatentFit {
   bool has_several_modes = false;
 
   /// The variance, over the posterior, of its log ratio to all of this.
-  double misfit = 0;
+  double ratio_variance = 0;
   /// Of NUTS in the scales, and the share of steps that take it.
   double step_size = 0.5, nuts_share = 1;
+  /// It takes the place of that NUTS if it has trajectories.
+  JointWalk joint_walk;
+  /// Where the latent coordinates have most of the `ratio_variance`, this many of their draws share one
+  /// Hessian.
+  std::int64_t repeats = 1;
+  static constexpr std::int64_t most_repeats = 10;
   /// Of Hamiltonian steps in the latent coordinates.
   double step_angle = 0.8;
   /// Of each coordinate of the posterior.
@@ -44,9 +51,8 @@ struct LatentFit {
 };
 
 /// Learns it from a point where `density` is finite. `may_have_latent_block` must hold. Nothing if it has no
-/// such block, may have many modes, or is not close to Gaussian given the scales. `effort` scales the work
-/// after which it gives up.
-std::optional<LatentFit> fit_latent(Density& density, std::span<const double> start, double effort,
-                                    Random& random);
+/// such block, may have many modes, or is not close to Gaussian given the scales.
+std::optional<LatentFit> fit_latent(Density& density, std::span<const double> start,
+                                    const LatentRequest& request, Random& random);
 
 }  // namespace jrjc

@@ -9,8 +9,9 @@ namespace jrjc {
 namespace {
 
 constexpr struct LatentKernelSettings {
-  /// With a smaller misfit most draws of the approximation are accepted, and this share of steps is just one.
-  /// A frozen fit must be closer, since it is poorest in the tails, where a chain could stay for long.
+  /// With a smaller `ratio_variance` most draws of the approximation are accepted, and this share of steps is
+  /// just one. A frozen fit must be closer, since it is poorest in the tails, where a chain could stay for
+  /// long.
   double close_fit = 1, close_frozen_fit = 0.1, redraw_share = 0.8;
   /// From a draw of the approximation.
   int settling_steps = 12;
@@ -31,14 +32,16 @@ class LatentKernel final : public Kernel {
     const double work = transport_->laplace().work();
     moves_.load(state);
     StepInfo info;
-    if (!is_alone_ && fit.misfit < (fit.is_frozen ? settings.close_frozen_fit : settings.close_fit) &&
+    const bool keeps_scales =
+        !is_alone_ && fit.repeats > 1 && random.index(static_cast<std::size_t>(fit.repeats)) > 0;
+    if (!is_alone_ && fit.ratio_variance < (fit.is_frozen ? settings.close_frozen_fit : settings.close_fit) &&
         random.uniform() < settings.redraw_share) {
       info.acceptance = moves_.redraw(random);
     } else {
       info.acceptance = moves_.turn_latent(fit.step_angle, random);
-      moves_.redraw_scales(random);
+      if (!keeps_scales) moves_.redraw_scales(random);
     }
-    if (is_alone_ || random.uniform() < fit.nuts_share)
+    if (is_alone_ || (!keeps_scales && random.uniform() < fit.nuts_share))
       info = moves_.walk_scales(step_size(), max_depth_, random);
     moves_.store(state);
     info.evaluations = std::llround(transport_->laplace().work() - work);
@@ -76,7 +79,7 @@ LearnedPosterior::Given make_latent_posterior(Density& density, std::shared_ptr<
   return {transport, std::make_unique<LatentKernel>(transport, kernel.max_depth, false), std::move(plain)};
 }
 
-void settle(LearnedPosterior& posterior, State& state, Random& random) {
+void settle(const LatentFit& fit, LearnedPosterior& posterior, State& state, Random& random) {
   std::vector<double> point(state.point.size());
   for (int attempt = 0; attempt < settings.settling_steps; ++attempt) {
     posterior.approximation().draw(random, point);
@@ -85,7 +88,8 @@ void settle(LearnedPosterior& posterior, State& state, Random& random) {
     state.move_to(point, log_density);
     break;
   }
-  for (int step = 0; step < settings.settling_steps; ++step) posterior.step(state, random);
+  for (std::int64_t step = 0; step < fit.repeats * settings.settling_steps; ++step)
+    posterior.step(state, random);
 }
 
 std::unique_ptr<Kernel> make_latent_kernel(Density& density, std::shared_ptr<const LatentFit> fit,

@@ -148,9 +148,26 @@ double LatentMoves::turn_latent(double step_angle, Random& random) {
   return probability;
 }
 
+StepInfo LatentMoves::walk_jointly(Random& random) {
+  const JointWalk& walk = transport_.fit().joint_walk;
+  Laplace& laplace = transport_.laplace();
+  State state;
+  store(state);
+  StepInfo info;
+  for (std::int64_t count = 0; count < walk.trajectories; ++count) {
+    const StepInfo step =
+        nuts_.transition(laplace.density(), walk.metric, walk.step_size, JointWalk::max_depth, state, random);
+    laplace.add_work(static_cast<double>(step.evaluations));
+    if (!info.divergent) info = step;
+  }
+  load(state);
+  return info;
+}
+
 StepInfo LatentMoves::walk_scales(double step_size, int max_depth, Random& random) {
   const LatentFit& fit = transport_.fit();
   if (place_.frame->scales.empty()) return {};
+  if (fit.joint_walk.trajectories > 0) return walk_jointly(random);
   ScaleDensity density(transport_, place_.standard);
   State state{.point = fit.whitening.whiten(place_.frame->scales),
               .gradient = std::vector<double>(density.dimension()),

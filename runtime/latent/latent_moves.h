@@ -26,7 +26,7 @@ class LatentMoves {
   /// (Shahbaba, Lan, Johnson and Neal 2014). A quarter turn is an independent draw.
   double turn_latent(double step_angle, Random& random);
   /// NUTS in the scales. Unless the fit is frozen it runs on Laplace's approximation of their marginal, and
-  /// its end is then a proposal (Liu 2001, section 9.4).
+  /// its end is then a proposal (Liu 2001, section 9.4). If the fit has a joint walk, it is that instead.
   StepInfo walk_scales(double step_size, int max_depth, Random& random);
 
   [[nodiscard]] const Transport::Place& place() const { return place_; }
@@ -41,6 +41,7 @@ class LatentMoves {
   static double log_marginal_at(const Transport::Place& place, double log_density);
   /// Moves to `proposed` by the ratio of the log marginals, plus `log_ratio`. Returns the probability.
   double consider(Transport::Place proposed, double log_ratio, Random& random);
+  StepInfo walk_jointly(Random& random);
   double propose_scales(std::vector<double> standard, Random& random);
 
   Transport& transport_;

@@ -9,6 +9,7 @@
 #include "runtime/latent/latent_moves.h"
 #include "runtime/latent/vectors.h"
 #include "support/running_moments.h"
+#include "support/whole_within.h"
 
 namespace jrjc {
 namespace {
@@ -17,9 +18,9 @@ constexpr struct LatentPilotSettings {
   /// The first window has this many steps, and more for each scale. A few before it reach the posterior.
   std::size_t first_window = 60, steps_per_scale = 4, settling_steps = 10;
   int most_windows = 5;
-  /// No more is gained below this misfit, or once a window leaves more than this share of it.
+  /// No more is gained below this `ratio_variance`, or once a window leaves more than this share of it.
   double close_fit = 0.3, stalled_share = 0.75;
-  /// A refit seldom takes away more than this share of a misfit, once there has been one.
+  /// A refit seldom takes away more than this share of a `ratio_variance`, once there has been one.
   double greatest_gain = 0.6;
   /// A frozen fit is given up if the gradients differ from a standard normal's by more in each coordinate.
   double hopeless_residual = 0.5;
@@ -27,10 +28,12 @@ constexpr struct LatentPilotSettings {
   std::size_t shape_draws = 100, draws_per_input = 15, most_inputs = 40;
   /// Latent coordinates whose gradients differ from a standard normal's by less, in all, need no shapes.
   double gaussian_residual = 0.05;
+  /// For each so much, one more draw of them shares a Hessian.
+  double residual_per_repeat = 12;
   /// A distribution of the scales whose draws are accepted this often is kept.
   double good_acceptance = 0.8;
-  /// The survey's Gaussians keep this share, for the tails and modes that a short chain seldom visits.
-  double surveyed_share = 0.3;
+  /// The first Gaussians keep this share, for the tails and modes that a short chain seldom visits.
+  double first_fit_share = 0.3;
   /// The less often draws of the scales are accepted, the more steps take NUTS. Some always do.
   double least_nuts_share = 0.06, least_frozen_nuts_share = 0.1, least_pilot_nuts_share = 0.15;
   double acceptance_without_nuts = 0.75, pilot_acceptance_without_nuts = 0.5;
@@ -60,7 +63,7 @@ class LatentPilot {
   LatentPilot(Density& density, LatentFit fit, double& budget, Random& random)
       : density_(density),
         fit_(std::move(fit)),
-        surveyed_(fit_.scales.components()),
+        first_components_(fit_.scales.components()),
         budget_(budget),
         random_(random),
         has_locals_(!fit_.is_frozen && fit_.block.global_count < scale_count()),
@@ -68,26 +71,28 @@ class LatentPilot {
     state_.move_to(fit_.anchor.point, density.log_density(fit_.anchor.point));
   }
 
-  std::optional<LatentFit> run(double largest_misfit) {
+  std::optional<LatentFit> run(double largest_variance) {
     std::size_t length = settings.first_window + settings.steps_per_scale * scale_count();
     std::optional<LatentFit> best;
     for (int number = 0; number < settings.most_windows; ++number, length *= 2) {
       const double budget_before = budget_;
       const std::optional<Window> window = run_window(length, number == 0);
       if (!window) break;
-      const double misfit = fit_.misfit = std::pow(window->log_ratios.sd(), 2);
+      const double variance = fit_.ratio_variance = std::pow(window->log_ratios.sd(), 2);
       const bool is_stable =
           window->divergences <= std::max(1.0, settings.tolerated_divergences * window->trajectories);
-      const bool has_stalled = best && misfit > settings.stalled_share * best->misfit && number > 1;
+      // Draws of the scales have led into a funnel that the trial of a joint walk did not reach.
+      if (!is_stable) fit_.joint_walk = {};
+      const bool has_stalled = best && variance > settings.stalled_share * best->ratio_variance && number > 1;
       // Until a frozen fit has its shapes, its chain seldom gets to where it is poor.
       const bool is_moving = window->acceptances.mean > settings.pilot_acceptance_without_nuts;
       const bool is_close =
-          is_moving && misfit < settings.close_fit && (number > 0 || !fit_.is_frozen || scale_count() == 0);
+          is_moving && variance < settings.close_fit && (number > 0 || !fit_.is_frozen || scale_count() == 0);
       if (is_stable && (number > 0 || is_close)) best = fit_;
       if (is_stable && (is_close || has_stalled)) break;
-      if (is_stable && is_moving && number > 1 && misfit < 2 * settings.close_fit) break;
-      const double hope = misfit * std::pow(1 - settings.greatest_gain, std::max(3 - number, 0));
-      if ((number > 0 && !(hope < largest_misfit)) || 2 * (budget_before - budget_) > budget_) break;
+      if (is_stable && is_moving && number > 1 && variance < 2 * settings.close_fit) break;
+      const double hope = variance * std::pow(1 - settings.greatest_gain, std::max(3 - number, 0));
+      if ((number > 0 && !(hope < largest_variance)) || 2 * (budget_before - budget_) > budget_) break;
       if (fit_.is_frozen && scale_count() > 0 &&
           window->residuals.mean > settings.hopeless_residual * static_cast<double>(fit_.block.latent.size()))
         break;
@@ -95,7 +100,7 @@ class LatentPilot {
       // The first window's draws lean towards the first guess.
       if (number == 1) forget_first_third();
     }
-    return best && best->misfit <= largest_misfit ? best : std::nullopt;
+    return best && best->ratio_variance <= largest_variance ? best : std::nullopt;
   }
 
  private:
@@ -123,7 +128,7 @@ class LatentPilot {
           random_.uniform() < nuts_share(recent_acceptance_, settings.pilot_acceptance_without_nuts,
                                          settings.least_pilot_nuts_share)) {
         const StepInfo info = moves.walk_scales(walk_tuner_.current(), settings.max_depth, random_);
-        walk_tuner_.observe(info.acceptance);
+        if (fit_.joint_walk.trajectories == 0) walk_tuner_.observe(info.acceptance);
         ++window.trajectories;
         window.divergences += info.divergent && left <= length ? 1 : 0;
       }
@@ -140,6 +145,9 @@ class LatentPilot {
     fit_.nuts_share =
         nuts_share(window.acceptances.mean, settings.acceptance_without_nuts,
                    fit_.is_frozen ? settings.least_frozen_nuts_share : settings.least_nuts_share);
+    if (!fit_.is_frozen)
+      fit_.repeats =
+          whole_within(window.residuals.mean / settings.residual_per_repeat, 1, LatentFit::most_repeats);
     fit_.means.clear();
     fit_.deviations.clear();
     for (const RunningMoments& moments : window.coordinates) {
@@ -206,8 +214,8 @@ class LatentPilot {
     std::vector<Gaussian> components =
         fit_posterior(sample, first_indices(scale_count())).mixture.components();
     if (fit_.local_shapes.empty()) {
-      for (Gaussian component : surveyed_) {
-        component.weight *= settings.surveyed_share;
+      for (Gaussian component : first_components_) {
+        component.weight *= settings.first_fit_share;
         components.push_back(std::move(component));
       }
     }
@@ -216,7 +224,7 @@ class LatentPilot {
 
   Density& density_;
   LatentFit fit_;
-  std::vector<Gaussian> surveyed_;
+  std::vector<Gaussian> first_components_;
   double& budget_;
   Random& random_;
   bool has_locals_;
@@ -234,9 +242,9 @@ class LatentPilot {
 
 }  // namespace
 
-std::optional<LatentFit> refine_fit(Density& density, LatentFit fit, double largest_misfit, double& budget,
+std::optional<LatentFit> refine_fit(Density& density, LatentFit fit, double largest_variance, double& budget,
                                     Random& random) {
-  return LatentPilot(density, std::move(fit), budget, random).run(largest_misfit);
+  return LatentPilot(density, std::move(fit), budget, random).run(largest_variance);
 }
 
 }  // namespace jrjc

@@ -149,7 +149,7 @@ std::optional<LatentGaussian> condition_near(Laplace& laplace, const LatentGauss
                                              std::span<const double> scales) {
   std::vector<double> start = near.point;
   scatter(scales, laplace.block().scales, start);
-  return laplace.condition(std::move(start), settings.latent_tolerance);
+  return laplace.condition(std::move(start), settings.latent_tolerance, near.factor);
 }
 
 std::optional<std::vector<double>> marginal_precision(Laplace& laplace, const LatentGaussian& at,

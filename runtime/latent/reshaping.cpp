@@ -15,11 +15,12 @@ constexpr struct ReshapingSettings {
   /// A feature levels off at this many standard deviations, since nothing is known of the far tails.
   double feature_limit = 5;
   int most_rounds = 10;
-  /// A coordinate is fitted once a round gains less than this share of its misfit.
+  /// A coordinate is fitted once a round gains less than this share of its squared residuals.
   double least_gain = 0.02;
   /// In a round, of any coefficient but the shifts.
   double largest_change = 0.3;
-  /// Bends whose squares sum to less take away under 0.05 of the misfit, which does not repay their time.
+  /// Bends whose squares sum to less take away under 0.05 of the `ratio_variance`, which does not repay their
+  /// time.
   double least_bends = 0.12;
 } settings;
 
@@ -28,7 +29,7 @@ double positive(double x) { return x + std::sqrt(1 + x * x); }
 
 /// The map of one coordinate. The gradient of the likelihood in a coefficient is the mean of u * r, where u
 /// is how the coefficient moves w, and r is the gradient of the log density of w, plus w (Stein's identity).
-/// So its noise vanishes with the misfit, and a few dozen draws settle thousands of maps.
+/// So its noise vanishes with the residuals, and a few dozen draws settle thousands of maps.
 class CoordinateFit {
  public:
   /// `features` has each feature's value at all draws.
@@ -44,9 +45,9 @@ class CoordinateFit {
         terms_(Tail + 1, {std::vector<double>(values_.size()), std::vector<double>(values_.size())}) {
     start();
     for (int round = 0; round < settings.most_rounds; ++round) {
-      const double misfit = linearise();
+      const double squares = linearise();
       sweep(false);
-      if (!(dot(residuals_, residuals_) < (1 - settings.least_gain) * misfit)) break;
+      if (!(dot(residuals_, residuals_) < (1 - settings.least_gain) * squares)) break;
     }
     sweep(true);
   }

@@ -24,7 +24,7 @@ SharedLatentFit::SharedLatentFit(const KernelSettings& kernel, Start start, std:
   work_->stream = stream;
 }
 
-void SharedLatentFit::learn(Density& density, double effort) {
+void SharedLatentFit::learn(Density& density, const LatentRequest& request) {
   // Chains, and the runs of an evidence, count their substreams from 0.
   constexpr std::uint64_t substream = 0x1a7e47;
   if (!work_) return;
@@ -32,7 +32,7 @@ void SharedLatentFit::learn(Density& density, double effort) {
     const std::scoped_lock lock(work_->mutex);
     if (!work_->is_done && may_have_latent_block(density)) {
       Random random(work_->seed, work_->stream, substream);
-      if (auto fit = fit_latent(density, work_->start(density, random).point, effort, random))
+      if (auto fit = fit_latent(density, work_->start(density, random).point, request, random))
         work_->fit = std::make_shared<const LatentFit>(std::move(*fit));
     }
     work_->is_done = true;

@@ -10,6 +10,13 @@ namespace jrjc {
 
 struct LatentFit;
 
+struct LatentRequest {
+  /// Scales the work after which the fit is given up.
+  double effort = 1;
+  /// Not if the fit is wanted because NUTS does badly in the model's own coordinates.
+  bool allows_joint_walk = true;
+};
+
 /// One chain's view of the LatentFit of one model, which is learned once for a whole run. Copies share that
 /// work. The result does not depend on which of them does it.
 class SharedLatentFit {
@@ -23,9 +30,9 @@ class SharedLatentFit {
 
   /// Whether `learn` is still to be called.
   [[nodiscard]] bool is_pending() const { return work_ != nullptr; }
-  /// Learns the fit with this thread's `density`, or waits for the thread that does. `effort` is as in
-  /// `fit_latent`, and the same for all copies.
-  void learn(Density& density, double effort);
+  /// Learns the fit with this thread's `density`, or waits for the thread that does. `request` is the same
+  /// for all copies.
+  void learn(Density& density, const LatentRequest& request);
   /// Does without a fit.
   void decline() { work_.reset(); }
   /// Null if there is none.

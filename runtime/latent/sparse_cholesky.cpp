@@ -50,7 +50,8 @@ struct SparseCholesky::Solver {
   Eigen::SimplicialLLT<Matrix, Eigen::Upper, Eigen::NaturalOrdering<int>> cholesky;
 };
 
-SparseCholesky::SparseCholesky(const SparsityPattern& pattern) : solver_(std::make_unique<Solver>()) {
+SparseCholesky::SparseCholesky(const SparsityPattern& pattern, Shears shears)
+    : solver_(std::make_unique<Solver>()), shears_(std::move(shears)) {
   solver_->matrix = identity_of(pattern);
   solver_->cholesky.compute(solver_->matrix);
   const Matrix& lower = solver_->cholesky.matrixL().nestedExpression();
@@ -92,6 +93,7 @@ double SparseCholesky::log_determinant(const Factor& factor) const {
 // Eigen solves only with the factor that its solver holds, and a chain keeps several.
 
 void SparseCholesky::solve_lower(const Factor& factor, std::span<double> vector) const {
+  shears_.apply_to_gradient(vector);
   for (std::size_t column = 0; column < vector.size(); ++column) {
     const double solved = vector[column] /= factor[starts_[column]];
     for (std::size_t i = starts_[column] + 1; i < starts_[column + 1]; ++i)
@@ -106,9 +108,11 @@ void SparseCholesky::solve_upper(const Factor& factor, std::span<double> vector)
       sum -= factor[i] * vector[rows_[i]];
     vector[column] = sum * (1 / factor[starts_[column]]);
   }
+  shears_.undo(vector);
 }
 
 void SparseCholesky::multiply_upper(const Factor& factor, std::span<double> vector) const {
+  shears_.apply(vector);
   for (std::size_t column = 0; column < vector.size(); ++column) {
     double sum = 0;
     for (std::size_t i = starts_[column]; i < starts_[column + 1]; ++i) sum += factor[i] * vector[rows_[i]];

@@ -46,8 +46,9 @@ std::shared_ptr<const Transport::Frame> Transport::frame_at(std::span<const doub
     scatter(latent, block_.latent, predicted);
     if (!fit_->is_frozen && laplace_.log_density(predicted) >= laplace_.log_density(start)) start = predicted;
   }
-  if (auto conditional =
-          fit_->is_frozen ? std::nullopt : laplace_.condition(std::move(start), mode_tolerance)) {
+  if (auto conditional = fit_->is_frozen
+                             ? std::nullopt
+                             : laplace_.condition(std::move(start), mode_tolerance, fit_->anchor.factor)) {
     frame.conditional = std::move(*conditional);
     frame.log_determinant = laplace_.cholesky().log_determinant(frame.conditional.factor);
   }
@@ -119,6 +120,14 @@ double Transport::log_density(std::span<const double> point) {
 
 double Transport::draw(Random& random, std::span<double> point) {
   return colour(standard_normals(dimension(), random), random, point);
+}
+
+double Transport::draw_latent(Random& random, std::span<double> point) {
+  const Place place =
+      place_at(frame_at(gather(point, block_.scales)), standard_normals(block_.latent.size(), random));
+  std::ranges::copy(place.point, point.begin());
+  return scale_log_density(place.frame->scales) + standard_normal_log_density(place.standard) -
+         place.log_jacobian;
 }
 
 double Transport::whiten(std::span<const double> point, Random& random, std::span<double> standard) {

@@ -54,6 +54,9 @@ class Transport final : public Approximation {
   double scale_log_density(std::span<const double> scales);
   double draw_scales(Random& random, std::span<double> scales);
 
+  /// Turns a draw into another with the same scales, which needs no Hessian if it was the last.
+  double draw_latent(Random& random, std::span<double> point);
+
   [[nodiscard]] std::size_t dimension() const override { return block_.dimension(); }
   double log_density(std::span<const double> point) override;
   double draw(Random& random, std::span<double> point) override;

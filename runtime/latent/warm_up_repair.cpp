@@ -53,7 +53,8 @@ double WarmUpRepair::advance(std::unique_ptr<Kernel>& kernel, State& state, Rand
 }
 
 bool WarmUpRepair::try_latent_fit(std::unique_ptr<Kernel>& kernel, State& state, Random& random) {
-  latent_.learn(density_, settings.effort_per_step * static_cast<double>(length_));
+  latent_.learn(density_, {.effort = settings.effort_per_step * static_cast<double>(length_),
+                           .allows_joint_walk = false});
   if (!latent_.fit()) return false;
   std::unique_ptr<Kernel> candidate = make_latent_kernel(density_, latent_.fit(), kernel_);
   State reached = state;

@@ -62,10 +62,7 @@ void Half::explore(double effort) {
     const std::size_t source = turn++ % 4;
     const std::vector<Walker>& pool = source == 0 ? tempered.walkers : tempered.passed;
     if (source < 2 && !pool.empty()) return pool[random_.index(pool.size())].scores;
-    if (source == 2) return landscape_->random_start(random_);
-    std::vector<double> scores(size);
-    for (double& score : scores) score = std::clamp(random_.normal(), -2.0, 2.0);
-    return scores;
+    return source == 2 ? landscape_->random_start(random_) : landscape_->prior_start(random_);
   };
   explorer_.explore(next_start, effort, random_);
   if (!mixture_) mixture_ = std::move(tempered.mixture);

@@ -1,5 +1,6 @@
 #include "runtime/search/landscape.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -68,6 +69,12 @@ std::vector<double> Landscape::folded_scores() {
 std::vector<double> Landscape::random_start(Random& random) {
   point_ = problem_->start(random).point;
   return folded_scores();
+}
+
+std::vector<double> Landscape::prior_start(Random& random) const {
+  std::vector<double> scores(dimension());
+  for (double& score : scores) score = std::clamp(random.normal(), -2.0, 2.0);
+  return scores;
 }
 
 std::vector<double> Landscape::mirrored(std::span<const double> scores) {

@@ -30,6 +30,7 @@ class Landscape {
   [[nodiscard]] bool may_have_steps(std::size_t score) const {
     return density_->may_have_steps(chart_->order[score]);
   }
+  [[nodiscard]] const Chart& chart() const { return *chart_; }
   [[nodiscard]] bool has_prior() const { return prior_ != nullptr; }
   [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
 
@@ -48,6 +49,8 @@ class Landscape {
   void fold(std::span<double> scores);
   /// A possible point that owes nothing to the prior.
   std::vector<double> random_start(Random& random);
+  /// A draw of each score's prior, without its far tails.
+  std::vector<double> prior_start(Random& random) const;
   /// The point whose coordinates have the other signs, which data often cannot tell from it.
   std::vector<double> mirrored(std::span<const double> scores);
 

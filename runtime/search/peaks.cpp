@@ -72,14 +72,26 @@ std::vector<std::size_t> Peaks::ranked() const {
   return positions;
 }
 
-bool are_apart(Landscape& landscape, std::span<const double> first, std::span<const double> second) {
+bool are_apart(Landscape& landscape, std::span<const double> first, std::span<const double> second,
+               Path path) {
   const double lower = std::min(landscape.height(first), landscape.height(second));
   std::vector<double> scores(landscape.dimension());
+  const auto on_path = [&](std::span<const double> end) {
+    if (path == Path::Scores) return std::vector<double>(end.begin(), end.end());
+    std::vector<double> point(landscape.chart().quantiles.size());
+    landscape.chart().to_point(end, point);
+    return point;
+  };
+  const std::vector<double> from = on_path(first);
+  const std::vector<double> to = on_path(second);
+  std::vector<double> between(from.size());
   for (int point = 0; point < settings.valley_points; ++point) {
     // Closer together near the ends, where the valley around a narrow peak is.
     const double share = std::pow(std::sin(std::numbers::pi / 2 * (point + 0.5) / settings.valley_points), 2);
-    for (std::size_t i = 0; i < scores.size(); ++i) scores[i] = std::lerp(first[i], second[i], share);
-    if (landscape.height(scores) < lower - settings.valley_depth) return true;
+    for (std::size_t i = 0; i < between.size(); ++i) between[i] = std::lerp(from[i], to[i], share);
+    if (path == Path::Coordinates) landscape.chart().to_scores(between, scores);
+    if (landscape.height(path == Path::Coordinates ? scores : between) < lower - settings.valley_depth)
+      return true;
   }
   return false;
 }

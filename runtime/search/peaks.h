@@ -38,8 +38,12 @@ class Peaks {
   double log_total_ = 0;
 };
 
+/// What a line is straight in. A ridge of a linear predictor is straight in the model's coordinates only.
+enum class Path : std::uint8_t { Scores, Coordinates };
+
 /// Whether the straight line between two points passes through a valley.
-bool are_apart(Landscape& landscape, std::span<const double> first, std::span<const double> second);
+bool are_apart(Landscape& landscape, std::span<const double> first, std::span<const double> second,
+               Path path = Path::Scores);
 
 /// A draw of the peak's Gaussian that is about as high as that predicts, or else its top.
 std::vector<double> draw_near(Landscape& landscape, const Peak& peak, Random& random);

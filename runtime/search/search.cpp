@@ -9,6 +9,7 @@
 #include "runtime/kernels/derived_density.h"
 #include "runtime/search/half.h"
 #include "runtime/search/set_up.h"
+#include "runtime/search/sole_peak.h"
 #include "support/threads.h"
 
 namespace jrjc::search {
@@ -19,6 +20,9 @@ constexpr struct SearchSettings {
   int climbs_if_smooth = 4, climbs_with_solver = 12;
   /// In the model's own coordinates, whose units may be anything.
   double least_curvature = 1e-10;
+  /// In more dimensions, tempering and fitting a mixture take a hundred times as long as climbs and scans, so
+  /// those first look whether there is any second mode.
+  std::size_t largest_tempered_at_once = 32;
   /// Each round takes twice the effort of the last.
   int rounds = 3;
   /// A half has missed a point where its mixture is so far below the other's that it would hardly ever draw
@@ -94,6 +98,10 @@ std::vector<std::vector<double>> starts_near(const Chart& chart, Landscape& land
   return starts;
 }
 
+Shape worst_shape(const Problem& problem) {
+  return std::ranges::max(problem.coordinates, {}, &Coordinate::shape).shape;
+}
+
 /// A few climbs, which settle a smooth posterior unless they find two modes that matter.
 std::optional<Result> screen(const Problem& problem, Densities& densities, Random& random) {
   const Chart chart = Chart::identity(problem.coordinates.size());
@@ -158,6 +166,7 @@ class Search {
 
   Result run() {
     double effort = problem_.effort;
+    if (std::optional<Result> settled = start_if_unimodal(effort)) return std::move(*settled);
     in_both([&](Half& half) { half.explore(effort); });
     const bool has_one_mode = !set_up_.has_spike && set_up_.chart.domain.is_whole() && has_one_peak();
     if (has_one_mode && !problem_.weighs) return starts_alone();
@@ -179,6 +188,23 @@ class Search {
  private:
   void in_both(const std::function<void(Half&)>& work) {
     in_parallel(halves_.size(), problem_.threads, [&](std::size_t i) { work(halves_[i]); });
+  }
+
+  /// A start, if the posterior has many dimensions and both halves find the same one mode in it.
+  std::optional<Result> start_if_unimodal(double effort) {
+    if (problem_.coordinates.size() <= settings.largest_tempered_at_once || problem_.has_solver ||
+        set_up_.has_spike || !set_up_.chart.domain.is_whole() || worst_shape(problem_) != Shape::Rugged)
+      return std::nullopt;
+    std::vector<std::optional<Peak>> peaks(halves_.size());
+    in_parallel(peaks.size(), problem_.threads, [&](std::size_t i) {
+      Random random(problem_.seed, stream, 1 + halves_.size() + i);
+      peaks[i] = find_sole_peak(landscapes_[i], set_up_.starts, effort, random);
+    });
+    const std::optional<Peak>& first = peaks.front();
+    const std::optional<Peak>& second = peaks.back();
+    if (!first || !second || are_apart(landscapes_[0], first->fit.mean, second->fit.mean, Path::Coordinates))
+      return std::nullopt;
+    return Result{.starts = starts_near(set_up_.chart, landscapes_[0], *first, random_)};
   }
 
   [[nodiscard]] double acceptance() const { return (halves_[0].acceptance() + halves_[1].acceptance()) / 2; }
@@ -269,8 +295,7 @@ Result run(const Problem& problem, const std::function<void(double)>& progress) 
   Random random(problem.seed, stream);
   std::deque<Densities> densities;
   densities.emplace_back(problem);
-  if (problem.has_solver ||
-      std::ranges::max(problem.coordinates, {}, &Coordinate::shape).shape < Shape::Rugged) {
+  if (problem.has_solver || worst_shape(problem) < Shape::Rugged) {
     if (std::optional<Result> settled = screen(problem, densities[0], random)) return std::move(*settled);
   }
   densities.emplace_back(problem);

@@ -7,8 +7,11 @@ import subprocess
 import tempfile
 import unittest
 from collections import Counter
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from random import Random
+from statistics import median
 
 JRJC = Path(os.environ["JRJC"]).resolve()
 HEAD = "data { int J; vector[J] y; vector[J] se; array[J] int k; }\n"
@@ -127,8 +130,8 @@ class Latent(unittest.TestCase):
         ]
         exact = max(terms) + math.log(sum(math.exp(term - max(terms)) for term in terms) / 6000)
         summary = self.jrjc("evidence wave.stan --warmup 300", data)
-        is_right = abs(summary["logEvidence"]["wave"]["estimate"] - exact) < 0.3
-        self.assertTrue(is_right or not summary["verdict"]["reliable"])
+        found = summary["logEvidence"]["wave"]["estimate"]
+        self.assertTrue(not summary["verdict"]["reliable"] or abs(found - exact) < 0.3)
 
     def test_jumps_add_a_thousand_parameters(self):
         data = simulate(1000, 0.35)
@@ -205,7 +208,63 @@ class Latent(unittest.TestCase):
             )
             for y in data["y"]
         )
+        # Nothing but a trial tells these scales from the effects.
+        program = """parameters { vector[J] v; vector[J] u; }
+            model { target += cauchy_lpdf(exp(v) | 0, 1) + sum(v) + J * log(2); u ~ normal(0, exp(v));
+                    y ~ normal(u, se); }"""
+        (self.folder / "logs.stan").write_text(HEAD + program)
         self.assert_evidences(self.jrjc("evidence horseshoe.stan", data), {"horseshoe": exact})
+        self.assert_evidences(self.jrjc("evidence logs.stan --as-written", data), {"logs": exact})
+
+    def test_random_walks_that_are_written_with_their_innovations(self):
+        """Against a Kalman filter. The Hessians are dense in the innovations."""
+        random = Random(3)
+        levels = accumulate(random.gauss(0, 0.5) for _ in range(600))
+        data = simulate(600, 1) | {"y": [random.gauss(level, 1) for level in levels]}
+
+        def log_integrand(tau, order):
+            level = slope = total = 0
+            of_level = shared = of_slope = 0
+            for y in data["y"]:
+                of_slope += tau * tau * (order == 2)
+                level += slope
+                of_level += 2 * shared + of_slope + tau * tau * (order == 1)
+                shared += of_slope
+                error, variance = y - level, of_level + 1
+                total += log_normal(error, variance)
+                level, slope = level + of_level * error / variance, slope + shared * error / variance
+                of_slope -= shared * shared / variance
+                of_level, shared = of_level / variance, shared / variance
+            return total - tau
+
+        for order, walk in (1, "cumulative_sum(z)"), (2, "cumulative_sum(cumulative_sum(z))"):
+            program = f"""parameters {{ real<lower=0> tau; vector[J] z; }}
+                model {{ tau ~ exponential(1); z ~ std_normal(); y ~ normal(tau * {walk}, 1); }}"""
+            (self.folder / "walk.stan").write_text(HEAD + program)
+            exact = over_scale(partial(log_integrand, order=order))
+            self.assert_evidences(self.jrjc("evidence walk.stan", data), {"walk": exact})
+
+    def test_effects_that_sum_to_zero(self):
+        """The mean of the observations is then independent of their deviations from it."""
+        data = simulate(500, 1)
+        mean = sum(data["y"]) / 500
+        deviation = math.sqrt(sum((y - mean) ** 2 for y in data["y"]) / 499)
+        constraints = {
+            "hard": ("sum_to_zero_vector[J] z;", "", 0),
+            "soft": ("vector[J] z;", "sum(z) ~ normal(0, 0.001 * J);", 1 / (1 + 1000**2 / 500)),
+        }
+        for name, (declaration, term, variance) in constraints.items():
+            program = f"""parameters {{ real<lower=0> tau; {declaration} }}
+                model {{ tau ~ exponential(1); z ~ normal(0, 1); {term} y ~ normal(tau * z, 1); }}"""
+            (self.folder / f"{name}.stan").write_text(HEAD + program)
+            exact = over_scale(
+                lambda tau, variance=variance: (
+                    log_normal(mean * math.sqrt(500), 1 + variance * tau**2)
+                    + 499 * log_normal(deviation, 1 + tau**2)
+                    - tau
+                )
+            )
+            self.assert_evidences(self.jrjc(f"evidence {name}.stan", data), {name: exact})
 
     def test_warm_up_takes_the_funnel_out_of_eight_schools(self):
         self.assertFalse(self.jrjc("sample centred.stan --sampler nuts", SCHOOLS)["verdict"]["reliable"])
@@ -222,15 +281,14 @@ class Latent(unittest.TestCase):
         (self.folder / "funnel.stan").write_text(HEAD + program)
 
         def divergences(sampler):
-            self.jrjc(f"sample funnel.stan --sampler {sampler} --output {sampler}.csv", SCHOOLS)
-            rows = [
-                line.split(",")
+            """In a typical chain, since one that enters the neck may diverge dozens of times in a row."""
+            self.jrjc(f"sample funnel.stan --sampler {sampler} --chains 24 --output {sampler}.csv", SCHOOLS)
+            return median(
+                sum(line.split(",")[5:6] == ["1"] for line in path.read_text().splitlines())
                 for path in self.folder.glob(f"{sampler}*.csv")
-                for line in path.read_text().splitlines()
-            ]
-            return sum(row[5:6] == ["1"] for row in rows)
+            )
 
-        self.assertLess(3 * divergences("auto"), divergences("nuts"))
+        self.assertLess(2 * divergences("auto"), divergences("nuts"))
 
     def test_draws_depend_on_neither_threads_nor_a_pause(self):
         def rows(*names):

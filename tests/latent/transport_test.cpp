@@ -43,10 +43,33 @@ TEST_CASE("the scales are found, a band takes few products, and the marginal has
   }
 }
 
+TEST_CASE("running sums make a sparse Hessian of a dense one, and give the same marginal") {
+  const auto model =
+      evaluator_of(R"(parameters { vector[60] z; sum_to_zero_vector[60] u; real<lower=0> sigma; }
+    model { sigma ~ exponential(1); z ~ std_normal(); u ~ std_normal();
+            rep_array(2, 60) ~ poisson_log(sigma * cumulative_sum(z) + u); })",
+                   {});
+  Random random(1, 0);
+  const Vector point(model->dimension(), 0.1);
+  const LatentBlock block = find_latent_blocks(*model, point, random).at(0);
+  CHECK(block.pattern.rows.size() < 4 * block.latent.size());
+  LatentBlock dense = block;
+  dense.shears = {};
+  dense.pattern = SparsityPattern::dense(block.latent.size());
+
+  Laplace summed(*model, block);
+  Laplace plain(*model, dense);
+  const LatentGaussian found = summed.condition(point, 1e-14).value();
+  const LatentGaussian expected = plain.condition(point, 1e-14).value();
+  CHECK(found.log_marginal == doctest::Approx(expected.log_marginal).epsilon(1e-8));
+  CHECK(summed.marginal_gradient(found).value().at(0) ==
+        doctest::Approx(plain.marginal_gradient(expected).value().at(0)).epsilon(1e-4));
+}
+
 TEST_CASE("a transport is undone exactly, and pulls gradients back") {
   const auto model = autoregression();
   Random random(1, 0);
-  LatentFit fit = fit_latent(*model, Vector(model->dimension(), 0.3), 1, random).value();
+  LatentFit fit = fit_latent(*model, Vector(model->dimension(), 0.3), {}, random).value();
   REQUIRE_FALSE(fit.latent_shapes.empty());
   fit.is_frozen = true;
   Transport transport(*model, std::make_shared<const LatentFit>(fit), first_indices(model->dimension()));

@@ -24,7 +24,9 @@ TEST_CASE("declared moves recover the prior where models have unequal numbers of
                             "add": {"b": {"proposal": "normal", "mean": 0, "sd": 4}}})");
   target.add_transition(R"({"type": "add_drop", "from": "a", "to": "ac", "copy": {"m": "level", "a": "a"},
                             "add": {"c": {"proposal": "auto"}}})");
+  // The wide proposal of `b` is seldom accepted.
   SampleOptions options = long_run;
+  options.samples = 10'000;
   SUBCASE("with adapted weights") {}
   SUBCASE("with equal weights and a random walk") {
     options.adapt_move_weights = false;

@@ -1,4 +1,4 @@
-#include "runtime/latent/scale_survey.h"
+#include "runtime/latent/marginal_fit.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 namespace jrjc {
 namespace {
 
-constexpr struct SurveySettings {
+constexpr struct MarginalFitSettings {
   /// Dispersed starts, in opposite pairs. They are doubled if there is a second mode.
   std::size_t starts = 4;
   /// Unless this many climbs reach a mode, nothing is known of others. The first may take a share of the
@@ -47,11 +47,12 @@ constexpr struct SurveySettings {
   double least_weight = 0.004;
 } settings;
 
-class Survey {
+class MarginalFitter {
  public:
-  Survey(Laplace& laplace, double budget) : laplace_(laplace), block_(laplace.block()), budget_(budget) {}
+  MarginalFitter(Laplace& laplace, double budget)
+      : laplace_(laplace), block_(laplace.block()), budget_(budget) {}
 
-  std::optional<ScaleSurvey> run(std::span<const double> start, Random& random) {
+  std::optional<MarginalFit> run(std::span<const double> start, Random& random) {
     // A climb that goes on and on is usually on its way into a funnel among the scales themselves.
     climb({start.begin(), start.end()}, settings.first_share * budget_);
     if (laplace_.work() > settings.first_share * budget_) return std::nullopt;
@@ -67,26 +68,26 @@ class Survey {
     if (count_places() > settings.most_places) return std::nullopt;
     // A plateau stops a climb, and only a walk along it finds a peak at its end.
     for (std::size_t round = 0, known = 0; round < settings.most_rounds && describe(known); ++round) {
-      if (modes_.size() == known) return survey_;
+      if (modes_.size() == known) return fit_;
     }
     return std::nullopt;
   }
 
  private:
-  /// Makes `survey_` from the `known` modes that there are now, and may find more. Returns false to give up.
+  /// Makes `fit_` from the `known` modes that there are now, and may find more. Returns false to give up.
   bool describe(std::size_t& known) {
     known = modes_.size();
     std::ranges::stable_sort(modes_, std::greater(), &MarginalMode::log_mass);
     const MarginalMode& best = modes_.front();
-    survey_ = {best.conditional, best.whitening};
+    fit_ = {best.conditional, best.whitening};
     std::size_t separate = 1;
     for (const MarginalMode& mode : modes_) {
       if (mode.log_mass() < best.log_mass() - settings.negligible) break;
       add(mode.whitening, mode.log_mass() - best.log_mass());
       if (&mode != &modes_.front() && (!block_.is_concave || is_separate(mode))) ++separate;
     }
-    survey_.has_several_modes = separate > 1;
-    survey_.is_compact = survey_.components.size() == 1;
+    fit_.has_several_modes = separate > 1;
+    fit_.is_compact = fit_.components.size() == 1;
     // Only a mixture of the global scales can hold two modes.
     const bool is_global = block_.is_concave && block_.global_count == block_.scales.size();
     if (separate > (is_global ? settings.most_modes : 1)) return false;
@@ -143,7 +144,7 @@ class Survey {
     for (const double share : {0.25, 0.5, 0.75}) {
       std::vector<double> scales = mode.whitening.mean();
       for (std::size_t i = 0; i < scales.size(); ++i)
-        scales[i] = std::lerp(scales[i], survey_.whitening.mean()[i], share);
+        scales[i] = std::lerp(scales[i], fit_.whitening.mean()[i], share);
       const std::optional<LatentGaussian> between = condition_near(laplace_, mode.conditional, scales);
       if (!between || between->log_marginal < mode.conditional.log_marginal - settings.deep_valley)
         return true;
@@ -152,7 +153,7 @@ class Survey {
   }
 
   void add(const Whitening& whitening, double log_weight) {
-    survey_.components.push_back(
+    fit_.components.push_back(
         whitening.gaussian(std::clamp(std::exp(log_weight), settings.least_weight, 1.0)));
   }
 
@@ -161,8 +162,8 @@ class Survey {
   double profile(LatentGaussian& at, std::size_t scale, std::span<const double> axis) {
     const auto gradient = laplace_.marginal_gradient(at);
     if (!gradient) return 0;
-    std::vector<double> scales = survey_.whitening.colour(survey_.whitening.whiten_gradient(*gradient));
-    add_multiple(scales, -1, survey_.whitening.mean());
+    std::vector<double> scales = fit_.whitening.colour(fit_.whitening.whiten_gradient(*gradient));
+    add_multiple(scales, -1, fit_.whitening.mean());
     const double slope = scales[scale] / axis[scale];
     add_multiple(scales, -slope, axis);
     if (dot(scales, *gradient) < 1) return slope;
@@ -178,7 +179,7 @@ class Survey {
                        double spread, bool measures) {
     const std::size_t size = direction.size();
     const std::vector<double> scales = gather(at.point, block_.scales);
-    std::vector<double> covariance = survey_.whitening.covariance();
+    std::vector<double> covariance = fit_.whitening.covariance();
     if (auto precision = measures && size <= settings.most_measured_scales
                              ? marginal_precision(laplace_, at, covariance)
                              : std::nullopt) {
@@ -195,11 +196,11 @@ class Survey {
   /// Returns false if the tail does not end, or cannot be followed to its end.
   bool follow_tail(std::size_t scale, double side) {
     const std::size_t size = block_.scales.size();
-    const std::vector<double> covariance = survey_.whitening.covariance();
+    const std::vector<double> covariance = fit_.whitening.covariance();
     const std::span<const double> axis = std::span(covariance).subspan(scale * size, size);
     std::vector<double> direction(size);
     add_multiple(direction, side / std::sqrt(axis[scale]), axis);
-    LatentGaussian at = survey_.mode;
+    LatentGaussian at = fit_.mode;
     double distance = 0;
     double log_mass_beyond = 0;
     double step = settings.first_step;
@@ -227,15 +228,15 @@ class Survey {
       scales = gather(at.point, block_.scales);
       for (std::size_t i = 0; i < size; ++i) direction[i] = (scales[i] - from[i]) / step;
       distance += step;
-      const double drop = survey_.mode.log_marginal - at.log_marginal;
+      const double drop = fit_.mode.log_marginal - at.log_marginal;
       if (drop > settings.followed) return true;
       if (block_.is_constrained[scale] != 0 && std::abs(scales[scale]) > settings.furthest) return false;
       log_mass_beyond = -drop - std::log(settings.first_step * std::max(fall / step, 0.0));
       if (drop < settings.negligible && drop < distance * distance / 2 - settings.excess) {
         const Whitening stretch = along_tail(at, scale, direction, step / 2, drop < settings.measured);
-        const double log_weight = stretch.log_determinant() - survey_.whitening.log_determinant() - drop;
+        const double log_weight = stretch.log_determinant() - fit_.whitening.log_determinant() - drop;
         add(stretch, settings.tail_power * log_weight);
-        if (log_weight > std::log(settings.share_of_long_tail)) survey_.is_compact = false;
+        if (log_weight > std::log(settings.share_of_long_tail)) fit_.is_compact = false;
       }
       step *= settings.growth;
     }
@@ -247,14 +248,14 @@ class Survey {
   double budget_;
   std::size_t arrivals_ = 0;
   std::vector<MarginalMode> modes_;
-  ScaleSurvey survey_;
+  MarginalFit fit_;
 };
 
 }  // namespace
 
-std::optional<ScaleSurvey> survey_scales(Laplace& laplace, std::span<const double> start, double budget,
-                                         Random& random) {
-  return Survey(laplace, budget).run(start, random);
+std::optional<MarginalFit> fit_marginal(Laplace& laplace, std::span<const double> start, double budget,
+                                        Random& random) {
+  return MarginalFitter(laplace, budget).run(start, random);
 }
 
 }  // namespace jrjc

@@ -10,7 +10,7 @@
 namespace jrjc {
 
 /// Where Laplace's approximation puts the mass of the scales.
-struct ScaleSurvey {
+struct MarginalFit {
   /// At the mode with most mass, and the curvature there.
   LatentGaussian mode;
   Whitening whitening;
@@ -25,7 +25,7 @@ struct ScaleSurvey {
 /// Climbs from `start`, from dispersed points and from mirror images of the modes, and then follows each
 /// global scale outwards until the density is negligible. Nothing if the modes may be many, a tail does not
 /// end, or `laplace` has done `budget` of work.
-std::optional<ScaleSurvey> survey_scales(Laplace& laplace, std::span<const double> start, double budget,
-                                         Random& random);
+std::optional<MarginalFit> fit_marginal(Laplace& laplace, std::span<const double> start, double budget,
+                                        Random& random);
 
 }  // namespace jrjc
