@@ -172,7 +172,8 @@ class Reader {
       return terms ? std::reduce(terms->begin(), terms->end()) / static_cast<double>(observed.size())
                    : -infinity;
     };
-    for (const Support& window : likelihood_.variables().front().supports) {
+    const std::span<const VariedVariable> variables = likelihood_.variables();
+    for (const Support& window : variables[0].supports) {
       const double length = window.span.upper - window.span.lower;
       const auto is_within = [&](double value) { return window.span.contains(value); };
       if (window.is_discrete || !std::isfinite(length) || !std::ranges::all_of(observed, is_within)) continue;

@@ -84,7 +84,7 @@ void Explorer::explore(const std::function<std::vector<double>()>& next_start, d
   std::set<std::size_t> ends;
   repeat(settings.local_searches, settings.most_local_searches, [&] {
     const std::optional<std::size_t> first = peaks_.climb_from(next_start());
-    if (!first || !scans_) return false;
+    if (!first) return false;
     const std::size_t end = improve(*first, random);
     tick_();
     return ends.insert(end).second && peaks_.share(end) > settings.major_share;
@@ -104,11 +104,14 @@ void Explorer::explore(const std::function<std::vector<double>()>& next_start, d
     }
     return std::nullopt;
   };
-  while (const std::optional<std::size_t> peak = scans_ ? next_to_examine() : std::nullopt) {
-    peaks_.climb_from(landscape_->mirrored(peaks_.all()[*peak].fit.mean));
-    peaks_.climb_likelihood_from(peaks_.all()[*peak].fit.mean);
+  while (const std::optional<std::size_t> peak = next_to_examine()) {
+    if (!has_solver_) {
+      peaks_.climb_from(landscape_->mirrored(peaks_.all()[*peak].fit.mean));
+      peaks_.climb_likelihood_from(peaks_.all()[*peak].fit.mean);
+    }
     for (std::size_t score = 0; score < landscape_->dimension() && peaks_.matters(*peak); ++score) {
-      if (landscape_->coordinate(score).shape >= Shape::Rugged) scan_from(*peak, score, random);
+      if (landscape_->coordinate(score).shape >= (has_solver_ ? Shape::Spiky : Shape::Rugged))
+        scan_from(*peak, score, random);
     }
     tick_();
   }

@@ -13,9 +13,10 @@ namespace jrjc::search {
 /// the mass keep being found again.
 class Explorer {
  public:
-  /// The landscape must outlive it. `tick` is called after each large piece of work.
-  Explorer(Landscape& landscape, bool scans, std::function<void()> tick)
-      : landscape_(&landscape), scans_(scans), tick_(std::move(tick)), peaks_(landscape, 1) {}
+  /// The landscape must outlive it. `tick` is called after each large piece of work. With a solver, only the
+  /// spiky scores are taken far from a peak.
+  Explorer(Landscape& landscape, bool has_solver, std::function<void()> tick)
+      : landscape_(&landscape), has_solver_(has_solver), tick_(std::move(tick)), peaks_(landscape, 1) {}
 
   /// Adds to what earlier calls found. Each start is a point in scores, and `effort` is at least 1.
   void explore(const std::function<std::vector<double>()>& next_start, double effort, Random& random);
@@ -32,7 +33,7 @@ class Explorer {
   [[nodiscard]] bool has_budget() const { return landscape_->evaluations() < last_evaluation_; }
 
   Landscape* landscape_;
-  bool scans_;
+  bool has_solver_;
   std::function<void()> tick_;
   Peaks peaks_;
 

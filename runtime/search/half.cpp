@@ -40,7 +40,7 @@ Half::Half(Landscape& landscape, bool has_solver, std::vector<std::vector<double
       starts_(std::move(starts)),
       random_(random),
       tick_(std::move(tick)),
-      explorer_(landscape, !has_solver, tick_) {}
+      explorer_(landscape, has_solver, tick_) {}
 
 const Peak* Half::best_peak() const {
   const std::vector<std::size_t> ranked = explorer_.peaks().ranked();

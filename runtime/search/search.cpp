@@ -295,7 +295,7 @@ Result run(const Problem& problem, const std::function<void(double)>& progress) 
   Random random(problem.seed, stream);
   std::deque<Densities> densities;
   densities.emplace_back(problem);
-  if (problem.has_solver || worst_shape(problem) < Shape::Rugged) {
+  if (worst_shape(problem) < (problem.has_solver ? Shape::Spiky : Shape::Rugged)) {
     if (std::optional<Result> settled = screen(problem, densities[0], random)) return std::move(*settled);
   }
   densities.emplace_back(problem);

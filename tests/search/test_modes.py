@@ -109,6 +109,14 @@ class Modes(unittest.TestCase):
         exact = log_mean_exp(tone_evidence(data, w) for w in grid(0, 10, 15000))
         self.check_evidence(TONE, data, exact)
 
+    def test_a_frequency_that_goes_through_a_solver(self):
+        data = tone_data()
+        source = "functions { vector gap(vector x, real goal) { return x - goal; } }" + TONE.replace(
+            "model {", "model { real root = solve_newton(gap, [1]', w)[1];"
+        ).replace("(w * t)", "(root * t)")
+        exact = log_mean_exp(tone_evidence(data, w) for w in grid(0, 10, 15000))
+        self.check_evidence(source, data, exact)
+
     def beside_groups(self, groups, prior):
         """The groups have data of their own, so the evidence is a product."""
         draws = random.Random(5)
