@@ -34,13 +34,18 @@ row_vector multiply(row_vector x, matrix A) {
 
 @internal @native void dense_multiply(matrix C, matrix A, matrix B);
 
-// A call would cost more than a tiny product.
+// A call would cost more than a tiny product. A tall one with few columns is a loop over rows, which can join the
+// loop that uses it.
 matrix multiply(matrix A, matrix B) {
   check_multiplicable(cols(A), rows(B));
   matrix[rows(A), cols(B)] C;
   if (rows(A) <= 3 && cols(A) <= 3 && cols(B) <= 3) {
     for (j in 1:cols(B)) {
       for (i in 1:rows(A)) C[i, j] = inner_product(A[i], B[:, j]);
+    }
+  } else if (rows(A) >= 100 && cols(A) <= 8 && cols(B) <= 8) {
+    for (i in 1:rows(A)) {
+      for (j in 1:cols(B)) C[i, j] = inner_product(A[i], B[:, j]);
     }
   } else {
     dense_multiply(C, A, B);

@@ -13,6 +13,9 @@ namespace {
 /// The next gradient mostly comes within this, and waking a thread takes about as long.
 constexpr std::chrono::microseconds wakefulness(100);
 
+/// More helpers than this allows would mostly wait, on cores that others may need.
+constexpr std::size_t items_per_helper = 4;
+
 thread_local HelperThreads* helpers_of_thread = nullptr;
 
 }  // namespace
@@ -57,16 +60,18 @@ void HelperThreads::share(std::size_t count, const Work& work) {
 void HelperThreads::post(Job& job) {
   {
     const std::scoped_lock lock(mutex_);
-    if (!std::exchange(has_started_, true)) {
-      const LibraryScope scope;
-      try {
-        for (std::size_t worker = 1; worker <= count_; ++worker)
-          threads_.emplace_back([this, worker] { serve(worker); });
-      } catch (const RunError&) {
-        // Fewer threads give the same result.
-      }
-    }
     jobs_.push_back(&job);
+    std::size_t wanted = 0;
+    for (const Job* open : jobs_) wanted += std::max<std::size_t>(open->count / items_per_helper, 1);
+    try {
+      while (can_start_ && threads_.size() < std::min(wanted, count_)) {
+        const LibraryScope scope;
+        threads_.emplace_back([this, worker = threads_.size() + 1] { serve(worker); });
+      }
+    } catch (const RunError&) {
+      // Fewer threads give the same result.
+      can_start_ = false;
+    }
     ++changes_;
   }
   changed_.notify_all();

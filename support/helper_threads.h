@@ -53,7 +53,7 @@ class HelperThreads {
   /// How many times a job has been posted, or the helpers told to stop.
   std::atomic<std::size_t> changes_ = 0;
   std::vector<Job*> jobs_;
-  bool has_started_ = false;
+  bool can_start_ = true;
   bool is_stopping_ = false;
   std::deque<AmpleThread> threads_;
 };

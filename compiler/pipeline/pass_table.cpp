@@ -19,6 +19,7 @@
 #include "compiler/passes/stages.h"
 #include "compiler/passes/tabulate.h"
 #include "compiler/passes/target_terms.h"
+#include "compiler/passes/whole_copies.h"
 #include "compiler/rows/collapse.h"
 #include "compiler/rows/segment.h"
 #include "compiler/rows/split_terms.h"
@@ -94,14 +95,15 @@ struct Passes {
 
   Pass use_data = pass("use-data", passes::note_bound_globals, {&clean_up});
   Pass thin_rejections = pass("thin-rejections", passes::thin_rejections);
+  Pass whole_copies = pass("whole-copies", passes::remove_whole_copies, {&clean_up, &loops});
   Pass interchange = pass("interchange", passes::interchange_loops, {&loops});
   Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
   Pass split_terms = pass("split-terms", rows::split_terms, {&clean_up, &collapse});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
   Pass specialize =
-      group("specialize", {&thin_rejections, &loops, &flatten, &interchange, &sink_target, &collapse,
-                           &split_terms, &segment, &tabulate, &loops, &thin_rejections});
+      group("specialize", {&thin_rejections, &loops, &flatten, &whole_copies, &interchange, &sink_target,
+                           &collapse, &split_terms, &segment, &tabulate, &loops, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);

@@ -41,11 +41,12 @@ def by_rows(jrjc: Path, work: Path) -> None:
 def in_lanes(jrjc: Path, work: Path) -> None:
     heading("Model", "One at a time, ns", "In a batch, ns", "Ratio")
     for name in ("garch", "meta_analysis", "growth", "volatility", "logistic"):
-        inputs = [MODELS / f"{name}.stan", "--data", write_data(name, work)]
+        inputs: list[str | Path] = [MODELS / f"{name}.stan", "--data", write_data(name, work)]
         dimension = int(re.findall(r"(\d+) unconstrained", run(jrjc, "compile", *inputs).output)[0])
         random = Random(1)
         times = []
-        for count, flags in (1, []), (64, ["--batch"]):
+        for count in 1, 64:
+            flags = ["--batch"] if count > 1 else []
             (work / "at.json").write_text(json.dumps([normals(random, dimension, 0.3) for _ in range(count)]))
             command = [jrjc, "log-density", *inputs, "--at", work / "at.json", "--time", *flags]
             times.append(

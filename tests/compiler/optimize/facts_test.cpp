@@ -112,6 +112,24 @@ TEST_CASE("a loop of at most one iteration is a branch") {
   CHECK(runs_of(plain_code("for (n in 1:N) for (k in 1:z[n]) target += k * a * x[n];"), "for") == 1);
 }
 
+TEST_CASE("a product that is assigned is not copied, unless it is used again") {
+  const std::string product = "matrix[N, 9] m = rep_matrix(x, 9) * rep_matrix(a, 9, 9);";
+  CHECK(runs_of(plain_code(product + "target += sin(m[g[1], 2]);"), "store") < 100);
+  CHECK(runs_of(plain_code(product + "matrix[N, 9] k = m; k[c[1] + 1, 2] = b;"
+                                     "target += k[g[1], 2] * m[g[1], 2];"),
+                "store") > 1000);
+}
+
+TEST_CASE("a factor that is assigned may then be overwritten, though its adjoint needs it") {
+  const std::string factor =
+      "matrix[J, J] L = cholesky_decompose(add_diag(u * u', s)); matrix[J, J] m = mdivide_left_tri_low(L, u "
+      "* u');";
+  check_against_unoptimised(factor + "L[2, 1] = b; L[g[1], g[2]] *= a; m[g[3]] = u'; target += sin(L .* m);");
+  check_against_unoptimised(factor +
+                            "for (n in 1:20) { L[g[n], 1] += a * m[1, g[n]]; m[1] *= b; } target += sin(L);");
+  check_against_unoptimised("for (n in 1:20) {" + factor + "L[:, g[n]] = u; m = m * L; target += sin(m); }");
+}
+
 TEST_CASE("a small scratch vector needs no memory") {
   const std::string code = plain_code(R"(for (n in 1:N) {
     vector[2] parts = [normal_lpdf(y[n] | a, s), normal_lpdf(y[n] | b, s)]';
