@@ -38,18 +38,22 @@ class LatentKernel final : public Kernel {
         random.uniform() < settings.redraw_share) {
       info.acceptance = moves_.redraw(random);
     } else {
-      info.acceptance = moves_.turn_latent(fit.step_angle, random);
+      info = moves_.turn_latent(fit.step_angle, random);
       if (!keeps_scales) moves_.redraw_scales(random);
     }
-    if (is_alone_ || (!keeps_scales && random.uniform() < fit.nuts_share))
-      info = moves_.walk_scales(step_size(), max_depth_, random);
+    if (!keeps_scales && random.uniform() < fit.nuts_share) {
+      const StepInfo walk =
+          moves_.walk_scales((is_alone_ ? settings.care : 1) * fit.step_size, max_depth_, random);
+      info.divergent = walk.divergent;
+      info.left_support = walk.left_support;
+    }
     moves_.store(state);
     info.evaluations = std::llround(transport_->laplace().work() - work);
     return info;
   }
 
   [[nodiscard]] Tuning tuning() const override {
-    Tuning tuning{.metric = MetricKind::Dense, .step_size = step_size()};
+    Tuning tuning{.metric = MetricKind::Dense, .step_size = transport_->fit().step_angle};
     for (const double deviation : transport_->fit().deviations)
       tuning.variances.push_back(deviation * deviation);
     return tuning;
@@ -58,10 +62,6 @@ class LatentKernel final : public Kernel {
   void transfer(Archive& /*archive*/) override {}
 
  private:
-  [[nodiscard]] double step_size() const {
-    return (is_alone_ ? settings.care : 1) * transport_->fit().step_size;
-  }
-
   std::shared_ptr<Transport> transport_;
   LatentMoves moves_;
   int max_depth_;

@@ -17,7 +17,7 @@ LearnedPosterior::Given make_latent_posterior(Density& density, std::shared_ptr<
 /// Moves the state into the bulk of the posterior that such a kernel samples.
 void settle(const LatentFit& fit, LearnedPosterior& posterior, State& state, Random& random);
 
-/// A kernel for a chain that never jumps. Each of its steps has a trajectory of NUTS to report.
+/// A kernel for a chain that never jumps. Each of its steps has a Hamiltonian trajectory to report.
 std::unique_ptr<Kernel> make_latent_kernel(Density& density, std::shared_ptr<const LatentFit> fit,
                                            const KernelSettings& kernel);
 

@@ -108,7 +108,7 @@ double LatentMoves::redraw_scales(Random& random) {
   return place_.frame->scales.empty() ? 1 : propose_scales(place_.standard, random);
 }
 
-double LatentMoves::turn_latent(double step_angle, Random& random) {
+StepInfo LatentMoves::turn_latent(double step_angle, Random& random) {
   const double angle = std::numbers::pi / 2 * (1 - settings.shortfall * random.uniform());
   const double care = random.uniform() < settings.careful_share ? settings.careful_factor : 1;
   const double steps = std::min(care * std::ceil(angle / step_angle), settings.most_steps);
@@ -138,14 +138,19 @@ double LatentMoves::turn_latent(double step_angle, Random& random) {
     moved = transport_.place_at(moved.frame, std::move(moved.standard));
     kick(left > 1 ? step : step / 2);
   }
-  const double probability =
-      probability_of(log_density + moved.log_jacobian - dot(momentum, momentum) / 2 - start);
-  if (random.uniform() < probability) {
+  const double end = log_density + moved.log_jacobian - dot(momentum, momentum) / 2;
+  StepInfo info{.acceptance = probability_of(end - start),
+                .hamiltonian = true,
+                .leapfrog_steps = std::llround(steps),
+                .step_size = step,
+                .energy = -start};
+  if (random.uniform() < info.acceptance) {
+    info.energy = -end;
     place_ = std::move(moved);
     log_density_ = log_density;
     gradient_ = std::move(gradient);
   }
-  return probability;
+  return info;
 }
 
 StepInfo LatentMoves::walk_jointly(Random& random) {

@@ -24,7 +24,7 @@ class LatentMoves {
   double redraw_scales(Random& random);
   /// Hamiltonian Monte Carlo in the latent coordinates, with the Gaussian part of the flow solved exactly
   /// (Shahbaba, Lan, Johnson and Neal 2014). A quarter turn is an independent draw.
-  double turn_latent(double step_angle, Random& random);
+  StepInfo turn_latent(double step_angle, Random& random);
   /// NUTS in the scales. Unless the fit is frozen it runs on Laplace's approximation of their marginal, and
   /// its end is then a proposal (Liu 2001, section 9.4). If the fit has a joint walk, it is that instead.
   StepInfo walk_scales(double step_size, int max_depth, Random& random);

@@ -132,7 +132,7 @@ class LatentPilot {
         ++window.trajectories;
         window.divergences += info.divergent && left <= length ? 1 : 0;
       }
-      turn_tuner_.observe(moves.turn_latent(turn_tuner_.current(), random_));
+      turn_tuner_.observe(moves.turn_latent(turn_tuner_.current(), random_).acceptance);
       if (turn_tuner_.current() > std::numbers::pi) turn_tuner_.restart(std::numbers::pi / 2);
       if (left > length) continue;
       window.acceptances.add(acceptance);

@@ -16,7 +16,7 @@ constexpr struct RepairSettings {
   double rejection_share = 0.2;
   /// The latent fit is given up after about the work of a run that goes well.
   double effort_per_step = 3e-4;
-  int trial_steps = 200;
+  int trial_steps = 100;
   /// A chain in a funnel may be biased, so the latent fit is then worth this many times the cost.
   double worth_of_no_funnel = 20;
 } settings;
