@@ -57,8 +57,8 @@ inline constexpr VectorSettings vector_settings;
 /// When several points are evaluated at once, one in each lane.
 struct BatchSettings {
   /// The cycles that compiling for it takes, and those for each instruction.
-  double compilation = 2e7;
-  double instruction = 2e5;
+  double compilation = 3e7;
+  double instruction = 4e5;
   /// What the host spends on each call, which a batch pays once.
   double call = 40;
   /// A point's cost in a batch, over its cost alone: the usual one, and the largest that is taken for a gain.

@@ -41,6 +41,8 @@ struct LoopSettings {
   std::size_t largest_fused_body = 1000;
   /// Fewer rows would gain little from a collapse, and fill too few registers as the lanes of an outer loop.
   std::int64_t fewest_interchanged_elements = 32;
+  /// A buffer for each iteration is copied for each lane, and a wider one would outgrow the first cache.
+  std::int64_t widest_private_row = 128;
   /// A product of logarithms' arguments must repay the reduction and the one logarithm at its end.
   double fewest_log_terms = 16;
   /// A table of a costly function must be read more often than its elements are computed.

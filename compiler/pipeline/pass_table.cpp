@@ -1,6 +1,7 @@
 #include "compiler/pipeline/pass_table.h"
 
 #include "compiler/passes/carry.h"
+#include "compiler/passes/counted_loops.h"
 #include "compiler/passes/dead_code.h"
 #include "compiler/passes/dead_fills.h"
 #include "compiler/passes/dead_stores.h"
@@ -11,6 +12,7 @@
 #include "compiler/passes/known_globals.h"
 #include "compiler/passes/lift.h"
 #include "compiler/passes/log_terms.h"
+#include "compiler/passes/privatize.h"
 #include "compiler/passes/rejections.h"
 #include "compiler/passes/separate_data.h"
 #include "compiler/passes/share_calls.h"
@@ -96,14 +98,16 @@ struct Passes {
   Pass use_data = pass("use-data", passes::note_bound_globals, {&clean_up});
   Pass thin_rejections = pass("thin-rejections", passes::thin_rejections);
   Pass whole_copies = pass("whole-copies", passes::remove_whole_copies, {&clean_up, &loops});
+  Pass count_loops = pass("count-loops", passes::count_while_loops, {&deep_clean_up});
+  Pass privatize = pass("privatize", passes::privatize_rows, {&clean_up, &loops});
   Pass interchange = pass("interchange", passes::interchange_loops, {&loops});
   Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
   Pass split_terms = pass("split-terms", rows::split_terms, {&clean_up, &collapse});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
-  Pass specialize =
-      group("specialize", {&thin_rejections, &loops, &flatten, &whole_copies, &interchange, &sink_target,
-                           &collapse, &split_terms, &segment, &tabulate, &loops, &thin_rejections});
+  Pass specialize = group("specialize", {&count_loops, &thin_rejections, &loops, &flatten, &whole_copies,
+                                         &privatize, &interchange, &sink_target, &collapse, &split_terms,
+                                         &segment, &tabulate, &loops, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);

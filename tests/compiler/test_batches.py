@@ -118,6 +118,14 @@ class Lanes(Case):
         self.assertEqual(done.returncode, 2)
         self.assertRegex(done.stderr, r"m\.stan:9:.*99")
 
+    def test_bridge_sampling_weighs_its_proposals_in_lanes(self):
+        program = GARCH.replace("s[1] = 1;", "s[1] = 1; mu ~ normal(0, 1); a ~ exponential(1);")
+        data = {"T": 600, "y": [math.sin(t * t) for t in range(600)]}
+        flags = ["--json", "--seed=1", "--chains=2", "--warmup=300", "--sampler=rw", "--target-mcse=0.005"]
+        runs = [jrjc("evidence", program, data, *flags, passes=f"{way}=batch") for way in ("print", "skip")]
+        self.assertIn("after batch", runs[0].stderr)
+        self.assertAlmostEqual(*(json.loads(run.stdout)["logEvidence"]["m"]["estimate"] for run in runs), 8)
+
     def test_what_cannot_run_in_lanes_runs_in_turn(self):
         program = recurrence("real x = exp(a); while (x > 0.1) x /= 2; target += x;")
         self.compare(program, some_points(11, 2), in_lanes=False)

@@ -130,6 +130,38 @@ TEST_CASE("a factor that is assigned may then be overwritten, though its adjoint
   check_against_unoptimised("for (n in 1:20) {" + factor + "L[:, g[n]] = u; m = m * L; target += sin(m); }");
 }
 
+TEST_CASE("a while loop that counts needs no tape, and others keep their meaning") {
+  const auto rows = [](const std::string& loop) {
+    return "for (n in 1:N) { int k = z[n]; real t = a; " + loop + " target += sin(t * x[n] + k); }";
+  };
+  for (const std::string loop : {"while (k <= g[n]) { t += sin(b * k); k += 1; }",
+                                 "while (k < g[n] - 3) { k = k + 1; t += sin(b * k); }"}) {
+    CAPTURE(loop);
+    CHECK(!has(plain_code(rows(loop)), "repeat"));
+    check_against_unoptimised(rows(loop));
+  }
+  for (const std::string loop :
+       {"while (k <= g[n]) { t *= b; k += 2; }", "while (k <= g[n]) { k += 1; t *= b; k += z[n]; }",
+        "while (k <= g[n]) { k += 1; if (k == 3) break; t *= b; }",
+        "while (k <= g[n]) { k += 1; if (k == 3) continue; t *= b; }",
+        "while (k <= g[n]) { for (j in 1:g[n]) k += 1; t *= b; }",
+        "int m = g[n]; while (k < m) { k += 1; m -= 1; t *= b; }"}) {
+    CAPTURE(loop);
+    check_against_unoptimised(rows(loop));
+  }
+}
+
+TEST_CASE("a container of which each iteration uses its own row shrinks to that row") {
+  const std::string rows = "for (n in 1:N) { for (j in 1:g[n]) p[n, j] = exp(u[j] * x[n]); target += log1p(";
+  for (const std::string declaration : {"matrix[N, J] p;", "array[N, J] real p;"}) {
+    CAPTURE(declaration);
+    CHECK(!has(plain_code(declaration + rows + "p[n, g[n]]); }"), " 7000\n"));
+    check_against_unoptimised(declaration + rows + "p[n, g[n]] * a); }");
+    check_against_unoptimised(declaration + rows + "p[max(n - 1, 1), 1] * a); }");
+    check_against_unoptimised(declaration + rows + "p[n, 1]); } target += p[2, 1] * a;");
+  }
+}
+
 TEST_CASE("a small scratch vector needs no memory") {
   const std::string code = plain_code(R"(for (n in 1:N) {
     vector[2] parts = [normal_lpdf(y[n] | a, s), normal_lpdf(y[n] | b, s)]';
