@@ -10,6 +10,7 @@
 #include <fstream>
 #include <numeric>
 
+#include "runtime/model/batch.h"
 #include "runtime/model/differences.h"
 #include "runtime/model/sparse_hessian.h"
 #include "tests/compiler/random/random_program.h"
@@ -124,6 +125,26 @@ bool compare_at(Evaluator& fast, Evaluator& plain, const Vector& point, bool has
   return true;
 }
 
+/// Many points at once, which may take different branches or be rejected, against one at a time.
+void compare_batch(Evaluator& model, Random& random) {
+  constexpr std::size_t count = 19;
+  const std::size_t size = model.dimension();
+  Vector points(count * size);
+  for (double& coordinate : points) coordinate = 0.6 * random.normal();
+  Vector values(count), gradients(points.size()), gradient(size);
+  evaluate(model, {points, values, gradients});
+  for (std::size_t point = 0; point < count; ++point) {
+    const double expected =
+        model.log_density_gradient(std::span(points).subspan(point * size, size), gradient);
+    const bool is_finite = std::isfinite(expected);
+    if (is_finite && !(largest(gradient) < 1e6)) continue;
+    const double scale = is_finite ? 1 + largest(gradient) + std::abs(expected) : 0;
+    require_close("the density in a batch", values[point], expected, 1e-10 * scale);
+    for (std::size_t i = 0; is_finite && i < size; ++i)
+      require_close("the gradient in a batch", gradients[point * size + i], gradient[i], 1e-9 * scale);
+  }
+}
+
 struct Outcome {
   bool was_compared = false;
   /// Empty if all is well.
@@ -148,6 +169,7 @@ Outcome try_program(const RandomProgram& program) {
       for (double& coordinate : point) coordinate = 0.6 * random.normal();
       outcome.was_compared |= compare_at(*fast, *plain, point, options.draws, random);
     }
+    compare_batch(*fast, random);
   } catch (const std::exception& error) {
     outcome.problem = error.what();
   }
