@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/diagnostics/indicator.h"
+#include "runtime/diagnostics/ranks.h"
 #include "runtime/diagnostics/trace.h"
 #include "runtime/summary/summarize.h"
 
@@ -90,7 +91,7 @@ auto quantiles_with_zeros(std::span<const Trace> traces, double share) {
     for (std::size_t i = 0; i < trace.values().size(); i += static_cast<std::size_t>(stride / trace.stride()))
       values.push_back(trace.values()[i]);
   }
-  std::ranges::sort(values);
+  sort_values(values);
   const auto negative = static_cast<double>(std::ranges::lower_bound(values, 0.0) - values.begin());
   const auto count = static_cast<double>(values.size());
   const double zeros = std::round(count / share) - count;

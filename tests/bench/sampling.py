@@ -15,6 +15,8 @@ from simulate import MODELS, SIMULATORS, write_data
 
 CHAINS = 4
 DRAWS = 1000
+# These are there for the time of one gradient.
+LEFT_OUT = ("diffusion", "orbit", "supernovae")
 
 
 @dataclass
@@ -68,6 +70,8 @@ def table(jrjc: Path, cmdstan: Path | None, work: Path, seeds: int) -> None:
     heading("Model", "jrjc, s", "Least ESS", *([*peer_columns, "Divergences, each"] if cmdstan else []))
     per_gradient, per_second = [], []
     for name in SIMULATORS:
+        if name in LEFT_OUT:
+            continue
         model, data = Path(shutil.copy(MODELS / f"{name}.stan", work)), write_data(name, work)
         ours = [run_jrjc(jrjc, model, data, seed + 1) for seed in range(seeds)]
         cells = [name, f"{mean(ours, lambda r: r.seconds):.2f}", f"{mean(ours, lambda r: r.ess):,.0f}"]
