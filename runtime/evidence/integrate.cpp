@@ -23,6 +23,8 @@ constexpr struct RefinementSettings {
   std::int64_t pilot_growth = 3;
   /// Draws are planned with this margin, since the error that they are planned from is an estimate.
   double margin = 1.3;
+  /// The terms of a bridge are bounded, so with enough draws their tail is no longer heavy.
+  double growth_of_heavy_tail = 2;
   /// After divergences, the step size is tuned to leave this share of the rejections.
   double rejection_share = 0.2;
 } settings;
@@ -99,6 +101,11 @@ struct Replicate {
   SolverFailures solver_failures;
 };
 
+bool have_heavy_tails(const std::deque<Replicate>& replicates) {
+  const auto is_heavy = [](const Replicate& each) { return each.run.has_heavy_tail(); };
+  return 2 * std::ranges::count_if(replicates, is_heavy) >= std::ssize(replicates);
+}
+
 Integral judge(const std::deque<Replicate>& replicates) {
   std::vector<Estimate> estimates;
   bool overflows = false;
@@ -122,9 +129,7 @@ Integral judge(const std::deque<Replicate>& replicates) {
     return {estimate, "may be too low, since there are more modes than can be counted"};
   if (runs_disagree) return {estimate, "differs between independent runs"};
   if (!(estimate.mcse <= largest_trusted_error)) return {estimate, "is only a rough one"};
-  if (2 * std::ranges::count_if(replicates,
-                                [](const Replicate& each) { return each.run.has_heavy_tail(); }) >=
-      std::ssize(replicates))
+  if (have_heavy_tails(replicates))
     return {estimate, "rests on a few draws of heavy weight, so its error is not known"};
   if (unstable_share > tolerated_divergences)
     return {estimate, "may be too low, since many transitions diverged"};
@@ -163,10 +168,12 @@ Integral integrate(const std::function<std::unique_ptr<Density>()>& make_density
       draws = length *= settings.pilot_growth;
       steps_left -= stages * length;
       for (Replicate& replicate : replicates) replicate.start_over(length, diverges);
-    } else if (!is_rough) {
+    } else if (!is_rough && !have_heavy_tails(replicates)) {
       break;
     } else {
-      const double growth = settings.margin * std::pow(integral.log_value.mcse / options.target_mcse, 2);
+      const double growth = is_rough
+                                ? settings.margin * std::pow(integral.log_value.mcse / options.target_mcse, 2)
+                                : settings.growth_of_heavy_tail;
       const std::int64_t more = whole_within((growth - 1) * static_cast<double>(draws), 1, steps_left);
       draws += more;
       steps_left -= more;

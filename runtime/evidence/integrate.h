@@ -32,8 +32,9 @@ struct IntegrationOptions {
   /// bridge sampling.
   std::size_t runs = 4;
   std::int64_t length = 1000;
-  /// If it is positive, the runs go on until the MCSE is no larger and few transitions diverge, or they have
-  /// taken `budget` times the steps of their first estimate. To miss it is no reason for doubt.
+  /// If it is positive, the runs go on until the MCSE is no larger, the weights have no heavy tail and few
+  /// transitions diverge, or they have taken `budget` times the steps of their first estimate. To miss it is
+  /// no reason for doubt.
   double target_mcse = 0;
   double budget = 16;
 };
