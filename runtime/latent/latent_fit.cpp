@@ -18,6 +18,9 @@ constexpr struct LatentSettings {
   double pilot_steps = 12'000;
   /// Beyond this `ratio_variance`, jumps are seldom accepted and bridge sampling needs very many draws.
   double largest_variance = 24;
+  /// Up to this dimension pilot runs fit a full covariance well, and do better than a fit beyond this limit.
+  std::size_t moderate_dimension = 500;
+  double largest_variance_if_moderate = 8;
   /// A frozen fit is kept up to this `ratio_variance`, and to more the more it saves: the square of a
   /// Hessian's work in these units, up to a limit.
   double frozen_variance = 0.4, unit_of_work = 20, largest_frozen_variance = 8;
@@ -43,6 +46,9 @@ std::optional<LatentFit> fit_block(Density& density, const LatentBlock& block, s
                 .scales = {first_indices(scale_count), marginal->components},
                 .has_several_modes = marginal->has_several_modes};
   budget -= laplace.work();
+  const double largest_variance = block.dimension() <= settings.moderate_dimension
+                                      ? settings.largest_variance_if_moderate
+                                      : settings.largest_variance;
   const bool is_costly =
       block.latent.size() >= settings.costly_size || laplace.hessian_work() >= settings.unit_of_work;
   if ((scale_count == 0 || is_costly) && marginal->is_compact &&
@@ -51,8 +57,7 @@ std::optional<LatentFit> fit_block(Density& density, const LatentBlock& block, s
         std::min(settings.frozen_variance + std::pow(laplace.hessian_work() / settings.unit_of_work, 2),
                  settings.largest_frozen_variance);
     fit.is_frozen = true;
-    auto frozen =
-        refine_fit(density, fit, scale_count == 0 ? settings.largest_variance : tolerated, budget, random);
+    auto frozen = refine_fit(density, fit, scale_count == 0 ? largest_variance : tolerated, budget, random);
     if (frozen || scale_count == 0) return frozen;
     fit.is_frozen = false;
   }
@@ -61,7 +66,7 @@ std::optional<LatentFit> fit_block(Density& density, const LatentBlock& block, s
     fit.joint_walk = try_joint_walk(density, laplace, fit.anchor.point, random);
     budget += request.effort * settings.pilot_steps * fit.joint_walk.length;
   }
-  return refine_fit(density, std::move(fit), settings.largest_variance, budget, random);
+  return refine_fit(density, std::move(fit), largest_variance, budget, random);
 }
 
 }  // namespace

@@ -102,6 +102,8 @@ std::vector<double> draw_near(Landscape& landscape, const Peak& peak, Random& ra
   std::vector<double> scores(landscape.dimension());
   for (int attempt = 0; attempt < attempts; ++attempt) {
     around.draw(random, scores);
+    // What the domain cuts off a peak lies elsewhere in it, where there may be no peak to find.
+    landscape.fold(scores);
     if (landscape.folded_height(scores) > peak.height - 10 - static_cast<double>(scores.size()))
       return scores;
   }

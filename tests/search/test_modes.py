@@ -304,6 +304,16 @@ class Modes(unittest.TestCase):
             exact,
         )
 
+    def test_labels_whose_order_cuts_through_a_peak(self):
+        """Either order of `a` holds about half of each labelling, and only one of the two parts has a peak."""
+        source = """parameters { vector[2] a; vector[2] b; }
+            model { a ~ std_normal(); b ~ normal(0, 3);
+                    target += log_sum_exp(normal_lpdf([0.1, 5, -5] | [a[1], b[1], b[2]], 0.001),
+                                          normal_lpdf([0.1, 5, -5] | [a[2], b[2], b[1]], 0.001)); }"""
+        exact = math.log(2) + log_normal(0.1) + 2 * log_normal(5, 0, 3)
+        for seed in range(1, 7):
+            self.check_evidence(source, {}, exact, f"--as-written --seed {seed}")
+
     def test_loadings_that_rotate(self):
         """The inner product of two standard normal vectors of four elements has a known density."""
         exact = log_mean_exp(
