@@ -17,6 +17,9 @@ constexpr struct RepairSettings {
   /// The latent fit is given up after about the work of a run that goes well.
   double effort_per_step = 3e-4;
   int trial_steps = 100;
+  /// On a Gaussian the tuned step is about 1.6 over the fourth root of the dimension. One that is under this
+  /// instead shows a curvature that varies, which a chain may not have met at its worst.
+  double short_step = 0.9;
   /// A chain in a funnel may be biased, so the latent fit is then worth this many times the cost.
   double worth_of_no_funnel = 20;
 } settings;
@@ -40,7 +43,7 @@ double WarmUpRepair::advance(std::unique_ptr<Kernel>& kernel, State& state, Rand
     observe(step, state, progress);
     return (static_cast<double>(repeats_ - 1) + progress) / static_cast<double>(settings.most_repeats);
   }
-  if (repeats_ == 0 && (check_.suggests_funnel(density_.dimension()) || check_.is_costly()) &&
+  if (repeats_ == 0 && (suspects_funnel(*kernel) || check_.is_costly()) &&
       try_latent_fit(kernel, state, random))
     return 1;
   const bool shortens = check_.diverges_often();
@@ -50,6 +53,13 @@ double WarmUpRepair::advance(std::unique_ptr<Kernel>& kernel, State& state, Rand
   check_ = {};
   kernel = make_replacement();
   return static_cast<double>(repeats_++) / static_cast<double>(settings.most_repeats);
+}
+
+bool WarmUpRepair::suspects_funnel(const Kernel& kernel) const {
+  const Tuning tuning = kernel.tuning();
+  const double relative_step = tuning.step_size * std::pow(density_.dimension(), 0.25);
+  return check_.suggests_funnel(density_.dimension()) ||
+         (tuning.kind == KernelKind::Nuts && relative_step < settings.short_step);
 }
 
 bool WarmUpRepair::try_latent_fit(std::unique_ptr<Kernel>& kernel, State& state, Random& random) {
@@ -64,7 +74,7 @@ bool WarmUpRepair::try_latent_fit(std::unique_ptr<Kernel>& kernel, State& state,
     evaluations_ += step.evaluations;
     trial.add(step, reached.log_density);
   }
-  const double worth = check_.suggests_funnel(density_.dimension()) ? settings.worth_of_no_funnel : 1;
+  const double worth = suspects_funnel(*kernel) ? settings.worth_of_no_funnel : 1;
   uses_latent_fit_ = trial.divergences() == 0 && worth * trial.efficiency() > check_.efficiency();
   if (uses_latent_fit_) {
     kernel = std::move(candidate);

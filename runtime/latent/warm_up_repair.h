@@ -29,6 +29,7 @@ class WarmUpRepair {
   void transfer(Archive& archive, std::unique_ptr<Kernel>& kernel);
 
  private:
+  [[nodiscard]] bool suspects_funnel(const Kernel& kernel) const;
   bool try_latent_fit(std::unique_ptr<Kernel>& kernel, State& state, Random& random);
   [[nodiscard]] std::unique_ptr<Kernel> make_replacement() const;
 
