@@ -305,7 +305,7 @@ class Modes(unittest.TestCase):
         )
 
     def test_labels_whose_order_cuts_through_a_peak(self):
-        """Either order of `a` holds about half of each labelling, and only one of the two parts has a peak."""
+        """Either order of `a` holds half of each labelling, and only one of those parts has a peak."""
         source = """parameters { vector[2] a; vector[2] b; }
             model { a ~ std_normal(); b ~ normal(0, 3);
                     target += log_sum_exp(normal_lpdf([0.1, 5, -5] | [a[1], b[1], b[2]], 0.001),
