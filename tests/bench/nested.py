@@ -7,6 +7,7 @@ minute, and its log evidence is then NaN.
 """
 
 import json
+import os
 import signal
 import sys
 import time
@@ -23,6 +24,7 @@ Array = NDArray[np.float64]
 SHORTEST, LONGEST = 0.7, 2000
 LINEAR_SDS = np.array([20.0, 6, 6])
 JITTER_SD = 5
+LIMIT = 60
 
 
 class Star:
@@ -78,16 +80,14 @@ class Star:
 
 
 def stop(*_: object) -> None:
-    raise TimeoutError
+    print("nan", LIMIT, flush=True)
+    os._exit(0)  # The samplers catch exceptions.
 
 
 if __name__ == "__main__":
     start = time.process_time()
     if sys.argv[1] != "quadrature":
         signal.signal(signal.SIGPROF, stop)
-        signal.setitimer(signal.ITIMER_PROF, 60)
-    try:
-        estimate = getattr(Star(Path(sys.argv[2])), f"by_{sys.argv[1]}")()
-    except TimeoutError:
-        estimate = np.nan
+        signal.setitimer(signal.ITIMER_PROF, LIMIT)
+    estimate = getattr(Star(Path(sys.argv[2])), f"by_{sys.argv[1]}")()
     print(estimate, time.process_time() - start)
