@@ -128,9 +128,10 @@ void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& dat
           return column.offsets.empty() || column.width > segment_settings.widest_column;
         }))
       return false;
-    const auto most = static_cast<std::size_t>(
-        rows->count / (segment_settings.shortest_run +
-                       segment_settings.rows_per_function * count_functions(function, rows->formula)));
+    const std::int64_t shortest =
+        std::max(segment_settings.shortest_run,
+                 segment_settings.rows_per_function * count_functions(function, rows->formula));
+    const auto most = static_cast<std::size_t>(rows->count / shortest);
     const std::vector<const Column*> indices =
         find_indices(function, *rows, static_cast<std::size_t>(rows->count));
     if (indices.empty()) return false;

@@ -38,7 +38,7 @@ inline constexpr SplitSettings split_settings;
 struct SegmentSettings {
   /// A run must be this long on average to repay its start and end.
   std::int64_t shortest_run = 24;
-  /// And this much longer for each transcendental function in a row, since its last vector is partly idle.
+  /// And this long for each transcendental function in a row, since its last vector is partly idle.
   std::int64_t rows_per_function = 12;
   /// With room for fewer runs, the gathers cost too little to matter.
   std::int64_t fewest_runs = 4;

@@ -95,8 +95,8 @@ void substitute(Dense t, Triangle triangle, Dense b, Diagonal diagonal) {
   // A system of one or two rows would not repay moving its columns into lanes.
   const Index in_lanes = n > 2 ? b.columns / 4 * 4 : 0;
   if (in_lanes > 0) run_widest<Substitute>(t, reciprocals.data(), b.block(0, 0, n, in_lanes));
-  for (Index column = in_lanes; column < b.columns; ++column) {
-    for (Index i = 0; i < n; ++i) {
+  for (Index i = 0; i < n; ++i) {
+    for (Index column = in_lanes; column < b.columns; ++column) {
       double rest = b(i, column);
       for (Index k = 0; k < i; ++k) rest -= t(i, k) * b(k, column);
       b(i, column) = rest * reciprocals[i];
