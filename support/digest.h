@@ -4,6 +4,10 @@
 #include <string>
 #include <string_view>
 
+namespace llvm {
+class SHA256;
+}
+
 namespace jrjc {
 
 /// SHA-256 of bytes that arrive in parts.
@@ -17,8 +21,7 @@ class Digest {
   [[nodiscard]] std::string text() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<llvm::SHA256> state_;
 };
 
 /// The hexadecimal SHA-256 digest of `bytes`.
