@@ -14,8 +14,9 @@ constexpr struct StepSettings {
   /// A step makes enough attempts to accept this many draws of the mixture, within a limit.
   double leaps = 1.5;
   std::int64_t most_attempts = 32;
-  /// It takes an elliptical step for so many of those, which frees a point that the mixture underrates.
-  std::int64_t attempts_per_slide = 4;
+  /// Only elliptical steps free a point from a small mode that the mixture underrates. There is one between
+  /// each two attempts, up to the first number, and then one for every so many.
+  std::int64_t dense_slides = 4, attempts_per_slide = 4;
 } settings;
 
 class Proposal final : public Approximation {
@@ -103,7 +104,8 @@ class MixtureKernel final : public Kernel {
     point_ = state.point;
     chart_.domain.fold(symmetry_, point_);
     walker_.height = state.log_density + chart_.to_scores(point_, walker_.scores);
-    const std::int64_t slides = 1 + (attempts_ - 1) / settings.attempts_per_slide;
+    const std::int64_t slides = std::max(std::min(attempts_ - 1, settings.dense_slides),
+                                         1 + (attempts_ - 1) / settings.attempts_per_slide);
     StepInfo info{.acceptance = 0};
     for (std::int64_t slide = 0; slide < slides; ++slide) {
       const auto attempts = static_cast<std::size_t>((attempts_ + slide) / slides);
