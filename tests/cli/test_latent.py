@@ -288,7 +288,7 @@ class Latent(unittest.TestCase):
                 for path in self.folder.glob(f"{sampler}*.csv")
             )
 
-        self.assertLess(2 * divergences("auto"), divergences("nuts"))
+        self.assertLess(3 * divergences("auto"), divergences("nuts"))
 
     def test_draws_depend_on_neither_threads_nor_a_pause(self):
         def rows(*names):
