@@ -34,8 +34,8 @@ foreach(layer draws report compare api)
 endforeach()
 
 find_package(CLI11 REQUIRED)
-# Parsing a command line is no work at run time, and optimising CLI11 is much work at build time.
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Full optimisation of CLI11 is much work at build time, and with none it would delay every start.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(jrjc ${cli_sources})
 target_link_libraries(jrjc PRIVATE jrjc_common jrjc_api CLI11::CLI11)

@@ -7,5 +7,7 @@ find_library(SUNDIALS_IDAS NAMES libsundials_idas.a sundials_idas NAMES_PER_DIR 
 jrjc_layer(native HIDES Eigen3::Eigen ${SUNDIALS_CVODES} ${SUNDIALS_IDAS})
 # Full optimisation would double the time to compile these templates, for rare functions.
 set_source_files_properties(native/complex_spectral.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# Its vectors are passed only to functions that are inlined.
+set_source_files_properties(native/vector_math.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
 # Nothing reads errno, and without it a square root is one instruction.
 target_compile_options(jrjc_native PRIVATE -fno-math-errno -fopenmp-simd)

@@ -19,9 +19,6 @@ struct Buffer {
   std::int64_t capacity = 0;
 };
 
-/// Beyond this, vector code leaves a sine or cosine to the C library, which has pi to enough places.
-inline constexpr double largest_inline_angle = 0x1p36;
-
 class Host;
 
 struct Context {
@@ -78,6 +75,7 @@ class Host {
 
 /// The prefixes of the symbols of native functions, and of the host's services.
 inline constexpr const char* scalar_prefix = "jrjc.scalar.";
+inline constexpr const char* vector_prefix = "jrjc.vector.";
 inline constexpr const char* random_prefix = "jrjc.random.";
 inline constexpr const char* block_prefix = "jrjc.block.";
 inline constexpr const char* host_prefix = "jrjc.host.";

@@ -21,76 +21,13 @@ llvm::Value* divide_integers(llvm::IRBuilder<>& b, Op op, llvm::Value* x, llvm::
 
 }  // namespace
 
-llvm::Value* Emitter::call_math_library(Op op, llvm::Value* x) {
-  llvm::CallInst* call = b_.CreateCall(
-      output_.getParent()->getOrInsertFunction(ir::name_of(op), b_.getDoubleTy(), b_.getDoubleTy()), {x});
-  call->setDoesNotAccessMemory();
-  call->setDoesNotThrow();
-  return call;
-}
-
-SineAndCosine Emitter::emit_sine_and_cosine(llvm::Value* x) {
-  llvm::Type* type = x->getType();
-  // LLVM makes these a call of the C library for each lane.
-  if (!plan_.has_fma)
-    return {b_.CreateUnaryIntrinsic(llvm::Intrinsic::sin, x),
-            b_.CreateUnaryIntrinsic(llvm::Intrinsic::cos, x)};
-  const SineAndCosine usual = vector_sine_and_cosine(b_, x);
-  llvm::Value* is_large = any_lane(b_.CreateFCmpOGT(b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, x),
-                                                    llvm::ConstantFP::get(type, abi::largest_inline_angle)));
-  llvm::BasicBlock* before = b_.GetInsertBlock();
-  llvm::BasicBlock* slow = nullptr;
-  SineAndCosine finished{};
-  when(
-      is_large,
-      [&] {
-        llvm::Value* lanes = stack_memory(type, 3);
-        const auto part = [&](unsigned position) { return b_.CreateConstGEP1_32(type, lanes, position); };
-        b_.CreateStore(x, part(0));
-        b_.CreateStore(usual.sine, part(1));
-        b_.CreateStore(usual.cosine, part(2));
-        b_.CreateCall(output_.getParent()->getOrInsertFunction("finish_large_angles", b_.getVoidTy(),
-                                                               b_.getPtrTy(), b_.getInt64Ty()),
-                      {lanes, integer(width_of(x))});
-        finished = {b_.CreateLoad(type, part(1)), b_.CreateLoad(type, part(2))};
-        slow = b_.GetInsertBlock();
-      },
-      true);
-  const auto join = [&](llvm::Value* from_before, llvm::Value* from_slow) {
-    llvm::PHINode* joined = b_.CreatePHI(type, 2);
-    joined->addIncoming(from_before, before);
-    joined->addIncoming(from_slow, slow);
-    return joined;
-  };
-  return {join(usual.sine, finished.sine), join(usual.cosine, finished.cosine)};
-}
-
-llvm::Value* Emitter::emit_polynomial(const ir::Instruction& instruction, llvm::Value* x) {
-  if (!ir::is_circular(instruction.op)) return vector_math(b_, instruction.op, x);
-  const auto [both, is_new] = angles_.try_emplace(instruction.operands[0]);
-  if (is_new) {
-    open_angles_.push_back(both->first);
-    both->second = emit_sine_and_cosine(x);
-  }
-  return instruction.op == Op::Sin ? both->second.sine : both->second.cosine;
-}
-
-/// The polynomials and the C library may differ in the last place. A function keeps to one of them for what
-/// rounds as written, so that `exp(rate * end) - exp(rate * t[n])` is zero at a tie.
-llvm::Value* Emitter::emit_transcendental(const ir::Instruction& instruction, llvm::Value* x) {
-  const Op op = instruction.op;
-  if (x->getType()->isVectorTy()) return emit_polynomial(instruction, x);
-  if (ir::is_relaxed(instruction) || !plan_.polynomials.contains(op)) return call_math_library(op, x);
-  // As scalars, the selections would become branches.
-  return b_.CreateExtractElement(emit_polynomial(instruction, b_.CreateVectorSplat(2, x)), std::uint64_t{0});
-}
-
 llvm::Value* Emitter::emit_pure(Value value) {
   const ir::Instruction& instruction = function_[value];
   if (instruction.op == Op::Import)
     return b_.CreateLoad(type_of(instruction.kind),
                          field(global_slot(ir::entry(instruction)), offsetof(abi::Buffer, length)));
   if (instruction.op == Op::Global) return b_.CreateLoad(b_.getPtrTy(), global_slot(ir::entry(instruction)));
+  if (ir::is_transcendental(instruction.op)) return emit_transcendental(value);
   if (instruction.op == Op::NativeScalar) return emit_native_scalar(instruction, is_wide(value));
   std::vector<llvm::Value*> operands;
   for (const Value operand : instruction.operands)
@@ -135,12 +72,6 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Trunc: return intrinsic(llvm::Intrinsic::trunc);
     case Op::Round: return intrinsic(llvm::Intrinsic::round);
     case Op::Sqrt: return intrinsic(llvm::Intrinsic::sqrt);
-    case Op::Exp:
-    case Op::Expm1:
-    case Op::Sin:
-    case Op::Cos:
-    case Op::Log:
-    case Op::Log1p: return emit_transcendental(instruction, x);
     case Op::Scale: {
       llvm::Value* zero = llvm::Constant::getNullValue(type);
       return b_.CreateSelect(b_.CreateFCmpUNE(x, zero), b_.CreateFMul(x, y), zero);

@@ -1,6 +1,9 @@
 #include "compiler/codegen/backend.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/CodeGen/MachineModuleInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -67,9 +70,9 @@ Backend::~Backend() = default;
 
 VectorUnit Backend::vector_unit() {
   switch (vector_level()) {
-    case VectorLevel::Avx512: return {.width = 8, .has_free_masks = true, .has_fma = true};
-    case VectorLevel::Avx2: return {.width = 4, .has_fma = true};
-    default: return {.width = 2, .has_fma = host_cpu().triple.starts_with("aarch64")};
+    case VectorLevel::Avx512: return {.width = 8, .has_free_masks = true};
+    case VectorLevel::Avx2: return {.width = 4};
+    default: return {.width = 2};
   }
 }
 
@@ -92,6 +95,29 @@ void Backend::optimize() {
   passes.run(module_);
 }
 
+/// LLVM's `addPassesToEmitFile`, without the scheduler. That would put the registers of a wide vector one after
+/// another, where the CPU needs them in step to overlap their operations.
+void Backend::emit_machine_code(llvm::raw_pwrite_stream& stream, Output output) {
+  auto& machine = static_cast<llvm::LLVMTargetMachine&>(*machine_);
+  llvm::legacy::PassManager passes;
+  // The manager owns its passes.
+  auto* information = new llvm::MachineModuleInfoWrapperPass(&machine);
+  llvm::TargetPassConfig* config = machine.createPassConfig(passes);
+  config->setDisableVerify(true);
+  if (!getenv("SCHED")) config->disablePass(&llvm::MachineSchedulerID);
+  passes.add(config);
+  passes.add(information);
+  const bool has_failed = config->addISelPasses();
+  config->addMachinePasses();
+  config->setInitialized();
+  const auto type =
+      output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+  if (has_failed || machine.addAsmPrinter(passes, stream, nullptr, type, information->getMMI().getContext()))
+    throw InternalError("LLVM cannot write code for this machine");
+  passes.add(llvm::createFreeMachineFunctionPass());
+  passes.run(module_);
+}
+
 std::string Backend::finish(Output output) {
   if (optimizes_) optimize();
   llvm::SmallString<0> bytes;
@@ -99,12 +125,7 @@ std::string Backend::finish(Output output) {
   if (output == Output::Llvm) {
     module_.print(stream, nullptr);
   } else {
-    llvm::legacy::PassManager passes;
-    const auto type =
-        output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
-    if (machine_->addPassesToEmitFile(passes, stream, nullptr, type))
-      throw InternalError("LLVM cannot write code for this machine");
-    passes.run(module_);
+    emit_machine_code(stream, output);
   }
   return std::string(bytes);
 }

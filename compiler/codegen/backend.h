@@ -9,6 +9,7 @@
 namespace llvm {
 class Function;
 class Module;
+class raw_pwrite_stream;
 class TargetMachine;
 }  // namespace llvm
 
@@ -27,6 +28,7 @@ class Backend {
 
  private:
   void optimize();
+  void emit_machine_code(llvm::raw_pwrite_stream& stream, Output output);
 
   llvm::Module& module_;
   bool optimizes_;

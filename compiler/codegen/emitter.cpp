@@ -45,7 +45,6 @@ void Emitter::run(bool contracts) {
   b_.CreateStore(llvm::ConstantFP::get(b_.getDoubleTy(), 0), target_);
   measure(function_.body, 1);
   emit(function_.body);
-  flush_log_products();
   add_in_place(field(context_, offsetof(abi::Context, target)), b_.CreateLoad(b_.getDoubleTy(), target_));
   b_.CreateRet(b_.getTrue());
 

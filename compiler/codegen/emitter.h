@@ -8,10 +8,11 @@
 #include <functional>
 #include <map>
 #include <span>
+#include <unordered_set>
 
 #include "compiler/codegen/abi.h"
 #include "compiler/codegen/lanes.h"
-#include "compiler/codegen/vector_math.h"
+#include "compiler/codegen/strip_schedule.h"
 #include "compiler/codegen/vector_plan.h"
 
 namespace jrjc::codegen {
@@ -39,10 +40,10 @@ class Emitter {
     llvm::Value* memory = nullptr;
   };
 
-  /// Where each lane keeps a product whose logarithm is owed to the target.
-  struct LogProduct {
-    llvm::Value* mantissas;
-    llvm::Value* exponents;
+  /// Of a transcendental function. For a sine or a cosine they are the sines, and the cosines.
+  struct Results {
+    llvm::Value* values;
+    llvm::Value* cosines;
   };
 
   /// The loop whose iterations are running as lanes.
@@ -63,6 +64,32 @@ class Emitter {
 
     /// How many lanes are active, or 0 if that is not known.
     [[nodiscard]] unsigned known_lanes() const { return mask == whole_mask ? prefix : 0; }
+  };
+
+  /// The strip of a vector loop that is being run in stages.
+  struct Strip {
+    /// The vectors that run a block: all of the strip's, or some of those in the list before.
+    struct List {
+      llvm::Value* count;
+      /// The array of their masks. The next has their positions in the list before.
+      std::int64_t array = 0;
+      /// Of the vector that is running.
+      llvm::Value* position = nullptr;
+    };
+
+    const StripSchedule& schedule;
+    Value loop;
+    bool is_masked;
+    /// The vectors in each array.
+    std::int64_t length;
+    llvm::Value* memory = nullptr;
+    /// Its first iteration, and how many it has.
+    llvm::Value* first = nullptr;
+    llvm::Value* rows = nullptr;
+    std::vector<List> lists;
+    std::map<Value, llvm::Value*> buffers;
+    /// The values that the running stage has computed or restored.
+    std::unordered_set<Value> at_hand;
   };
 
   // emitter.cpp: values, blocks and failures.
@@ -109,11 +136,19 @@ class Emitter {
   // arithmetic.cpp
   llvm::Value* emit_pure(Value value);
   llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
-  llvm::Value* call_math_library(ir::Op op, llvm::Value* x);
-  SineAndCosine emit_sine_and_cosine(llvm::Value* x);
-  llvm::Value* emit_polynomial(const ir::Instruction& instruction, llvm::Value* x);
-  llvm::Value* emit_transcendental(const ir::Instruction& instruction, llvm::Value* x);
   llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
+
+  // transcendental.cpp
+  llvm::Value* emit_transcendental(Value value);
+  void emit_add_log(const ir::Instruction& addition);
+  llvm::Value* call_math_library(ir::Op op, llvm::Value* x);
+  llvm::Value* emit_scalar_exp(llvm::Value* x);
+  /// With a harmless value in each idle lane.
+  llvm::Value* function_argument(const ir::Instruction& instruction);
+  /// Applies the instruction's function to `count` values in place, or adds their logarithms to the target.
+  void call_vector_function(const ir::Instruction& instruction, llvm::Value* values, llvm::Value* count,
+                            llvm::Value* cosines);
+  Results apply_to_vector(const ir::Instruction& instruction, llvm::Value* x);
 
   // memory.cpp
   llvm::Value* emit_memory(Value value);
@@ -140,8 +175,9 @@ class Emitter {
 
   // vector_loops.cpp
   void emit_vector_loop(Value loop, const LoopPlan& plan);
-  /// The loop's body for `width` iterations from `first`, or for `remaining` if that is given and fewer.
-  void emit_lanes(Value loop, llvm::Value* first, unsigned width, llvm::Value* remaining);
+  /// Makes the lanes `width` iterations from `first`, or `remaining` if that is given and fewer.
+  void enter_lanes(Value loop, llvm::Value* first, unsigned width, llvm::Value* remaining);
+  void emit_whole_bodies(Value loop, const LoopPlan& plan);
   void emit_masked_if(const ir::Instruction& branch);
   void emit_ragged_for(Value loop);
   llvm::Value* any_lane(llvm::Value* mask);
@@ -169,11 +205,24 @@ class Emitter {
   void flush_sums();
   llvm::Value* add_lanes(llvm::Value* vector);
 
-  // log_products.cpp
-  void emit_add_log(const ir::Instruction& addition);
-  void add_log_to_target(llvm::Value* argument, Value factor);
-  const LogProduct& log_product(Value factor);
-  void flush_log_products();
+  // strips.cpp
+  void emit_strips(Value loop, const LoopPlan& plan, const StripSchedule& schedule);
+  llvm::Value* strip_address(std::int64_t array, llvm::Value* position);
+  void keep(std::int64_t array, llvm::Value* position, llvm::Value* value);
+  llvm::Value* kept(std::int64_t array, llvm::Value* position, ir::Kind kind, bool is_vector);
+  /// Brings a value from the stage that has it.
+  void restore(Value value);
+  [[nodiscard]] bool is_at_hand(Value value) const;
+  /// A loop over the last list.
+  void for_each_vector(const std::function<void()>& body);
+  void emit_stages(const ir::Block& block);
+  void emit_stage(const StripSchedule::Stage& stage);
+  void emit_functions(const ir::Block& functions);
+  /// Lists the running vector, if the mask has a lane.
+  void add_to_list(std::int64_t array, llvm::Value* counter, llvm::Value* mask);
+  void divide_vectors(Value control, std::span<llvm::Value* const, 2> counters);
+  void emit_listed(const ir::Block& block, std::int64_t array, llvm::Value* counter);
+  void emit_strip_control(Value control, std::span<llvm::Value* const, 2> counters);
 
   const ir::Module& module_;
   const ir::Function& function_;
@@ -199,12 +248,13 @@ class Emitter {
   std::int64_t slot_count_ = 0;
   std::map<std::size_t, std::int64_t> callee_frames_;
   VectorLoop* vector_ = nullptr;
+  Strip* strip_ = nullptr;
+  /// The frame's buffer for the arrays of every loop's strips.
+  std::optional<std::int64_t> strip_slot_;
   /// By angle, those that the open blocks have computed.
-  std::map<Value, SineAndCosine> angles_;
+  std::map<Value, Results> angles_;
   /// The keys of `angles_`, in the order that they were added.
   std::vector<Value> open_angles_;
-  /// By the constant that multiplies the logarithm.
-  std::map<Value, LogProduct> log_products_;
 };
 
 }  // namespace jrjc::codegen

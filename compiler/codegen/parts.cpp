@@ -41,8 +41,7 @@ std::size_t Emitter::measure(const ir::Block& block, std::size_t copies) {
   std::size_t total = 0;
   for (const Value value : block) {
     const ir::Instruction& instruction = function_[value];
-    const bool is_inlined = copies > 1 && ir::is_transcendental(instruction.op);
-    std::size_t size = copies * (is_inlined ? vector_settings.polynomial_size : 1);
+    std::size_t size = copies;
     const auto planned = plan_.loops.find(value);
     const std::size_t inner_copies =
         planned == plan_.loops.end() ? copies : 1 + planned->second.width / plan_.register_width;

@@ -15,6 +15,8 @@ struct CostModel {
   /// A division or a root.
   double costly = 5;
   double transcendental = 16;
+  /// Calling a function of vectors, and waiting for its first result.
+  double vector_call = 20;
   double native_scalar = 50;
   double call = 200;
   /// Adding up the lanes of a vector.
@@ -37,14 +39,11 @@ struct VectorSettings {
   /// two, since compile time grows with both.
   std::size_t small_body = 100;
   std::size_t large_body = 250;
-  /// With this many transcendental functions in a row, as in Newton's method, one register leaves the CPU
-  /// waiting. So even a large body gets two, up to this size.
-  std::size_t long_chain = 4;
+  /// With an inner recurrence, one register leaves the CPU waiting. So even a large body gets two, up to this
+  /// size.
   std::size_t largest_doubled_body = 1000;
-  /// A loop this long repays compiling twice the registers for even two functions in a row.
-  std::int64_t many_iterations = 200;
-  /// The instructions of an inlined transcendental function.
-  std::size_t polynomial_size = 25;
+  /// More scalar exponentials than this in a function are calls, which are quicker to compile.
+  std::size_t most_inline_exponentials = 40;
   /// A larger buffer, copied for each lane, outgrows the cache. So do more sums than this.
   std::int64_t most_private_elements = 4096;
   /// A shorter loop does not repay clearing and adding up an array of sums for each lane.
@@ -53,6 +52,19 @@ struct VectorSettings {
   std::size_t most_unguarded_instructions = 16;
 };
 inline constexpr VectorSettings vector_settings;
+
+struct StripSettings {
+  /// Longer strips would save little more of their loops' starts and ends.
+  std::int64_t most_iterations = 256;
+  /// In all of a strip's arrays: half of a small first cache.
+  std::int64_t most_elements = 2048;
+  std::int64_t fewest_vectors = 8;
+  /// Keeping a value for a later stage takes a store and a load.
+  int most_repeated_operations = 2;
+  /// In instructions. A longer body is cut into parts instead.
+  std::size_t largest_body = 2000;
+};
+inline constexpr StripSettings strip_settings;
 
 /// When several points are evaluated at once, one in each lane.
 struct BatchSettings {

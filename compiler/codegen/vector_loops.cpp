@@ -57,7 +57,7 @@ llvm::Value* Emitter::slice(llvm::Value* vector, unsigned first, unsigned count)
   return b_.CreateShuffleVector(vector, llvm::Constant::getNullValue(vector->getType()), picks);
 }
 
-void Emitter::emit_lanes(Value loop, llvm::Value* first, unsigned width, llvm::Value* remaining) {
+void Emitter::enter_lanes(Value loop, llvm::Value* first, unsigned width, llvm::Value* remaining) {
   values_[loop] = first;
   vector_->width = width;
   vector_->mask = remaining == nullptr
@@ -68,7 +68,6 @@ void Emitter::emit_lanes(Value loop, llvm::Value* first, unsigned width, llvm::V
   vector_->prefix = remaining == nullptr ? width
                     : known != nullptr   ? static_cast<unsigned>(known->getZExtValue())
                                          : 0;
-  emit(function_[loop].blocks[0]);
 }
 
 void Emitter::emit_vector_loop(Value loop, const LoopPlan& plan) {
@@ -76,12 +75,26 @@ void Emitter::emit_vector_loop(Value loop, const LoopPlan& plan) {
   VectorLoop state{.lanes = lanes, .width = plan.width};
   vector_ = &state;
   prepare_sums(loop);
+  const bool has_one_vector = function_[function_[loop].operands[0]].range.high <= plan.width;
+  if (const auto schedule = has_one_vector ? std::nullopt : StripSchedule::of(module_, function_, lanes, loop)) {
+    emit_strips(loop, plan, *schedule);
+  } else {
+    emit_whole_bodies(loop, plan);
+  }
+  flush_sums();
+  vector_ = nullptr;
+}
 
+void Emitter::emit_whole_bodies(Value loop, const LoopPlan& plan) {
+  const auto emit_lanes = [&](llvm::Value* first, unsigned width, llvm::Value* remaining) {
+    enter_lanes(loop, first, width, remaining);
+    emit(function_[loop].blocks[0]);
+  };
   llvm::Value* count = scalar(function_[loop].operands[0]);
   const auto masked_loop = [&](llvm::Value* start, unsigned width) {
     llvm::Value* rest = b_.CreateSub(count, start);
     count_up(rest, width, [&](llvm::Value* done) {
-      emit_lanes(loop, b_.CreateAdd(start, done), width, b_.CreateSub(rest, done));
+      emit_lanes(b_.CreateAdd(start, done), width, b_.CreateSub(rest, done));
     });
   };
   const auto known = function_.as_integer(function_[loop].operands[0]);
@@ -90,15 +103,13 @@ void Emitter::emit_vector_loop(Value loop, const LoopPlan& plan) {
   } else {
     llvm::Value* whole = b_.CreateAnd(b_.CreateSelect(b_.CreateICmpSGT(count, integer(0)), count, integer(0)),
                                       integer(-std::int64_t{plan.width}));
-    count_up(whole, plan.width, [&](llvm::Value* first) { emit_lanes(loop, first, plan.width, nullptr); });
+    count_up(whole, plan.width, [&](llvm::Value* first) { emit_lanes(first, plan.width, nullptr); });
     if (!known) {
       masked_loop(whole, plan_.register_width);
     } else if (const auto rest = static_cast<unsigned>(*known % plan.width); rest > 0) {
-      emit_lanes(loop, whole, std::max(std::bit_ceil(rest), plan_.register_width), integer(rest));
+      emit_lanes(whole, std::max(std::bit_ceil(rest), plan_.register_width), integer(rest));
     }
   }
-  flush_sums();
-  vector_ = nullptr;
 }
 
 void Emitter::emit_masked_if(const ir::Instruction& branch) {

@@ -1,6 +1,8 @@
 // Loads, stores and additions to memory within a vectorised loop. Elements that are not adjacent are reached
 // one at a time, since the gather and scatter instructions of most CPUs are no faster.
 
+#include <algorithm>
+
 #include "compiler/codegen/emitter.h"
 
 namespace jrjc::codegen {
@@ -21,9 +23,11 @@ llvm::Value* Emitter::lane_integer(Value value, unsigned lane, int depth) {
   const auto operand = [&](std::size_t position) {
     return lane_integer(instruction.operands[position], lane, depth + 1);
   };
-  if (depth < deepest && instruction.op >= Op::Add && instruction.op <= Op::Multiply)
+  const bool can_redo =
+      depth < deepest && std::ranges::all_of(instruction.operands, [&](Value each) { return is_at_hand(each); });
+  if (can_redo && instruction.op >= Op::Add && instruction.op <= Op::Multiply)
     return emit_operation(instruction, {operand(0), operand(1)});
-  if (depth < deepest && instruction.op == Op::Load && function_[instruction.operands[0]].op == Op::Global)
+  if (can_redo && instruction.op == Op::Load && function_[instruction.operands[0]].op == Op::Global)
     return b_.CreateLoad(b_.getInt64Ty(), address(instruction.operands[0], operand(1)));
   return b_.CreateExtractElement(values_[value], lane);
 }

@@ -1,8 +1,9 @@
 #include "compiler/codegen/vector_plan.h"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
-#include <algorithm>
 #include "compiler/codegen/lanes.h"
 #include "compiler/codegen/settings.h"
 #include "compiler/ir/effects.h"
@@ -44,6 +45,18 @@ std::set<Op> polynomials_in(const ir::Function& function, const ir::Block& block
   return found;
 }
 
+std::size_t count_operations(const ir::Function& function, const ir::Block& block, bool (*is_counted)(Op)) {
+  std::size_t count = 0;
+  ir::walk(function, block, [&](Value value) { count += is_counted(function[value].op) ? 1 : 0; });
+  return count;
+}
+
+bool is_function(Op op) { return ir::is_transcendental(op) || op == Op::AddLog; }
+
+bool has_function(const ir::Function& function, const ir::Block& block) {
+  return count_operations(function, block, is_function) > 0;
+}
+
 class Planner {
  public:
   Planner(const ir::Module& module, const ir::Function& function, unsigned width)
@@ -81,7 +94,7 @@ class Planner {
     if (function_.parameters.empty() && !polynomials_in(function_, body).empty()) return scalar;
     const Lanes lanes(module_, function_, loop);
     if (!lanes.is_possible()) return scalar;
-    double once = 2;
+    double once = 2 + (has_function(function_, body) ? costs.vector_call : 0);
     const double each = 1.5 + vector_cost(lanes, body, once);
     const double vector = std::ceil(count / width_) * each + once;
     if (vector >= scalar) return scalar;
@@ -138,60 +151,40 @@ class Planner {
   unsigned width_;
 };
 
-/// The most transcendental functions in the block of which each needs the result of the one before.
-std::size_t longest_chain(const ir::Function& function, const ir::Block& block) {
-  std::unordered_map<Value, std::size_t> lengths;
-  std::size_t longest = 0;
-  ir::walk(function, block, [&](Value value) {
-    std::size_t length = 0;
-    for (const Value operand : function[value].operands) length = std::max(length, lengths[operand]);
-    lengths[value] = length + (ir::is_transcendental(function[value].op) ? 1 : 0);
-    if (function[value].op == Op::Store) lengths[function[value].operands[0]] = length;
-    longest = std::max(longest, lengths[value]);
-  });
-  return longest;
-}
-
 /// Spreads the lanes over more registers where the CPU would otherwise wait for results: in the sums of inner
-/// loops, and along the long chains of `exp` and `log`. Code grows with the registers, and so does compile
-/// time.
+/// loops, and in those of a short body. Code grows with the registers, and so does compile time.
 LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
   const Lanes lanes(module, function, loop);
   std::size_t size = 0;
   bool has_inner_loop = false;
   bool has_recurrence = false;
-  bool has_chains = false;
   bool has_sums = false;
   bool dislikes_masks = false;
   ir::walk(function, function[loop].blocks[0], [&](Value value) {
     const ir::Instruction& step = function[value];
     const bool is_access = step.op >= Op::Load && step.op <= Op::Accumulate;
     const bool is_scattered = is_access && std::abs(lanes.step(step.operands[1]).value_or(2)) > 1;
-    const bool is_chain = ir::is_transcendental(step.op);
-    size += is_chain                                      ? vector_settings.polynomial_size
-            : is_scattered || step.op == Op::NativeScalar ? 4 * unit.width
-                                                          : 1;
-    has_inner_loop |= step.op == Op::For;
-    has_recurrence = has_recurrence || (step.op == Op::For && !ir::is_parallel(module, function, value));
-    has_chains |= is_chain;
+    size += is_scattered || step.op == Op::NativeScalar ? 4 * unit.width : 1;
+    // In strips, a loop with functions within it is outside those over the vectors.
+    const bool is_inner_loop = step.op == Op::For && !has_function(function, step.blocks[0]);
+    has_inner_loop |= is_inner_loop;
+    has_recurrence = has_recurrence || (is_inner_loop && !ir::is_parallel(module, function, value));
     has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
     dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
                                        !lanes.is_uniform(step.operands[1]));
   });
 
-  std::int64_t registers = size > vector_settings.large_body                                    ? 1
-                           : has_inner_loop && size <= 2 * vector_settings.small_body           ? 4
-                           : has_chains || (has_sums && size <= vector_settings.small_body / 4) ? 2
-                                                                                                : 1;
-
-  const std::int64_t count = ir::likely_count(function, loop);
-  const std::size_t chain = longest_chain(function, function[loop].blocks[0]);
-  if (size <= vector_settings.largest_doubled_body && (has_recurrence || chain >= vector_settings.long_chain))
+  const bool has_functions = has_function(function, function[loop].blocks[0]);
+  std::int64_t registers = size > vector_settings.large_body                                       ? 1
+                           : has_inner_loop && size <= 2 * vector_settings.small_body              ? 4
+                           : has_sums && !has_functions && size <= vector_settings.small_body / 4 ? 2
+                                                                                                   : 1;
+  if (size <= vector_settings.largest_doubled_body && has_recurrence)
     registers = std::max<std::int64_t>(registers, 2);
-  if (size <= vector_settings.largest_doubled_body && chain > 1 && count >= vector_settings.many_iterations)
-    registers = size <= vector_settings.large_body ? 4 : 2;
+  const std::int64_t count = ir::likely_count(function, loop);
   // A batch of points is a function of one loop, whose count is chosen to fill its registers.
   const bool is_whole_function = function.body.size() == 1 && function.body.front() == loop;
+  if (is_whole_function && has_functions && count <= 4 * unit.width) registers = std::bit_ceil<std::uint64_t>((count - 1) / unit.width + 1);
   while (registers > 1 && count < 2 * registers * unit.width &&
          !(is_whole_function && count == registers * unit.width))
     registers /= 2;
@@ -205,7 +198,9 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
 VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, VectorUnit unit) {
   std::vector<Value> chosen;
   VectorPlan plan{.register_width = unit.width,
-                  .has_fma = unit.has_fma,
+                  // A function without parameters works on data, as the C library does.
+                  .inlines_exp = !function.parameters.empty() &&
+                                 count_operations(function, function.body, [](Op op) { return op == Op::Exp; }) <= vector_settings.most_inline_exponentials,
                   .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
   for (const Value loop : chosen) {
     plan.loops[loop] = shape_loop(module, function, loop, unit);

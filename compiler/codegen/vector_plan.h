@@ -12,7 +12,6 @@ struct VectorUnit {
   /// The doubles in a register.
   unsigned width = 1;
   bool has_free_masks = false;
-  bool has_fma = false;
 };
 
 struct LoopPlan {
@@ -28,7 +27,7 @@ struct VectorPlan {
   /// The transcendental functions that round as written and that one of the loops computes in vectors.
   std::set<ir::Op> polynomials;
   unsigned register_width = 1;
-  bool has_fma = false;
+  bool inlines_exp = false;
   /// A rough count of the cycles that the function takes.
   double cost = 0;
 };

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/codegen/abi.h"
+#include "stdlib/native/vector_math.h"
 
 namespace jrjc::jit {
 namespace {
@@ -44,14 +45,6 @@ double quick_log1p(double x) {
   return sum > 0 && sum < HUGE_VAL ? std::log(sum) + (x - (sum - 1)) / sum : std::log(sum);
 }
 
-/// `lanes` holds `count` angles, then their sines, then their cosines. Replaces those of the large angles.
-void finish_large_angles(double* lanes, std::int64_t count) {
-  for (std::int64_t lane = 0; lane < count; ++lane) {
-    if (std::abs(lanes[lane]) > abi::largest_inline_angle)
-      sincos(lanes[lane], &lanes[count + lane], &lanes[2 * count + lane]);
-  }
-}
-
 /// Those that the IR's operations name, and those to which LLVM falls back on a CPU without the instruction.
 const void* find_c_function(std::string_view name) {
   using Unary = double(double);
@@ -63,7 +56,7 @@ const void* find_c_function(std::string_view name) {
       {"sqrt", address_of<Unary>(std::sqrt)},   {"memset", address_of(std::memset)},
       {"memcpy", address_of(std::memcpy)},      {"memmove", address_of(std::memmove)},
       {"sin", address_of<Unary>(std::sin)},     {"cos", address_of<Unary>(std::cos)},
-      {"sincos", address_of(sincos)},           {"finish_large_angles", address_of(finish_large_angles)},
+      {"sincos", address_of(sincos)},
   };
   const auto found = functions.find(name);
   return found != functions.end() ? found->second : nullptr;
@@ -78,6 +71,7 @@ const void* find_symbol(std::string_view name) {
     return matches;
   };
   if (strip(abi::scalar_prefix)) return address_of(native::find_scalar_function(name));
+  if (strip(abi::vector_prefix)) return native::find_vector_function(name);
   if (strip(abi::random_prefix)) return address_of(native::find_random_function(name));
   if (strip(abi::block_prefix)) return native::find_block_function(name);
   return strip(abi::host_prefix) ? find_service(name) : find_c_function(name);

@@ -28,30 +28,34 @@ template <class Vector>
 
 #ifdef __x86_64__
 template <class Kernel, class... Arguments>
-[[gnu::target("avx512f,avx512vl,fma")]] auto run_avx512(const Arguments&... arguments) {
+[[gnu::target("avx512f,avx512vl,fma")]] auto run_avx512(Arguments... arguments) {
   return Kernel::template run<8>(arguments...);
 }
 
 template <class Kernel, class... Arguments>
-[[gnu::target("avx2,fma")]] auto run_avx2(const Arguments&... arguments) {
+[[gnu::target("avx2,fma")]] auto run_avx2(Arguments... arguments) {
   return Kernel::template run<4>(arguments...);
 }
 #endif
 
 template <class Kernel, class... Arguments>
-[[gnu::noinline]] auto run_baseline(const Arguments&... arguments) {
+[[gnu::noinline]] auto run_baseline(Arguments... arguments) {
   return Kernel::template run<2>(arguments...);
 }
 
-/// Calls `Kernel::run<Lanes>` with the widest vectors of this CPU. It, and all that it calls, must be always
-/// inlined.
+/// `Kernel::run<Lanes>` with the widest vectors of this CPU. It, and all that it calls, must be always inlined.
+template <class Kernel, class... Arguments>
+auto widest_version() {
+#ifdef __x86_64__
+  if (vector_level() == VectorLevel::Avx512) return run_avx512<Kernel, Arguments...>;
+  if (vector_level() == VectorLevel::Avx2) return run_avx2<Kernel, Arguments...>;
+#endif
+  return run_baseline<Kernel, Arguments...>;
+}
+
 template <class Kernel, class... Arguments>
 auto run_widest(const Arguments&... arguments) {
-#ifdef __x86_64__
-  if (vector_level() == VectorLevel::Avx512) return run_avx512<Kernel>(arguments...);
-  if (vector_level() == VectorLevel::Avx2) return run_avx2<Kernel>(arguments...);
-#endif
-  return run_baseline<Kernel>(arguments...);
+  return widest_version<Kernel, const Arguments&...>()(arguments...);
 }
 
 }  // namespace jrjc::native
