@@ -36,7 +36,7 @@
   real weight = x < 0 ? a : -b;
   real linear = is_constant(a) && is_constant(b) && a != 0 && b != 0 ? weight * x : weighted_odds(weight, x);
   return with_partials(linear - (a + b) * excess,
-                       x, (x < 0 ? a - b * u : a * u - b) / (1 + u),
+                       x, (x < 0 ? a - b * u : a * u - b) * (1 / (1 + u)),
                        a, (x < 0 ? x : 0.0) - excess, b, (x < 0 ? 0.0 : -x) - excess);
 }
 

@@ -21,7 +21,7 @@
 
 // Normal
 
-@internal real log_phi(real z) { return -0.5 * z * z - log_root_two_pi(); }
+@internal real log_phi(real z) { return -0.5 * (z * z) - log_root_two_pi(); }
 
 @support(-inf, inf) @centre(mu) @arguments(real, positive)
 real normal_lpdf(reals y, reals mu, reals sigma) { return log_phi(widely_standardized(y, mu, sigma)) - log(sigma); }

@@ -163,21 +163,28 @@ class Differentiator {
 
   // Adjoints of scalars: a running sum within the value's own block, and a cell for what inner blocks add.
 
-  void add_adjoint(ir::Builder& b, Value value, Value term) {
+  struct Adjoints {
+    std::unordered_map<Value, Value> sums, cells;
+  };
+
+  void add_to(Adjoints& adjoints, ir::Builder& b, Value value, Value term) {
     Sweep& home = tape_.sweep_of(value);
     if (&home == &tape_.current()) {
-      const auto [sum, is_first] = sums_.try_emplace(value, term);
+      const auto [sum, is_first] = adjoints.sums.try_emplace(value, term);
       if (!is_first) sum->second = b.add(sum->second, term);
       return;
     }
-    if (!cells_.contains(value)) cells_[value] = at(home.prologue).cell(b.real(0));
-    b.accumulate(cells_[value], b.integer(0), term);
+    if (!adjoints.cells.contains(value)) adjoints.cells[value] = at(home.prologue).cell(b.real(0));
+    b.accumulate(adjoints.cells[value], b.integer(0), term);
   }
 
-  Value adjoint_of(ir::Builder& b, Value value) {
-    const Value sum = sums_.contains(value) ? sums_[value] : b.real(0);
-    return cells_.contains(value) ? b.add(sum, b.load(cells_[value])) : sum;
+  static Value total(Adjoints& adjoints, ir::Builder& b, Value value) {
+    const Value sum = adjoints.sums.contains(value) ? adjoints.sums[value] : b.real(0);
+    return adjoints.cells.contains(value) ? b.add(sum, b.load(adjoints.cells[value])) : sum;
   }
+
+  void add_adjoint(ir::Builder& b, Value value, Value term) { add_to(adjoints_, b, value, term); }
+  Value adjoint_of(ir::Builder& b, Value value) { return total(adjoints_, b, value); }
 
   // Instructions
 
@@ -216,18 +223,46 @@ class Differentiator {
     }
   }
 
+  [[nodiscard]] bool is_reciprocal(Value value) const {
+    const Instruction& step = function_[value];
+    return step.op == Op::Divide && ir::is_relaxed(step) && function_.as_real(step.operands[0]) == 1;
+  }
+
   void reverse_pure(ir::Builder& b, Value value) {
+    if (is_reciprocal(value)) reverse_log_of_reciprocal(b, value);
     const Value adjoint = adjoint_of(b, value);
+    if (adjoint == b.real(0)) return;
     const Instruction& instruction = function_[value];
+    const bool is_finite = rejected_[value] == ir::Rejected::IfNotFinite;
+    const auto times = [&](Value partial) {
+      return b.make(is_finite ? Op::Multiply : Op::Scale, {adjoint, partial}, ir::Relaxed);
+    };
+    const bool is_product = instruction.op == Op::Multiply;
+    if (const Value root = instruction.operands[0]; is_product && root == instruction.operands[1])
+      return add_adjoint(b, root, times(b.multiply(tape_.primal(root), b.real(2))));
     for (std::size_t position = 0; position < instruction.operands.size(); ++position) {
       const Value operand = instruction.operands[position];
       if (!active_[operand] || function_[operand].kind != Kind::Real ||
           (instruction.op == Op::WithPartials && position % 2 == 0))
         continue;
+      if (is_product && is_reciprocal(operand)) {
+        add_to(log_adjoints_, b, operand, times(tape_.primal(value)));
+        continue;
+      }
       add_adjoint(b, operand,
-                  pull_back(b, value, position, adjoint, rejected_[value] == ir::Rejected::IfNotFinite,
+                  pull_back(b, value, position, adjoint, is_finite,
                             [&](Value other) { return tape_.primal(other); }));
     }
+  }
+
+  /// A quotient by a scale passes on the adjoint of the logarithm of its reciprocal. For a standardised
+  /// residual that is a multiple of its square, which the target has too.
+  void reverse_log_of_reciprocal(ir::Builder& b, Value reciprocal) {
+    const Value adjoint = b.negate(total(log_adjoints_, b, reciprocal));
+    if (function_.as_real(adjoint) == 0) return;
+    const Value scale = function_[reciprocal].operands[1];
+    if (function_[scale].op == Op::Exp) return add_adjoint(b, function_[scale].operands[0], adjoint);
+    add_adjoint(b, scale, b.make(Op::Scale, {adjoint, tape_.primal(reciprocal)}));
   }
 
   void reverse_repeat(ir::Builder& b, Value loop) {
@@ -305,7 +340,8 @@ class Differentiator {
   ir::Layout layout_;
   ir::Insertions insertions_;
   Tape tape_;
-  std::unordered_map<Value, Value> shadows_, sums_, cells_;
+  std::unordered_map<Value, Value> shadows_;
+  Adjoints adjoints_, log_adjoints_;
 };
 
 std::size_t add_copy(ir::Module& module, std::size_t index, const std::string& suffix) {

@@ -29,8 +29,7 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
       const Value inverse = instruction.operands[0] == one ? primal(value) : b.reciprocal(input(1));
       if (position == 0) return times(inverse);
       // The partial alone, -x / y^2, would overflow or underflow for divisors beyond 1e154 or its inverse.
-      return b.select(b.equal(adjoint, zero), zero,
-                      b.multiply(b.negate(b.multiply(adjoint, primal(value))), inverse));
+      return b.negate(b.make(Op::Scale, {times(primal(value)), inverse}));
     }
     case Op::Select:
       return position == 1 ? b.select(input(0), adjoint, zero) : b.select(input(0), zero, adjoint);

@@ -19,6 +19,16 @@ llvm::Value* divide_integers(llvm::IRBuilder<>& b, Op op, llvm::Value* x, llvm::
                         b.CreateSDiv(x, divisor));
 }
 
+/// Few CPUs convert vectors of 64-bit integers. A small integer can be added to the bits of a double in which
+/// the last place is 1.
+llvm::Value* to_real(llvm::IRBuilder<>& b, llvm::Value* x, ir::Range range) {
+  constexpr std::int64_t largest = std::int64_t{1} << 50;
+  llvm::Type* reals = x->getType()->getWithNewType(b.getDoubleTy());
+  if (!reals->isVectorTy() || range.low < -largest || range.high > largest) return b.CreateSIToFP(x, reals);
+  llvm::Value* offset = llvm::ConstantFP::get(reals, 0x1.8p52);
+  return b.CreateFSub(b.CreateBitCast(b.CreateAdd(x, b.CreateBitCast(offset, x->getType())), reals), offset);
+}
+
 }  // namespace
 
 llvm::Value* Emitter::emit_pure(Value value) {
@@ -45,7 +55,7 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
   if (ir::has_rounding(instruction) && !ir::is_relaxed(instruction)) b_.clearFastMathFlags();
   const auto intrinsic = [&](llvm::Intrinsic::ID id) { return b_.CreateIntrinsic(id, {type}, operands); };
   switch (instruction.op) {
-    case Op::Add: return sum(x, y);
+    case Op::Add: return is_real ? b_.CreateFAdd(x, y) : b_.CreateAdd(x, y);
     case Op::Subtract: return is_real ? b_.CreateFSub(x, y) : b_.CreateSub(x, y);
     case Op::Multiply: return is_real ? b_.CreateFMul(x, y) : b_.CreateMul(x, y);
     case Op::Negate: return is_real ? b_.CreateFNeg(x) : b_.CreateNeg(x);
@@ -62,7 +72,7 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Or: return b_.CreateOr(x, y);
     case Op::Not: return b_.CreateNot(x);
     case Op::Select: return b_.CreateSelect(x, operands[1], y);
-    case Op::ToReal: return b_.CreateSIToFP(x, type->getWithNewType(b_.getDoubleTy()));
+    case Op::ToReal: return to_real(b_, x, function_[instruction.operands[0]].range);
     case Op::ToInt:
       return b_.CreateIntrinsic(llvm::Intrinsic::fptosi_sat, {type->getWithNewType(b_.getInt64Ty()), type},
                                 {x});

@@ -76,7 +76,11 @@ void Emitter::fill(llvm::Value* memory, llvm::Value* count, llvm::Constant* valu
 }
 
 llvm::Value* Emitter::sum(llvm::Value* a, llvm::Value* b) {
-  return a->getType()->isFPOrFPVectorTy() ? b_.CreateFAdd(a, b) : b_.CreateAdd(a, b);
+  if (!a->getType()->isFPOrFPVectorTy()) return b_.CreateAdd(a, b);
+  // The sign of a sum that is zero is not kept, so adding to a new sum costs nothing.
+  const llvm::IRBuilder<>::FastMathFlagGuard guard(b_);
+  b_.getFastMathFlags().setNoSignedZeros();
+  return b_.CreateFAdd(a, b);
 }
 
 void Emitter::add_in_place(llvm::Value* address, llvm::Value* term) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <set>
 #include <unordered_set>
 
 #include "compiler/ir/effects.h"
@@ -55,6 +56,7 @@ class Footprint {
       low += std::min(factor * range.low, factor * range.high);
       high += std::max(factor * range.low, factor * range.high);
       period_ = std::gcd(period_, term.second);
+      has_inner_terms_ = true;
       return true;
     });
     if (stride_ == 0) {
@@ -64,6 +66,7 @@ class Footprint {
       high_ = high;
     }
     period_ = std::gcd(period_, form.constant - base_.constant);
+    offsets_.insert(form.constant);
     low_ = std::min(low_, low);
     high_ = std::max(high_, high);
     return stride != 0 && stride == stride_ && form.terms == base_.terms;
@@ -73,7 +76,10 @@ class Footprint {
   /// apart than all the iterations reach, as in a row.
   [[nodiscard]] bool is_disjoint(Value loop) const {
     const __int128 step = std::abs(stride_);
-    return high_ - low_ < step || step * function_[loop].range.high < period_;
+    const __int128 reach = step * function_[loop].range.high;
+    const auto are_close = [&](std::int64_t first, std::int64_t second) { return second - first <= reach; };
+    return high_ - low_ < step || reach < period_ ||
+           (!has_inner_terms_ && std::ranges::adjacent_find(offsets_, are_close) == offsets_.end());
   }
 
  private:
@@ -84,6 +90,9 @@ class Footprint {
   __int128 high_ = 0;
   /// Divides every difference between two values of `rest`.
   std::int64_t period_ = 0;
+  /// The constants within `rest`, and whether it has more than those.
+  std::set<std::int64_t> offsets_;
+  bool has_inner_terms_ = false;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compiler/ir/logistic.h"
 #include "compiler/ir/range.h"
 #include "stdlib/native/natives.h"
 
@@ -143,11 +144,38 @@ bool is_finite(const Module& module, const Function& f, Value value) {
   }
 }
 
+/// Whether it is NaN, or has no minus sign even if it is zero.
+bool is_unsigned(const Function& f, Value value, int depth = 0) {
+  constexpr int deepest = 6;
+  const Instruction& source = f[value];
+  const auto operand = [&](std::size_t position) {
+    return depth < deepest && is_unsigned(f, source.operands[position], depth + 1);
+  };
+  switch (source.op) {
+    case Op::Constant: return source.payload >= 0;
+    case Op::Exp:
+    case Op::Abs: return true;
+    case Op::Multiply: return source.operands[0] == source.operands[1] || (operand(0) && operand(1));
+    case Op::Add:
+    case Op::Divide: return operand(0) && operand(1);
+    case Op::Select: return operand(1) && operand(2);
+    case Op::WithPartials: return operand(0);
+    default: return false;
+  }
+}
+
 /// Whether adding zero is sure to leave it as it is.
 bool is_never_minus_zero(const Function& f, Value value) {
-  const Instruction& source = f[value];
-  return source.op == Op::Exp || source.op == Op::Abs || source.op == Op::ToReal ||
-         (source.op == Op::Multiply && source.operands[0] == source.operands[1]);
+  return f[value].op == Op::ToReal || is_unsigned(f, value);
+}
+
+/// The constant of a relaxed product, if it is moderate enough to be merged with another.
+std::optional<double> moderate_factor(const Function& f, Value value) {
+  constexpr double largest = 0x1p40;
+  const double constant = f[value].op == Op::Multiply ? f.as_real(f[value].operands[1]).value_or(0) : 0;
+  return is_relaxed(f[value]) && std::abs(constant) <= largest && std::abs(constant) >= 1 / largest
+             ? std::optional(constant)
+             : std::nullopt;
 }
 
 /// Where the inner operation would overflow or underflow, the result is the exact one instead.
@@ -155,6 +183,10 @@ Value fold_relaxed_logarithm(const Pattern& p) {
   auto& [b, f, op, x, y] = p;
   const auto log = [&p](Value value) { return p.b.make(Op::Log, {value}, Relaxed); };
   if (p.is(x, Op::Exp)) return p.operand(x, 0);
+  if (log_odds_of(f, x) != none) return log_of_logistic(b, x, false);
+  if (const double factor = p.is(x, Op::Multiply) ? f.as_real(p.operand(x, 1)).value_or(0) : 0;
+      factor > 0 && std::isfinite(factor) && log_odds_of(f, p.operand(x, 0)) != none)
+    return b.add(log(p.operand(x, 0)), log(p.operand(x, 1)));
   if (p.is(x, Op::Sqrt)) return b.multiply(log(p.operand(x, 0)), b.real(0.5));
   if (p.is(x, Op::Divide) && f.as_real(p.operand(x, 0)) == 1) return b.negate(log(p.operand(x, 1)));
   return none;
@@ -170,10 +202,6 @@ Value fold_real_sum(const Pattern& p, std::int64_t rounding) {
   if (!adds && left == 0 && (ignores_sign || std::signbit(*left))) return b.negate(y);
   if (p.is(y, Op::Negate)) return b.make(adds ? Op::Subtract : Op::Add, {x, p.operand(y, 0)}, rounding);
   if (adds && p.is(x, Op::Negate)) return b.make(Op::Subtract, {y, p.operand(x, 0)}, rounding);
-  // The adjoint of half a square.
-  if (adds && x == y && rounding == Relaxed && p.is(x, Op::Multiply) && is_relaxed(f[x]) &&
-      std::abs(f.as_real(p.operand(x, 1)).value_or(0)) == 0.5)
-    return b.multiply(p.operand(x, 0), b.add(p.operand(x, 1), p.operand(x, 1)));
   return none;
 }
 
@@ -187,6 +215,9 @@ Value fold_reals(const Pattern& p, std::int64_t rounding) {
     case Op::Multiply:
       if (right == 1) return x;
       if (right == -1) return b.negate(x);
+      if (const auto inner = right && rounding == Relaxed ? moderate_factor(f, x) : std::nullopt;
+          inner && std::isnormal(*inner * right.value_or(0)))
+        return b.multiply(p.operand(x, 0), b.real(*inner * right.value_or(0)));
       return right && p.is(x, Op::Negate) ? b.make(op, {p.operand(x, 0), b.negate(y)}, rounding) : none;
     case Op::Divide:
       if (right == 1) return x;
@@ -194,6 +225,15 @@ Value fold_reals(const Pattern& p, std::int64_t rounding) {
     case Op::Negate: return p.is(x, Op::Negate) ? p.operand(x, 0) : none;
     case Op::Abs: return p.is(x, Op::Negate) ? b.make(op, {p.operand(x, 0)}) : none;
     case Op::Log: return rounding == Relaxed ? fold_relaxed_logarithm(p) : none;
+    case Op::Log1p:
+      return rounding == Relaxed && p.is(x, Op::Negate) && log_odds_of(f, p.operand(x, 0)) != none
+                 ? log_of_logistic(b, p.operand(x, 0), true)
+                 : none;
+    case Op::LessEqual:
+      // A probability from log odds is within its bounds unless they are NaN.
+      if (const Value odds = left == 0 ? log_odds_of(f, y) : right == 1 ? log_odds_of(f, x) : none)
+        return b.equal(odds, odds);
+      return none;
     case Op::Varies: return left || p.is(x, Op::ToReal) ? b.integer(0) : none;
     case Op::Scale:
       if (left == 0) return x;

@@ -137,7 +137,6 @@ Value batch_points(ir::Module& module, ir::Function& function, std::int64_t coun
     }
     const Value start = b.multiply(number, dimension);
     b.loop(dimension, [&](Value i) { b.store(point, i, b.load(points, b.add(start, i))); });
-    if (gradient != ir::none) b.fill(gradient, b.real(0));
     OwnTarget target(b, body);
     target.rewrite(body);
     for (const Value value : body) b.append(value);

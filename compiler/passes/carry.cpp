@@ -1,6 +1,8 @@
 #include "compiler/passes/carry.h"
 
 #include <algorithm>
+#include <unordered_set>
+#include <utility>
 
 #include "compiler/ir/dependence.h"
 #include "compiler/ir/nest.h"
@@ -35,7 +37,8 @@ class Carrying {
       for (const auto& [buffer, accesses] : users) carry(loop, accesses);
     }
     insertions_.apply(function_, function_.body);
-    return changed_;
+    for (const auto& [loop, load] : carried_) shorten_chain(loop, load);
+    return !carried_.empty();
   }
 
  private:
@@ -72,7 +75,6 @@ class Carrying {
   }
 
   void pass_in_cell(Value loop, Value load, Value write) {
-    changed_ = true;
     ir::Builder before(module_, function_, insertions_.before(loop));
     const Value buffer = function_[load].operands[0];
     const ir::LinearForm form = ir::linear_form(function_, function_[load].operands[1]);
@@ -93,13 +95,37 @@ class Carrying {
     }
     ir::Builder(module_, function_, insertions_.after(function_[loop].blocks[0].back()))
         .store(cell, store.operands[2]);
+    carried_.emplace_back(loop, load);
+  }
+
+  /// (carried p) q becomes carried (p q), whose inner product need not wait for the iteration before.
+  void shorten_chain(Value loop, Value load) {
+    std::unordered_set<Value> late = {load};
+    const auto is_product = [&](Value value) {
+      const Instruction& step = function_[value];
+      return (step.op == Op::Scale || (step.op == Op::Multiply && ir::is_relaxed(step))) &&
+             late.contains(step.operands[0]) && !late.contains(step.operands[1]);
+    };
+    ir::Block& body = function_[loop].blocks[0];
+    ir::Builder builder(module_, function_, body);
+    for (const Value value : std::exchange(body, {})) {
+      Instruction& step = function_[value];
+      if (is_product(value) && is_product(step.operands[0]) && function_[step.operands[0]].op == step.op) {
+        const std::vector<Value>& inner = function_[step.operands[0]].operands;
+        step.operands = {inner[0], builder.make(step.op, {inner[1], step.operands[1]}, ir::Relaxed)};
+      }
+      if (std::ranges::any_of(step.operands, [&](Value operand) { return late.contains(operand); }))
+        late.insert(value);
+      builder.append(value);
+    }
   }
 
   ir::Module& module_;
   ir::Function& function_;
   ir::Layout layout_;
   ir::Insertions insertions_;
-  bool changed_ = false;
+  /// Each loop, and its load of a cell.
+  std::vector<std::pair<Value, Value>> carried_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "compiler/passes/fuse.h"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 #include <unordered_set>
 
 #include "compiler/ir/dependence.h"
@@ -16,7 +18,8 @@ using ir::Value;
 
 class Fusion {
  public:
-  Fusion(const ir::Module& module, ir::Function& function) : module_(module), function_(function) {}
+  Fusion(const ir::Module& module, ir::Function& function, bool joins_siblings)
+      : module_(module), function_(function), joins_siblings_(joins_siblings) {}
 
   void run(ir::Block& block) {
     for (std::size_t second = 0; second < block.size(); ++second) {
@@ -36,13 +39,22 @@ class Fusion {
   struct Shape {
     std::size_t size = 0;
     bool is_parallel = false;
+    /// It has no loop or branch, and each access is to one element or to the next in each iteration.
+    bool is_streaming = true;
   };
 
   const Shape& shape(Value loop) {
     const auto [found, is_new] = shapes_.try_emplace(loop);
     Shape& own = found->second;
     if (!is_new) return own;
-    ir::walk(function_, function_[loop].blocks[0], [&](Value /*value*/) { ++own.size; });
+    ir::walk(function_, function_[loop].blocks[0], [&](Value value) {
+      const ir::Instruction& step = function_[value];
+      ++own.size;
+      own.is_streaming = own.is_streaming && step.blocks.empty();
+      if (step.op < Op::Load || step.op > Op::Accumulate) return;
+      for (const auto& [term, factor] : ir::linear_form(function_, step.operands[1]).terms)
+        own.is_streaming = own.is_streaming && (term == loop || std::ranges::count(function_[loop].blocks[0], term) == 0);
+    });
     own.is_parallel = ir::is_parallel(module_, function_, loop);
     return own;
   }
@@ -51,6 +63,29 @@ class Fusion {
     const auto found = effects_.find(value);
     return found != effects_.end() ? found->second
                                    : effects_[value] = ir::effects_of(module_, function_, value);
+  }
+
+  /// Whether they run through the same elements of some buffer.
+  bool are_siblings(Value first, Value second) {
+    const auto is_simple = [&](Value loop) {
+      return shape(loop).is_streaming && shape(loop).is_parallel && !effects(loop).faults;
+    };
+    if (!is_simple(first) || !is_simple(second) ||
+        shape(first).size + shape(second).size > loop_settings.largest_sibling_body)
+      return false;
+    const auto streams = [&](Value loop) {
+      std::set<std::tuple<Value, std::int64_t, std::int64_t, std::map<Value, std::int64_t>>> found;
+      for (const Value value : function_[loop].blocks[0]) {
+        const ir::Instruction& step = function_[value];
+        if (step.op < Op::Load || step.op > Op::Accumulate) continue;
+        ir::LinearForm index = ir::linear_form(function_, step.operands[1]);
+        if (const auto own = index.terms.extract(loop))
+          found.emplace(step.operands[0], own.mapped(), index.constant, index.terms);
+      }
+      return found;
+    };
+    return std::ranges::any_of(streams(first),
+                               [others = streams(second)](const auto& stream) { return others.contains(stream); });
   }
 
   bool can_share_iterations(Value producer, Value consumer) {
@@ -64,7 +99,8 @@ class Fusion {
     for (const auto& [buffer, use] : read.uses) {
       if (ir::in_conflict(use, written.use(buffer))) shared.push_back(buffer);
     }
-    if (shared.empty() || written.ordered || read.ordered) return false;
+    if (written.ordered || read.ordered) return false;
+    if (shared.empty()) return joins_siblings_ && are_siblings(producer, consumer);
     // A recurrence would keep the other loop from being vectorised.
     return shape(producer).size + shape(consumer).size <= loop_settings.largest_fused_body &&
            shape(producer).is_parallel == shape(consumer).is_parallel &&
@@ -117,6 +153,7 @@ class Fusion {
 
   const ir::Module& module_;
   ir::Function& function_;
+  bool joins_siblings_;
   std::unordered_map<Value, Effects> effects_;
   std::unordered_map<Value, Shape> shapes_;
 };
@@ -124,7 +161,11 @@ class Fusion {
 }  // namespace
 
 void fuse_loops(const ir::Module& module, ir::Function& function) {
-  Fusion(module, function).run(function.body);
+  Fusion(module, function, false).run(function.body);
+}
+
+void fuse_siblings(const ir::Module& module, ir::Function& function) {
+  Fusion(module, function, true).run(function.body);
 }
 
 }  // namespace jrjc::passes

@@ -39,6 +39,8 @@ struct LoopSettings {
   std::size_t farthest_producer = 400;
   /// Each fusion analyses the whole body again, and a longer one saves few loads for its length.
   std::size_t largest_fused_body = 1000;
+  /// Beyond this, the registers that two loops would share cost more than the loads that they save.
+  std::size_t largest_sibling_body = 150;
   /// Fewer rows would gain little from a collapse, and fill too few registers as the lanes of an outer loop.
   std::int64_t fewest_interchanged_elements = 32;
   /// A buffer for each iteration is copied for each lane, and a wider one would outgrow the first cache.

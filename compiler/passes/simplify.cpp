@@ -178,7 +178,7 @@ class Simplifier : PlacingBuilder {
     // An element that was only read here may belong to a sum over a loop, which must stay a sum.
     const bool is_local = before != ir::none && !is_load_of(before, buffer, index) && !sums_.contains(before);
     const Value after = before != ir::none ? add(before, term) : ir::none;
-    if (is_local && function[buffer].op != Op::Parameter) return write(buffer, index, after);
+    if (is_local) return write(buffer, index, after);
     accumulate(buffer, index, term);
     memory_.note_store(buffer, index, after);
     sums_.insert(after);

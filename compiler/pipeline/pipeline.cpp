@@ -86,6 +86,7 @@ class Pipeline {
       const std::size_t gradient = differentiate(density_);
       program_[Entry::Gradient] = gradient;
       program_.differentiable_gradient = add(module_.functions[gradient], "density.second_order");
+      clear_first(module_.functions[gradient]);
     }
     if (!options_.value) program_[Entry::Density].reset();
 
@@ -199,6 +200,15 @@ class Pipeline {
       return functions_from(first_new);
     });
     return gradient;
+  }
+
+  /// The passes can then turn its first additions into stores.
+  void clear_first(Function& gradient) {
+    const ir::Value result = gradient.parameters.front();
+    program_.gradient_clears = gradient.outputs == 1 && gradient.size_of(result) != ir::none;
+    if (!program_.gradient_clears) return;
+    gradient.body.insert(gradient.body.begin(),
+                         gradient.add({.op = ir::Op::Fill, .operands = {result, gradient.real(0)}}));
   }
 
   /// The entries that run once the data are bound.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/copy.h"
 #include "compiler/rows/grouping.h"
 #include "compiler/rows/moments.h"
 #include "compiler/rows/roles.h"
@@ -22,6 +23,17 @@ struct Block {
   std::vector<double> points;
 };
 
+struct Table {
+  std::vector<Block> blocks;
+  /// The rows in each block.
+  std::size_t depth = 1;
+
+  [[nodiscard]] std::size_t rows() const { return blocks.size() * depth; }
+};
+
+/// A group, and its moments.
+using Summary = std::pair<Block, Moments>;
+
 class Collapse {
  public:
   Collapse(Rows rows, Roles roles)
@@ -29,13 +41,14 @@ class Collapse {
         roles_(std::move(roles.columns)),
         is_weighted_(std::move(roles.is_weighted)),
         coordinates_(roles_.size()) {
-    for (const Role role : {Role::Quadratic, Role::Linear}) {
+    for (const Role role : {Role::Quadratic, Role::Pooled, Role::Linear}) {
       for (std::size_t column = 0; column < roles_.size(); ++column) {
         if (roles_[column] != role) continue;
         coordinates_[column] = dimension_;
         dimension_ += static_cast<std::size_t>(rows_.columns[column].width);
       }
-      if (role == Role::Quadratic) quadratic_ = dimension_;
+      if (role == Role::Quadratic) first_pooled_ = dimension_;
+      if (role == Role::Pooled) quadratic_ = dimension_;
     }
   }
 
@@ -58,23 +71,39 @@ class Collapse {
 
     std::vector<Group> groups = group_rows(rows_, keys, static_cast<std::size_t>(useful));
     std::size_t at_most = 0;
-    for (const Group& group : groups) at_most += std::min(group.size(), quadratic_ + 1);
+    for (const Group& group : groups) at_most += std::min(group.size(), (may_pool(groups.size()) ? first_pooled_ : quadratic_) + 1);
     if (groups.empty() || static_cast<double>(at_most) >= useful) return 1;
     summarize(with_weightless_apart(std::move(groups)));
-    return static_cast<double>(blocks_.size() * depth_) / useful;
+    return static_cast<double>(groups_.rows() + pool_.rows()) / useful;
   }
 
-  void emit(ir::Builder& b, ir::BoundData& data) {
+  /// `nest` are the loops of the rows.
+  void emit(ir::Builder& b, ir::BoundData& data, const std::vector<Value>& nest) {
+    std::optional<Rows> second;
+    if (!pool_.blocks.empty()) {
+      std::unordered_map<Value, Value> renamed;
+      ir::copy_of(b.function, nest.front(), {}, renamed);
+      std::vector<Value> copies;
+      copies.reserve(nest.size());
+      for (const Value loop : nest) copies.push_back(renamed.at(loop));
+      second = Rows::find(b.module, b.function, data, copies);
+    }
+    emit(b, data, rows_, groups_);
+    if (second) emit(b, data, *second, pool_);
+  }
+
+ private:
+  void emit(ir::Builder& b, ir::BoundData& data, Rows& rows, const Table& table) const {
     std::vector<Value> tables(roles_.size());
     for (std::size_t column = 0; column < roles_.size(); ++column) {
       if (!is_weight(column))
-        tables[column] = add_table(b, data, rows_.columns[column].kind, "collapsed", table_of(column));
+        tables[column] = add_table(b, data, rows.columns[column].kind, "collapsed", bits_of(table, column));
     }
     const auto shares_of = [&](double Block::* total, const char* name) {
       std::vector<std::int64_t> shares;
-      shares.reserve(blocks_.size());
-      for (const Block& block : blocks_)
-        shares.push_back(std::bit_cast<std::int64_t>(block.*total / static_cast<double>(depth_)));
+      shares.reserve(table.blocks.size());
+      for (const Block& block : table.blocks)
+        shares.push_back(std::bit_cast<std::int64_t>(block.*total / static_cast<double>(table.depth)));
       return add_table(b, data, Kind::Real, name, shares);
     };
     const Value weights = shares_of(&Block::weight, "weights");
@@ -82,14 +111,14 @@ class Collapse {
                              ? shares_of(&Block::count, "counts")
                              : weights;
 
-    const Value block_count = b.integer(std::ssize(blocks_));
-    const Value depth = b.integer(static_cast<std::int64_t>(depth_));
+    const Value block_count = b.integer(std::ssize(table.blocks));
+    const Value depth = b.integer(static_cast<std::int64_t>(table.depth));
     b.loop(block_count, [&](Value block) {
       const Value weight = b.load(weights, block);
       const Value count = b.load(counts, block);
       b.loop(depth, [&](Value point) {
-        weigh_sums(b, weight, count);
-        rows_.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
+        weigh_sums(b, rows, weight, count);
+        rows.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
           if (is_weight(column)) return at.real(1);
           if (roles_[column] != Role::Key) element = at.add(at.multiply(element, depth), point);
           return at.load(tables[column], at.add(at.multiply(element, block_count), block));
@@ -98,7 +127,10 @@ class Collapse {
     });
   }
 
- private:
+  [[nodiscard]] bool may_pool(std::size_t groups) const {
+    return first_pooled_ < quadratic_ && groups >= collapse_settings.fewest_pooled_groups;
+  }
+
   [[nodiscard]] bool is_weight(std::size_t column) const { return roles_[column] >= Role::Weight; }
 
   /// Returns the row's weight.
@@ -136,10 +168,9 @@ class Collapse {
   }
 
   void summarize(const std::vector<Group>& groups) {
-    std::vector<std::pair<Block, Moments>> summaries;
+    std::vector<Summary> summaries;
     std::vector<Block> unmerged;
     std::vector<double> point(dimension_);
-    std::size_t fewest = 0;
     for (const Group& group : groups) {
       const bool has_weight = read(group[0], point) > 0;
       Moments moments(dimension_, quadratic_);
@@ -148,8 +179,6 @@ class Collapse {
         moments.add(point, has_weight ? weight : 1);
       }
       if (moments.survives_rounding()) {
-        fewest += moments.fewest_points();
-        depth_ = std::max(depth_, moments.fewest_points());
         const Block whole{group[0], has_weight ? moments.weight() : 0, static_cast<double>(group.size()), {}};
         summaries.emplace_back(whole, std::move(moments));
         continue;
@@ -159,38 +188,72 @@ class Collapse {
         unmerged.push_back({row, weight, 1, point});
       }
     }
+    if (may_pool(summaries.size())) pool(summaries);
+    groups_ = make_table(summaries, unmerged);
+  }
 
-    const auto padded = static_cast<double>((summaries.size() + unmerged.size()) * depth_);
-    if (padded > collapse_settings.most_padding * static_cast<double>(fewest + unmerged.size())) depth_ = 1;
+  /// The scatter in the pooled columns adds the same to the sums whichever group has it. So half of the heaviest
+  /// group takes that of all, and the others need fewer rows.
+  void pool(std::vector<Summary>& summaries) {
+    auto& [host, host_moments] =
+        *std::ranges::max_element(summaries, {}, [](const Summary& summary) { return summary.first.weight; });
+    Moments pooled = host_moments.half_at_mean();
     for (const auto& [whole, moments] : summaries) {
-      const std::size_t count = std::max(depth_, moments.fewest_points());
+      if (whole.weight > 0) pooled.take_scatter(moments, first_pooled_);
+    }
+    if (pooled.fewest_points() == 1 || !pooled.survives_rounding()) return;
+    for (auto& [whole, moments] : summaries) {
+      if (whole.weight > 0) moments.drop_scatter(first_pooled_);
+    }
+    host_moments.halve_weight();
+    host.weight /= 2;
+    host.count /= 2;
+    pool_ = make_table({{host, std::move(pooled)}}, {});
+  }
+
+  [[nodiscard]] Table make_table(const std::vector<Summary>& summaries, const std::vector<Block>& unmerged) const {
+    Table table;
+    std::size_t& depth = table.depth;
+    std::size_t fewest = unmerged.size();
+    for (const auto& [whole, moments] : summaries) {
+      fewest += moments.fewest_points();
+      depth = std::max(depth, moments.fewest_points());
+    }
+    const std::size_t blocks = summaries.size() + unmerged.size();
+    if (static_cast<double>(blocks * depth) > collapse_settings.most_padding * static_cast<double>(fewest))
+      depth = 1;
+    if (const std::size_t width = collapse_settings.vector_rows; blocks == 1 && depth > width / 2)
+      depth = (depth + width - 1) / width * width;
+    for (const auto& [whole, moments] : summaries) {
+      const std::size_t count = std::max(depth, moments.fewest_points());
       const std::vector<double> points = moments.points(count);
-      const std::size_t parts = count / depth_;
+      const std::size_t parts = count / depth;
       for (std::size_t part = 0; part < parts; ++part) {
-        const auto own = std::span(points).subspan(part * dimension_, depth_ * dimension_);
-        blocks_.push_back({whole.like,
-                           whole.weight / static_cast<double>(parts),
-                           whole.count / static_cast<double>(parts),
-                           {own.begin(), own.end()}});
+        const auto own = std::span(points).subspan(part * dimension_, depth * dimension_);
+        table.blocks.push_back({whole.like,
+                                whole.weight / static_cast<double>(parts),
+                                whole.count / static_cast<double>(parts),
+                                {own.begin(), own.end()}});
       }
     }
     for (const Block& row : unmerged) {
-      Block& block = blocks_.emplace_back(Block{row.like, row.weight, 1, {}});
-      for (std::size_t copy = 0; copy < depth_; ++copy)
+      Block& block = table.blocks.emplace_back(Block{row.like, row.weight, 1, {}});
+      for (std::size_t copy = 0; copy < depth; ++copy)
         block.points.insert(block.points.end(), row.points.begin(), row.points.end());
     }
+    return table;
   }
 
   /// By element, then by point unless it is a key, then by block.
-  [[nodiscard]] std::vector<std::int64_t> table_of(std::size_t index) const {
+  [[nodiscard]] std::vector<std::int64_t> bits_of(const Table& table, std::size_t index) const {
     const Column& column = rows_.columns[index];
     const bool is_key = roles_[index] == Role::Key;
     std::vector<std::int64_t> bits;
     for (std::int64_t element = 0; element < column.width; ++element) {
-      for (std::size_t point = 0; point < (is_key ? 1 : depth_); ++point) {
+      for (std::size_t point = 0; point < (is_key ? 1 : table.depth); ++point) {
         const std::size_t position =
             point * dimension_ + coordinates_[index] + static_cast<std::size_t>(element);
-        for (const Block& block : blocks_)
+        for (const Block& block : table.blocks)
           bits.push_back(is_key ? rows_.at(column, block.like, element)
                                 : std::bit_cast<std::int64_t>(block.points[position]));
       }
@@ -198,28 +261,28 @@ class Collapse {
     return bits;
   }
 
-  void weigh_sums(ir::Builder& b, Value weight, Value count) {
+  void weigh_sums(ir::Builder& b, Rows& rows, Value weight, Value count) const {
     ir::Insertions insertions;
-    for (std::size_t index = 0; index < rows_.sums.size(); ++index) {
-      const Value sum = rows_.sums[index];
+    for (std::size_t index = 0; index < rows.sums.size(); ++index) {
+      const Value sum = rows.sums[index];
       Value& term = b.function[sum].operands.back();
       term = ir::Builder(b.module, b.function, insertions.before(sum))
                  .multiply(term, is_weighted_[index] ? weight : count);
     }
-    insertions.apply(b.function, rows_.formula);
+    insertions.apply(b.function, rows.formula);
   }
 
   Rows rows_;
   std::vector<Role> roles_;
   std::vector<bool> is_weighted_;
-  /// Where each linear or quadratic column starts within a point. The quadratic ones come first.
+  /// Where each linear or quadratic column starts within a point. The quadratic ones come first, then the pooled.
   std::vector<std::size_t> coordinates_;
   std::size_t dimension_ = 0;
+  std::size_t first_pooled_ = 0;
+  /// The coordinates of the quadratic and the pooled columns.
   std::size_t quadratic_ = 0;
 
-  std::vector<Block> blocks_;
-  /// The rows in each block.
-  std::size_t depth_ = 1;
+  Table groups_, pool_;
 };
 
 }  // namespace
@@ -228,6 +291,7 @@ void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& da
   rewrite_loops(module, function, [&](ir::Builder& builder, Value loop) {
     // The rows may be the loop's iterations, or those of a nest that it begins.
     std::optional<Collapse> best;
+    std::vector<Value> best_nest;
     double least = 1;
     for (std::vector<Value> nest = {loop};;) {
       std::optional<Rows> rows = Rows::find(module, function, data, nest);
@@ -238,6 +302,7 @@ void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& da
         if (const double share = candidate.plan(); share < least) {
           least = share;
           best = std::move(candidate);
+          best_nest = nest;
         }
       }
       const ir::Block& body = function[nest.back()].blocks[0];
@@ -246,7 +311,7 @@ void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& da
       if (inner == body.end()) break;
       nest.push_back(*inner);
     }
-    if (best) best->emit(builder, data);
+    if (best) best->emit(builder, data, best_nest);
     return best.has_value();
   });
 }

@@ -25,7 +25,10 @@ void Moments::add(std::span<const double> point, double weight) {
     if (point[j] != origin_[j]) is_constant_[j] = false;
     if (j < quadratic_) deviation_[j] = scale * distance;
   }
+  fold_deviation();
+}
 
+void Moments::fold_deviation() {
   auto row = factor_.begin();
   for (std::size_t pivot = 0; pivot < quadratic_; ++pivot) {
     if (row != factor_.end() && row->pivot < pivot) ++row;
@@ -45,6 +48,30 @@ void Moments::add(std::span<const double> point, double weight) {
     }
     deviation_[pivot] = 0;
   }
+}
+
+Moments Moments::half_at_mean() const {
+  Moments half(shift_.size(), quadratic_);
+  half.weight_ = weight_ / 2;
+  half.origin_ = origin_;
+  half.shift_ = shift_;
+  return half;
+}
+
+void Moments::take_scatter(const Moments& other, std::size_t first) {
+  for (std::size_t j = first; j < quadratic_; ++j) {
+    scatter_[j] += other.scatter_[j];
+    is_constant_[j] = is_constant_[j] && other.is_constant_[j];
+  }
+  for (const FactorRow& row : other.factor_) {
+    if (row.pivot < first) continue;
+    deviation_ = row.elements;
+    fold_deviation();
+  }
+}
+
+void Moments::drop_scatter(std::size_t first) {
+  std::erase_if(factor_, [&](const FactorRow& row) { return row.pivot >= first; });
 }
 
 bool Moments::survives_rounding() const {

@@ -14,6 +14,14 @@ class Moments {
 
   void add(std::span<const double> point, double weight);
 
+  /// Half the weight, with the same mean and no scatter.
+  [[nodiscard]] Moments half_at_mean() const;
+  void halve_weight() { weight_ /= 2; }
+  /// Adds, or drops, the part of a scatter that the coordinates before `first` do not explain. It lies in the
+  /// later coordinates alone.
+  void take_scatter(const Moments& other, std::size_t first);
+  void drop_scatter(std::size_t first);
+
   [[nodiscard]] double weight() const { return weight_; }
   /// One more than the rank of the covariance.
   [[nodiscard]] std::size_t fewest_points() const { return factor_.size() + 1; }
@@ -30,6 +38,8 @@ class Moments {
     std::size_t pivot;
     std::vector<double> elements;
   };
+
+  void fold_deviation();
 
   std::size_t quadratic_;
   double weight_ = 0;

@@ -22,34 +22,44 @@ struct Degree {
   int low = 0;
   int high = 0;
   Columns columns;
+  /// Whether the constant term depends on the keys. Each term of degree one, or two, whose coefficient does has
+  /// one of these columns in it.
+  bool is_keyed = false;
+  Columns keyed_linear, keyed_quadratic;
 
   bool operator==(const Degree&) const = default;
 };
 constexpr int too_high = 3;
 
 Degree of_sum(const Degree& a, const Degree& b) {
-  return {std::min(a.low, b.low), std::max(a.high, b.high), a.columns | b.columns};
+  return {std::min(a.low, b.low),   std::max(a.high, b.high),        a.columns | b.columns,
+          a.is_keyed || b.is_keyed, a.keyed_linear | b.keyed_linear, a.keyed_quadratic | b.keyed_quadratic};
+}
+
+/// The same terms, with coefficients that depend on the keys if `choice` does.
+Degree chosen_by(const Degree& choice, Degree degree) {
+  if (!choice.is_keyed) return degree;
+  degree.is_keyed = true;
+  degree.keyed_linear = degree.columns;
+  if (degree.high > 1) degree.keyed_quadratic = degree.columns;
+  return degree;
 }
 
 /// The formula as a polynomial in the `free` columns.
 class DegreeAnalysis {
  public:
-  DegreeAnalysis(const ir::Function& function, const Rows& rows, const Columns& free) : function_(function) {
-    for (std::size_t column = 0; column < std::min(rows.columns.size(), most_columns); ++column) {
-      if (free[column]) degrees_[rows.columns[column].source] = {1, 1, Columns().set(column)};
+  /// The other columns are keys, or `weights`.
+  DegreeAnalysis(const ir::Function& function, const Rows& rows, const Columns& free, const Columns& weights = {})
+      : function_(function), is_sum_(rows.sums.begin(), rows.sums.end()) {
+    for (std::size_t column = 0; column < rows.columns.size(); ++column) {
+      const bool is_listed = column < most_columns;
+      degrees_[rows.columns[column].source] = is_listed && free[column]
+                                                  ? Degree{1, 1, Columns().set(column)}
+                                                  : Degree{.is_keyed = !is_listed || !weights[column]};
       sources_.insert(rows.columns[column].source);
     }
-    const std::unordered_set<Value> is_sum(rows.sums.begin(), rows.sums.end());
-    while (std::exchange(changed_, false)) {
-      ir::walk(function, rows.formula, [&](Value value) {
-        if (!is_sum.contains(value) && !sources_.contains(value)) visit(value);
-      });
-    }
-    for (const Value sum : rows.sums) {
-      const std::vector<Value>& operands = function[sum].operands;
-      if (operands.size() > 1) forbid(operands[1]);
-      sums.push_back(of(operands.back()));
-    }
+    while (std::exchange(changed_, false)) visit(rows.formula, {});
+    for (const Value sum : rows.sums) sums.push_back(of(sum));
   }
 
   /// The columns in which it is no polynomial.
@@ -66,12 +76,31 @@ class DegreeAnalysis {
 
   void forbid(Value value) { forbidden |= of(value).columns; }
 
-  Degree of_product(const Degree& a, const Degree& b) {
-    if (a.high > 0 && b.high > 0) multiplied |= a.columns | b.columns;
-    return {std::min(a.low + b.low, too_high), std::min(a.high + b.high, too_high), a.columns | b.columns};
+  void hold(Value buffer, const Degree& contents) {
+    changed_ |= contents != of(buffer);
+    degrees_[buffer] = contents;
   }
 
-  void visit(Value value) {
+  Degree of_product(const Degree& a, const Degree& b) {
+    if (a.high > 0 && b.high > 0) multiplied |= a.columns | b.columns;
+    Degree product = of_sum(chosen_by(b, a), chosen_by(a, b));
+    product.low = std::min(a.low + b.low, too_high);
+    product.high = std::min(a.high + b.high, too_high);
+    if (a.high > 0 && b.high > 0) product.keyed_quadratic |= a.keyed_linear | b.keyed_linear;
+    return product;
+  }
+
+  /// `control` is keyed if the keys decide whether, or how often, the block runs.
+  void visit(const ir::Block& block, const Degree& control) {
+    for (const Value value : block) {
+      const Instruction& instruction = function_[value];
+      if (!sources_.contains(value)) visit(value, control);
+      for (const ir::Block& inner : instruction.blocks)
+        visit(inner, {.is_keyed = control.is_keyed || of(instruction.operands[0]).is_keyed});
+    }
+  }
+
+  void visit(Value value, const Degree& control) {
     const Instruction& instruction = function_[value];
     const std::vector<Value>& operands = instruction.operands;
     switch (instruction.op) {
@@ -82,31 +111,40 @@ class DegreeAnalysis {
       case Op::Divide:
       case Op::Load:
         forbid(operands[1]);
-        degrees_[value] = of(operands[0]);
+        degrees_[value] = chosen_by(of(operands[1]), of(operands[0]));
         return;
       // A comparison has forbidden what the condition depends on.
-      case Op::Select: degrees_[value] = of_sum(of(operands[1]), of(operands[2])); return;
+      case Op::Select: degrees_[value] = chosen_by(of(operands[0]), of_sum(of(operands[1]), of(operands[2]))); return;
       case Op::WithPartials:
         degrees_[value] = of(operands[0]);
         for (std::size_t input = 1; input < operands.size(); input += 2)
           degrees_[value] = of_sum(of(value), of_product(of(operands[input]), of(operands[input + 1])));
         return;
+      case Op::AddTarget: degrees_[value] = chosen_by(control, of(operands[0])); return;
       case Op::Store:
       case Op::Accumulate: {
         forbid(operands[1]);
-        const Degree held = of_sum(of(operands[0]), of(operands[2]));
-        changed_ |= held != of(operands[0]);
-        degrees_[operands[0]] = held;
+        const Degree choice = of_sum(control, of(operands[1]));
+        if (is_sum_.contains(value)) {
+          degrees_[value] = chosen_by(choice, of(operands[2]));
+        } else if (instruction.op == Op::Accumulate) {
+          hold(operands[0], of_sum(of(operands[0]), chosen_by(choice, of(operands[2]))));
+        } else {
+          hold(operands[0], chosen_by(choice, of_sum(of(operands[0]), of(operands[2]))));
+        }
         return;
       }
-      case Op::Fill: return;
+      case Op::Fill: return hold(operands[0], chosen_by(control, of(operands[0])));
       default:
-        for (const Value operand : operands) forbid(operand);
+        for (const Value operand : operands) {
+          forbid(operand);
+          if (of(operand).is_keyed) degrees_[value].is_keyed = true;
+        }
     }
   }
 
   const ir::Function& function_;
-  std::unordered_set<Value> sources_;
+  std::unordered_set<Value> is_sum_, sources_;
   std::unordered_map<Value, Degree> degrees_;
   bool changed_ = true;
 };
@@ -150,34 +188,36 @@ std::pair<std::size_t, Role> give_up_one(const ir::Function& function, const Row
 Roles find_roles(const ir::Function& function, const Rows& rows) {
   std::vector<Role> roles(rows.columns.size(), Role::Key);
   std::vector<bool> is_weighted(rows.sums.size(), true);
-  bool has_weights = false;
-  Columns free;
+  Columns free, weights;
   const std::size_t considered = std::min(roles.size(), most_columns);
   for (std::size_t column = 0; column < considered; ++column)
     free[column] = rows.columns[column].kind == ir::Kind::Real;
 
   for (int round = 0; free.any(); ++round) {
-    const DegreeAnalysis analysis(function, rows, free);
+    const DegreeAnalysis analysis(function, rows, free, weights);
     const auto high = std::ranges::find(analysis.sums, too_high, &Degree::high);
     if (analysis.forbidden.any()) {
       free &= ~analysis.forbidden;
     } else if (high == analysis.sums.end()) {
+      Columns keyed;
+      for (const Degree& sum : analysis.sums) keyed |= sum.keyed_quadratic;
       for (std::size_t column = 0; column < considered; ++column) {
-        if (free[column]) roles[column] = analysis.multiplied[column] ? Role::Quadratic : Role::Linear;
+        if (!free[column]) continue;
+        roles[column] = !analysis.multiplied[column] ? Role::Linear : keyed[column] ? Role::Quadratic : Role::Pooled;
       }
       break;
     } else if (round >= collapse_settings.most_rounds) {
       free &= ~high->columns;
     } else {
-      for (std::size_t sum = 0; sum < is_weighted.size() && !has_weights; ++sum)
+      for (std::size_t sum = 0; sum < is_weighted.size() && weights.none(); ++sum)
         is_weighted[sum] = analysis.sums[sum].high > 0;
       const auto [column, role] = give_up_one(function, rows, is_weighted, high->columns);
-      has_weights |= role != Role::Key;
+      weights[column] = role != Role::Key;
       roles[column] = role;
       free.reset(column);
     }
   }
-  if (!has_weights) is_weighted.assign(is_weighted.size(), true);
+  if (weights.none()) is_weighted.assign(is_weighted.size(), true);
   return {std::move(roles), std::move(is_weighted)};
 }
 

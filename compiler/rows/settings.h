@@ -18,6 +18,10 @@ struct CollapseSettings {
   double most_work = 2e10;
   /// Blocks of one depth look up their keys once, which repays this many rows for each that is needed.
   double most_padding = 1.5;
+  /// The rows of a single group are a multiple of this, which fills the vectors of most CPUs.
+  std::size_t vector_rows = 4;
+  /// With fewer groups, the rows that pooling saves do not repay a second loop.
+  std::size_t fewest_pooled_groups = 8;
   /// Each search for a column to give up analyses the formula once for each candidate. After this many, a
   /// formula of high degree is given up whole.
   int most_rounds = 8;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/copy.h"
 #include "compiler/passes/sum_tree.h"
 #include "compiler/rows/grouping.h"
 #include "compiler/rows/settings.h"
@@ -76,21 +77,6 @@ class Sources {
   bool has_changed_ = false;
 };
 
-/// Copies an instruction, without those within it that are `dropped`.
-Value copy(ir::Function& function, Value value, const std::unordered_set<Value>& dropped,
-           std::unordered_map<Value, Value>& renamed) {
-  ir::Instruction same = function[value];
-  for (Value& operand : same.operands) {
-    if (const auto found = renamed.find(operand); found != renamed.end()) operand = found->second;
-  }
-  const Value result = renamed[value] = function.add(std::move(same));
-  for (ir::Block& block : function[result].blocks) {
-    std::erase_if(block, [&](Value inner) { return dropped.contains(inner); });
-    for (Value& inner : block) inner = copy(function, inner, dropped, renamed);
-  }
-  return result;
-}
-
 class Splitter {
  public:
   Splitter(ir::Module& module, ir::Function& function, const ir::BoundData& data)
@@ -143,7 +129,7 @@ class Splitter {
     });
     std::unordered_map<Value, Value> renamed;
     builder.append(loop);
-    builder.append(copy(function_, loop, dropped, renamed));
+    builder.append(ir::copy_of(function_, loop, dropped, renamed));
     for (const Value addition : moved) function_[addition].operands[0] = function_.real(0);
     return true;
   }

@@ -75,16 +75,19 @@ void Workspace::require_transforms() const {
   if (!transforms_) throw InputError("the model was compiled with CompileOptions::transforms off");
 }
 
+// In the next two the evaluator checks the point, since asking for its dimension would slow a small model.
+
 double Workspace::log_density(std::span<const double> point) {
   const ArithmeticScope scope;
-  require_point(point.size());
   return helped_by(helpers_, [&] { return evaluator_->log_density(point); });
 }
 
 double Workspace::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
   const ArithmeticScope scope;
-  require_point(point.size());
-  require_size("the gradient", gradient.size(), point.size());
+  if (gradient.size() != point.size()) [[unlikely]] {
+    require_point(point.size());
+    refuse_size("the gradient", gradient.size(), point.size());
+  }
   return helped_by(helpers_, [&] { return evaluator_->log_density_gradient(point, gradient); });
 }
 

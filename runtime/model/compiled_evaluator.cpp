@@ -83,10 +83,12 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
   double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
     require_dimension(point);
     require_dimension(gradient);
-    if (!program_.entries[static_cast<std::size_t>(Entry::Gradient)])
-      return log_density_differences(*this, point, gradient);
-    std::ranges::fill(gradient, 0.0);
-    return result(machine_.run(routine(Entry::Gradient), {gradient.data(), point.data()}));
+    Machine::Routine& code = entries_[static_cast<std::size_t>(Entry::Gradient)];
+    if (!gradient_clears_) [[unlikely]] {
+      if (code.code == nullptr) return log_density_differences(*this, point, gradient);
+      std::ranges::fill(gradient, 0.0);
+    }
+    return result(machine_.run(code, {gradient.data(), point.data()}));
   }
 
   bool evaluate_in_lanes(const Batch& batch) override {
@@ -197,7 +199,7 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
   [[noreturn]] void refuse_dimension(std::span<const double> point) const {
     if (dimension_ == unselected) throw InternalError("no member of the family is selected");
     throw InputError(
-        fmt::format("the point has {} coordinates, but the model has {}", point.size(), dimension_));
+        fmt::format("the point has {} values, but the model needs {}", point.size(), dimension_));
   }
 
   [[nodiscard]] double result(bool succeeded) const {
@@ -233,6 +235,7 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
 
   std::shared_ptr<const JitModel> model_;
   const StagedProgram& program_;
+  const bool gradient_clears_ = program_.gradient_clears;
   Machine machine_;
   std::array<Machine::Routine, entry_count> entries_;
   std::vector<Machine::Routine> at_select_;
