@@ -61,15 +61,16 @@ void FloatEnvironment::install_default() const { std::fesetenv(FE_DFL_ENV); }
 #endif
 
 void ArithmeticScope::enter() {
+  const FloatEnvironment& host = host_.emplace(FloatEnvironment::current());
   outer_ = saved_environment;
   // Otherwise this scope is inside another, and what it found is the library's own.
-  if (outer_ == nullptr) saved_environment = &host_;
-  host_.install_default();
+  if (outer_ == nullptr) saved_environment = &host;
+  host.install_default();
 }
 
 void ArithmeticScope::leave() {
   saved_environment = outer_;
-  host_.install();
+  if (host_) host_->install();
 }
 
 LibraryScope::LibraryScope() : defers_cancellation_(defer_cancellation()) {}

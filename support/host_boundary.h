@@ -7,6 +7,7 @@
 #include <cfenv>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <utility>
 
 namespace jrjc {
@@ -22,8 +23,13 @@ class FloatEnvironment {
 #ifdef __x86_64__
   // `fegetenv` and `fesetenv` would take longer than a small model's gradient.
   static FloatEnvironment current() {
+    // Apart, since one load of both would wait for all earlier work to finish.
+    std::uint32_t sse = 0;
+    std::uint16_t x87 = 0;
+    asm volatile("stmxcsr %0; fnstcw %1" : "=m"(sse), "=m"(x87) : : "memory");
     FloatEnvironment now;
-    asm volatile("stmxcsr %0; fnstcw %1" : "=m"(now.sse_), "=m"(now.x87_) : : "memory");
+    now.sse_ = sse;
+    now.x87_ = x87;
     return now;
   }
   /// The flags aside.
@@ -52,20 +58,24 @@ class FloatEnvironment {
 /// point needs if it only computes, and takes a few nanoseconds.
 class ArithmeticScope {
  public:
-  ArithmeticScope() : host_(FloatEnvironment::current()) {
-    if (!host_.is_default()) enter();
+  ArithmeticScope() {
+    const FloatEnvironment host = FloatEnvironment::current();
+    if (!host.is_default()) [[unlikely]]
+      enter();
   }
   ArithmeticScope(const ArithmeticScope&) = delete;
   ArithmeticScope& operator=(const ArithmeticScope&) = delete;
   ~ArithmeticScope() {
-    if (!host_.is_default()) leave();
+    if (host_) [[unlikely]]
+      leave();
   }
 
  private:
   void enter();
   void leave();
 
-  FloatEnvironment host_;
+  /// Unless it is the default.
+  std::optional<FloatEnvironment> host_;
   const FloatEnvironment* outer_ = nullptr;
 };
 

@@ -51,6 +51,7 @@ struct NativeCall {
   /// Of a solver, with a frame for each.
   Function callback;
   Function pullback;
+  Function coupled;
   Buffer* frames;
 };
 

@@ -85,7 +85,7 @@ void Emitter::emit_native_block(const ir::Instruction& call) {
       to_stack({output_.getParent()->getOrInsertGlobal(abi::block_prefix + native.name, b_.getInt8Ty()),
                 to_stack(operands), integer(call.op == Op::NativeAdjoint ? 1 : 0),
                 integer(static_cast<std::int64_t>(native.message)), callee(native.callback),
-                callee(native.pullback), native.callback ? new_slots(2) : null});
+                callee(native.pullback), callee(native.coupled), native.callback ? new_slots(3) : null});
   fail_unless(call_host("call_native", b_.getInt1Ty(), {description}));
 }
 

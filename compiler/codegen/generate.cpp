@@ -26,6 +26,7 @@ std::vector<std::size_t> functions_of(const ir::Module& module, const Unit& unit
       if (instruction.op != ir::Op::NativeBlock && instruction.op != ir::Op::NativeAdjoint) return;
       add(module.natives[ir::entry(instruction)].callback);
       add(module.natives[ir::entry(instruction)].pullback);
+      add(module.natives[ir::entry(instruction)].coupled);
     });
   }
   return all;

@@ -188,6 +188,10 @@ LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Valu
   while (registers > 1 && count < 2 * registers * unit.width &&
          !(is_whole_function && count == registers * unit.width))
     registers /= 2;
+  // Two registers may take the whole of a short loop, which is then no loop at all.
+  if (function.is_constant(function[loop].operands[0]) && count > unit.width && count <= 2 * unit.width &&
+      size <= vector_settings.small_body)
+    registers = 2;
   return {.width = static_cast<unsigned>(registers) * unit.width,
           .is_masked = size > 2 * vector_settings.large_body ||
                        (!dislikes_masks && (unit.has_free_masks || size > vector_settings.large_body))};

@@ -205,6 +205,22 @@ Value fold_real_sum(const Pattern& p, std::int64_t rounding) {
   return none;
 }
 
+/// A check of a scale or a probability need not wait for the exponential that makes it.
+Value fold_bound(const Pattern& p) {
+  auto& [b, f, op, x, y] = p;
+  // The logarithms of half the least double, and of the greatest.
+  constexpr double underflow = -745.1332191019412;
+  constexpr double overflow = 709.782712893384;
+  const bool is_from_zero = f.as_real(x) == 0;
+  if (op == Op::LessEqual) {
+    const Value odds = is_from_zero ? log_odds_of(f, y) : f.as_real(y) == 1 ? log_odds_of(f, x) : none;
+    const Value number = odds == none && is_from_zero && p.is(y, Op::Exp) ? p.operand(y, 0) : odds;
+    return number != none ? b.equal(number, number) : none;
+  }
+  if (is_from_zero && p.is(y, Op::Exp)) return b.less(b.real(underflow), p.operand(y, 0));
+  return p.is(x, Op::Exp) && f.as_real(y) == HUGE_VAL ? b.less_equal(p.operand(x, 0), b.real(overflow)) : none;
+}
+
 Value fold_reals(const Pattern& p, std::int64_t rounding) {
   auto& [b, f, op, x, y] = p;
   const auto left = f.as_real(x);
@@ -229,11 +245,8 @@ Value fold_reals(const Pattern& p, std::int64_t rounding) {
       return rounding == Relaxed && p.is(x, Op::Negate) && log_odds_of(f, p.operand(x, 0)) != none
                  ? log_of_logistic(b, p.operand(x, 0), true)
                  : none;
-    case Op::LessEqual:
-      // A probability from log odds is within its bounds unless they are NaN.
-      if (const Value odds = left == 0 ? log_odds_of(f, y) : right == 1 ? log_odds_of(f, x) : none)
-        return b.equal(odds, odds);
-      return none;
+    case Op::Less:
+    case Op::LessEqual: return fold_bound(p);
     case Op::Varies: return left || p.is(x, Op::ToReal) ? b.integer(0) : none;
     case Op::Scale:
       if (left == 0) return x;

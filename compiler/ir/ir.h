@@ -144,6 +144,8 @@ class Function {
   std::vector<Value> parameters;
   /// How many of the parameters, from the first, it writes.
   std::size_t outputs = 0;
+  /// A solver calls it again and again, so its body is as that of a loop.
+  bool is_callback = false;
   Block body;
 
   /// References stay valid as instructions are added.
@@ -232,8 +234,8 @@ struct Native {
   /// Of a function of containers.
   std::size_t outputs = 0;
   std::size_t message = 0;
-  /// Of a solver: the function that it calls, and that function's pullback.
-  std::optional<std::size_t> callback, pullback;
+  /// Of a solver: the functions of `native::Callback`.
+  std::optional<std::size_t> callback, pullback, coupled;
 };
 
 struct Module {

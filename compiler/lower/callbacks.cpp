@@ -87,6 +87,7 @@ Callback define_callback(Context& caller, const System& system, const CallInfo& 
   std::array<Value, 5> parameters{};
   for (Value& parameter : parameters) parameter = c.function.add_parameter(ir::Kind::RealBuffer);
   c.function.outputs = 1;
+  c.function.is_callback = true;
   const auto [result, time, state, arguments, constants] = parameters;
 
   Shape sizes;

@@ -28,6 +28,7 @@ class Simplifier : PlacingBuilder {
   void run() {
     function.name = old_.name;
     function.outputs = old_.outputs;
+    function.is_callback = old_.is_callback;
     for (const Value parameter : old_.parameters) {
       mapped_[parameter] = function.add_parameter(old_[parameter].kind, old_.is_resizable(parameter));
       function[mapped_[parameter]].operands = operands_of(old_[parameter]);
@@ -223,7 +224,7 @@ class Simplifier : PlacingBuilder {
     }
     const std::int64_t copies = function.as_integer(count).value_or(too_large);
     if (copies == 1 ||
-        (copies <= (in_loop() ? simplify_settings.most_inner_copies : simplify_settings.most_outer_copies) &&
+        (copies <= (in_loop() || function.is_callback ? simplify_settings.most_inner_copies : simplify_settings.most_outer_copies) &&
          static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <=
              simplify_settings.most_unrolled_instructions)) {
       for (std::int64_t copy_number = 0; copy_number < copies; ++copy_number) {

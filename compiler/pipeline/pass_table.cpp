@@ -5,6 +5,7 @@
 #include "compiler/passes/dead_code.h"
 #include "compiler/passes/dead_fills.h"
 #include "compiler/passes/dead_stores.h"
+#include "compiler/passes/exponential_scales.h"
 #include "compiler/passes/factor_sums.h"
 #include "compiler/passes/first_additions.h"
 #include "compiler/passes/flatten.h"
@@ -115,10 +116,11 @@ struct Passes {
   Pass log_terms = pass("log-terms", passes::separate_log_terms);
   Pass carry = pass("carry", passes::carry_recurrences);
   Pass factor_sums = pass("factor-sums", passes::factor_sums, {&dead_code});
+  Pass invert_exponentials = pass("invert-exponentials", passes::invert_exponentials);
   Pass fuse_siblings = pass("fuse-siblings", passes::fuse_siblings);
   Pass first_additions = pass("first-additions", passes::store_first_additions);
   Pass finish = group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms,
-                                 &clean_up, &factor_sums, &fuse_siblings, &clean_up, &first_additions,
+                                 &clean_up, &factor_sums, &invert_exponentials, &fuse_siblings, &clean_up, &first_additions,
                                  &clean_up, &carry});
   Pass share_rows = pass("share-rows", passes::share_rows);
 

@@ -4,6 +4,7 @@
 
 #include "compiler/autodiff/differentiate.h"
 #include "compiler/autodiff/second_order.h"
+#include "compiler/autodiff/sensitivities.h"
 #include "compiler/codegen/backend.h"
 #include "compiler/codegen/settings.h"
 #include "compiler/codegen/vector_plan.h"
@@ -197,6 +198,7 @@ class Pipeline {
     runner_.run(pipeline::differentiate_step, module_, [&] {
       const std::size_t first_new = module_.functions.size();
       gradient = autodiff::add_gradient(module_, index);
+      if (options_.optimize) autodiff::add_sensitivity_equations(module_, gradient);
       return functions_from(first_new);
     });
     return gradient;

@@ -59,12 +59,15 @@ struct Machine::SolverCall {
   const abi::NativeCall& call;
   std::int64_t states;
   double* weights;
+  /// A solver may go on after a callback has rejected, and then what that said must go.
+  std::string& rejection_text;
 
+  template <abi::Function abi::NativeCall::* Function, int Frame>
   static bool value(void* self, double time, const double* state, const double* arguments,
                     const double* constants, double* result) {
     const auto& solver = *static_cast<SolverCall*>(self);
     const std::array<const void*, 5> buffers = {result, &time, state, arguments, constants};
-    return solver.proceed(solver.call.callback, 0, buffers.data());
+    return solver.proceed(solver.call.*Function, Frame, buffers.data());
   }
 
   static bool pullback(void* self, double time, const double* state, const double* arguments,
@@ -81,6 +84,7 @@ struct Machine::SolverCall {
   }
 
   bool proceed(abi::Function function, int frame, const void* const* buffers) const {
+    rejection_text.clear();
     if (!context->interrupt->load(std::memory_order_relaxed))
       return function(context, call.frames + frame, const_cast<void* const*>(buffers));
     context->message = abi::interrupted;
@@ -207,9 +211,10 @@ bool Machine::call_native(const abi::NativeCall& call) {
     if (call.function == &native::shares) return run_shares(call);
     const std::size_t mark = memory_.taken();
     const std::int64_t states = call.operands[0].rows;
-    SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr};
-    const native::Callback callback{&solver, SolverCall::value,
-                                    call.pullback != nullptr ? SolverCall::pullback : nullptr};
+    SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr, line_};
+    const native::Callback callback{&solver, SolverCall::value<&abi::NativeCall::callback, 0>,
+                                    call.pullback != nullptr ? SolverCall::pullback : nullptr,
+                                    call.coupled != nullptr ? SolverCall::value<&abi::NativeCall::coupled, 2> : nullptr};
     const native::BlockCall block{call.operands, &memory_, call.callback != nullptr ? &callback : nullptr};
     const char* problem = nullptr;
     if (call.is_reverse != 0) {
@@ -224,7 +229,7 @@ bool Machine::call_native(const abi::NativeCall& call) {
       has_solver_failure_ = native::is_solver_failure(problem);
       if (has_solver_failure_ && !is_worker_) SolverFailures::note();
     }
-    return problem == nullptr;
+    return problem == nullptr && !thrown_;
   });
 }
 

@@ -39,6 +39,9 @@ struct Callback {
   bool (*pullback)(void* context, double time, const double* state, const double* arguments,
                    const double* constants, double* result, const double* weights, double* state_adjoints,
                    double* argument_adjoints);
+  /// Null, or `value` for the coupled state of an `OdeSystem`.
+  bool (*coupled)(void* context, double time, const double* state, const double* arguments,
+                  const double* constants, double* result) = nullptr;
 };
 
 inline constexpr const char* callback_failed = "the function given to the solver failed";

@@ -10,7 +10,7 @@
 #include <numeric>
 
 #include "stdlib/native/blocks.h"
-#include "stdlib/native/ode_system.h"
+#include "stdlib/native/ode_runge_kutta.h"
 
 namespace jrjc::native {
 namespace {
@@ -147,6 +147,11 @@ template <int Method>
 const char* solve(const BlockCall& call) {
   const OdeSystem system(call);
   if (const char* failure = system.validate()) return failure;
+  double* const start = call.scratch->take(system.size());
+  system.initialize(start);
+  auto [reached, index, problem_so_far] = Method == CV_BDF ? advance_until_stiff(system, *call.scratch, start)
+                                                           : OdeProgress{.time = system.initial_time()};
+  if (problem_so_far != nullptr || index == std::ssize(system.times())) return problem_so_far;
   Problem problem{system, {zeros(*call.scratch, system.states(), system.states() + 1)}};
 
   SUNContext context = nullptr;
@@ -155,7 +160,7 @@ const char* solve(const BlockCall& call) {
 
   _generic_N_Vector_Ops operations = vector_operations();
   N_Vector coupled = make_vector(*call.scratch, system.size(), &operations, context);
-  system.initialize(data(coupled));
+  std::copy_n(start, system.size(), data(coupled));
   _generic_SUNLinearSolver_Ops solver_operations{};
   solver_operations.gettype = [](SUNLinearSolver) { return SUNLINEARSOLVER_DIRECT; };
   solver_operations.solve = solve_newton_step;
@@ -169,7 +174,7 @@ const char* solve(const BlockCall& call) {
   const std::unique_ptr<void*, decltype(&CVodeFree)> solver_owner(&solver, CVodeFree);
   // Each returns 0 on success. The limits on failures are Stan's.
   if (!solver || CVodeSetErrFile(solver, nullptr) ||
-      CVodeInit(solver, differentiate, system.initial_time(), coupled) ||
+      CVodeInit(solver, differentiate, reached, coupled) ||
       CVodeSetUserData(solver, &problem) || CVodeSetMaxNumSteps(solver, system.most_steps()) ||
       CVodeSetMaxErrTestFails(solver, 20) || CVodeSetMaxConvFails(solver, 50) ||
       CVodeSStolerances(solver, system.relative_tolerance(), system.absolute_tolerance()) ||
@@ -178,9 +183,7 @@ const char* solve(const BlockCall& call) {
     return not_started;
   }
 
-  double reached = system.initial_time();
-  Index index = 0;
-  for (const double time : system.times()) {
+  for (const double time : system.times().subspan(static_cast<std::size_t>(index))) {
     const int status = time == reached           ? CV_SUCCESS
                        : system.stops_at_times() ? advance_exactly(solver, time, coupled, reached)
                                                  : CVode(solver, time, coupled, &reached, CV_NORMAL);

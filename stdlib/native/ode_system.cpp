@@ -72,9 +72,8 @@ bool OdeSystem::linearize(double time, const double* state, double* rates) const
                        : linearize_by_differences(time, state, rates);
 }
 
-template <Index KnownStates>
 void OdeSystem::set_sensitivity_rates(const double* __restrict coupled, double* __restrict rates) const {
-  const Index n = KnownStates > 0 ? KnownStates : states();
+  const Index n = states();
   for (Index column = 0; column < columns_; ++column) {
     const Index start = n * (1 + column);
     for (Index i = 0; i < n; ++i) {
@@ -86,16 +85,10 @@ void OdeSystem::set_sensitivity_rates(const double* __restrict coupled, double* 
 }
 
 bool OdeSystem::differentiate(double time, const double* coupled, double* rates) const {
+  if (function_.has_coupled()) return function_.evaluate_coupled(time, coupled, rates);
   if (columns_ == 0) return function_.evaluate(time, coupled, rates);
   if (!linearize(time, coupled, rates)) return false;
-  // Most systems have few states, and loops of unknown length would then cost more than the callback.
-  switch (states()) {
-    case 1: set_sensitivity_rates<1>(coupled, rates); break;
-    case 2: set_sensitivity_rates<2>(coupled, rates); break;
-    case 3: set_sensitivity_rates<3>(coupled, rates); break;
-    case 4: set_sensitivity_rates<4>(coupled, rates); break;
-    default: set_sensitivity_rates<0>(coupled, rates);
-  }
+  set_sensitivity_rates(coupled, rates);
   return true;
 }
 

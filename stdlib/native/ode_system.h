@@ -48,8 +48,6 @@ class OdeSystem {
  private:
   /// Good enough for Newton steps, whose accuracy does not limit that of the solution.
   bool linearize_by_differences(double time, const double* state, double* rates) const;
-  /// `KnownStates` is 0 for any number of them.
-  template <Index KnownStates>
   void set_sensitivity_rates(const double* coupled, double* rates) const;
 
   bool has_pullback_;

@@ -14,6 +14,11 @@ namespace jrjc::native {
 /// Whether the native of this name needs its callback's pullback even where no gradient is taken.
 bool always_needs_pullback(std::string_view name);
 
+/// Whether the native of this name solves an `OdeSystem`.
+inline bool takes_coupled_rates(std::string_view name) {
+  return name == "ode_rk45" || name == "ode_ckrk" || name == "ode_bdf" || name == "ode_adams";
+}
+
 /// Whether a native's reason for rejecting says that its method failed, and not that its inputs are wrong.
 inline bool is_solver_failure(std::string_view reason) { return reason.starts_with("the solver "); }
 
@@ -49,6 +54,11 @@ class BoundFunction {
 
   bool evaluate(double time, const double* state, double* result) const {
     return callback_.value(callback_.context, time, state, arguments_, constants_, result);
+  }
+
+  [[nodiscard]] bool has_coupled() const { return callback_.coupled != nullptr; }
+  bool evaluate_coupled(double time, const double* coupled, double* rates) const {
+    return callback_.coupled(callback_.context, time, coupled, arguments_, constants_, rates);
   }
 
   /// Also adds the weighted sum of the outputs' gradients to the two adjoints.
