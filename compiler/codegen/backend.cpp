@@ -13,6 +13,8 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Scalar.h>
 
+#include <array>
+#include <mutex>
 #include <set>
 
 #include "jrjc/error.h"
@@ -51,18 +53,42 @@ const llvm::Target& host_target() {
   return *target;
 }
 
+/// Making a target machine takes milliseconds, so those that are free are kept: by whether they optimise.
+struct FreeMachines {
+  std::mutex mutex;
+  std::array<std::vector<std::unique_ptr<llvm::TargetMachine>>, 2> lists;
+};
+
+FreeMachines& free_machines() {
+  // Never destroyed, since a host's thread may be compiling while its process exits.
+  static auto* const machines = new FreeMachines;
+  return *machines;
+}
+
+std::unique_ptr<llvm::TargetMachine> take_machine(bool optimizes) {
+  {
+    const std::lock_guard lock(free_machines().mutex);
+    if (auto& list = free_machines().lists.at(optimizes ? 1 : 0); !list.empty()) {
+      std::unique_ptr<llvm::TargetMachine> machine = std::move(list.back());
+      list.pop_back();
+      return machine;
+    }
+  }
+  const HostCpu& cpu = host_cpu();
+  return std::unique_ptr<llvm::TargetMachine>(host_target().createTargetMachine(
+      cpu.triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      optimizes ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
+}
+
 }  // namespace
 
 std::string describe_target() {
   return host_cpu().triple + " " + host_cpu().name + " " + host_cpu().features + " LLVM " LLVM_VERSION_STRING;
 }
 
-Backend::Backend(llvm::Module& module, bool optimizes) : module_(module), optimizes_(optimizes) {
-  const HostCpu& cpu = host_cpu();
-  machine_.reset(host_target().createTargetMachine(
-      cpu.triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
-      optimizes ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
-  module.setTargetTriple(cpu.triple);
+Backend::Backend(llvm::Module& module, bool optimizes)
+    : module_(module), optimizes_(optimizes), machine_(take_machine(optimizes)) {
+  module.setTargetTriple(host_cpu().triple);
   module.setDataLayout(machine_->createDataLayout());
 }
 
@@ -104,7 +130,7 @@ void Backend::emit_machine_code(llvm::raw_pwrite_stream& stream, Output output) 
   auto* information = new llvm::MachineModuleInfoWrapperPass(&machine);
   llvm::TargetPassConfig* config = machine.createPassConfig(passes);
   config->setDisableVerify(true);
-  if (!getenv("SCHED")) config->disablePass(&llvm::MachineSchedulerID);
+  config->disablePass(&llvm::MachineSchedulerID);
   passes.add(config);
   passes.add(information);
   const bool has_failed = config->addISelPasses();
@@ -127,6 +153,8 @@ std::string Backend::finish(Output output) {
   } else {
     emit_machine_code(stream, output);
   }
+  const std::lock_guard lock(free_machines().mutex);
+  free_machines().lists.at(optimizes_ ? 1 : 0).push_back(std::move(machine_));
   return std::string(bytes);
 }
 

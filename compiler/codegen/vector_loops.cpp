@@ -134,13 +134,22 @@ void Emitter::emit_ragged_for(Value loop) {
   const ir::Instruction& instruction = function_[loop];
   llvm::Value* outer = vector_->mask;
   llvm::Value* counts = wide(instruction.operands[0]);
+  // The iterations that all lanes have need no mask, which repays a second copy of a short body.
+  const bool has_common = sizes_[loop] <= vector_settings.small_body && vector_->known_lanes() == vector_->width;
+  llvm::Value* common = has_common ? b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, b_.CreateIntMinReduce(counts, true), integer(0))
+                                   : integer(0);
   counts = where_active(counts, llvm::Constant::getNullValue(counts->getType()));
-  llvm::Value* longest = b_.CreateIntMaxReduce(counts, true);
-  count_up(longest, 1, [&](llvm::Value* index) {
-    values_[loop] = instruction.payload != 0 ? b_.CreateSub(b_.CreateSub(longest, integer(1)), index) : index;
-    vector_->mask = b_.CreateICmpSLT(wide(loop), counts);
-    emit(instruction.blocks[0]);
-  });
+  const bool descends = instruction.payload != 0;
+  const auto run = [&](llvm::Value* first, llvm::Value* end, bool is_masked) {
+    count_up(b_.CreateSub(end, first), 1, [&](llvm::Value* done) {
+      values_[loop] = descends ? b_.CreateSub(b_.CreateSub(end, integer(1)), done) : b_.CreateAdd(first, done);
+      vector_->mask = is_masked ? b_.CreateICmpSLT(wide(loop), counts) : outer;
+      emit(instruction.blocks[0]);
+    });
+  };
+  if (!descends) run(integer(0), common, false);
+  run(common, b_.CreateIntMaxReduce(counts, true), true);
+  if (descends) run(integer(0), common, false);
   vector_->mask = outer;
 }
 

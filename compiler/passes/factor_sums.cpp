@@ -114,8 +114,13 @@ class LoopFactoring {
   [[nodiscard]] Product product_of(Value value) const {
     if (const auto found = products_.find(value); found != products_.end()) return found->second;
     if (varying_.contains(value)) return {.term = value};
-    const double constant = function_.as_real(value).value_or(0);
-    return is_moderate(constant) ? Product{{.constant = constant}} : Product{{.value = value}};
+    if (const double constant = function_.as_real(value).value_or(0); is_moderate(constant))
+      return {{.constant = constant}};
+    const Instruction& step = function_[value];
+    if (step.op == Op::Negate) return {{.constant = -1, .value = step.operands[0]}};
+    const double constant =
+        step.op == Op::Multiply && ir::is_relaxed(step) ? function_.as_real(step.operands[1]).value_or(0) : 0;
+    return {is_moderate(constant) ? Factor{constant, step.operands[0]} : Factor{.value = value}};
   }
 
   /// Equal operations give one value, so that terms and factors can be compared.
@@ -217,17 +222,19 @@ class LoopFactoring {
   void add_terms() {
     std::map<std::vector<Share>, Value> sums;
     for (auto& [term, shares] : shares_) {
-      std::ranges::sort(shares);
-      const bool is_negative = std::get<Factor>(shares.front()).constant < 0;
-      for (Share& share : shares) std::get<Factor>(share).constant *= is_negative ? -1 : 1;
-      const Value signed_term = is_negative ? inside_.negate(term) : term;
-      if (shares.size() == 1 && std::get<Factor>(shares.front()) == Factor()) {
-        add_to(inside_, shares.front(), signed_term);
+      if (const Factor& factor = std::get<Factor>(shares.front());
+          shares.size() == 1 && factor.value == ir::none && std::abs(factor.constant) == 1) {
+        add_to(inside_, shares.front(), whole(inside_, {factor, term}));
         continue;
       }
-      const auto [sum, is_new] = sums.try_emplace(shares);
+      std::vector<Share> opposite = shares;
+      for (Share& share : opposite) std::get<Factor>(share).constant *= -1;
+      std::ranges::sort(shares);
+      std::ranges::sort(opposite);
+      const bool is_opposite = !sums.contains(shares) && sums.contains(opposite);
+      const auto [sum, is_new] = sums.try_emplace(is_opposite ? opposite : shares);
       if (is_new) sum->second = outside_.cell(outside_.real(0));
-      inside_.accumulate(sum->second, inside_.integer(0), signed_term);
+      inside_.accumulate(sum->second, inside_.integer(0), is_opposite ? inside_.negate(term) : term);
     }
     const ir::Block after = inside_.nested([&] {
       for (const auto& [shares, cell] : sums) {

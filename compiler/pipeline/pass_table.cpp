@@ -21,6 +21,7 @@
 #include "compiler/passes/share_calls.h"
 #include "compiler/passes/share_rows.h"
 #include "compiler/passes/simplify.h"
+#include "compiler/passes/single_elements.h"
 #include "compiler/passes/stages.h"
 #include "compiler/passes/tabulate.h"
 #include "compiler/passes/target_terms.h"
@@ -107,10 +108,11 @@ struct Passes {
   Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
   Pass split_terms = pass("split-terms", rows::split_terms, {&clean_up, &collapse});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
+  Pass single_elements = pass("single-elements", passes::recompute_single_elements, {&clean_up});
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
   Pass specialize = group("specialize", {&count_loops, &thin_rejections, &loops, &flatten, &whole_copies,
                                          &privatize, &interchange, &sink_target, &collapse, &split_terms,
-                                         &segment, &tabulate, &loops, &thin_rejections});
+                                         &segment, &single_elements, &tabulate, &loops, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);

@@ -8,6 +8,7 @@
 #include "compiler/codegen/backend.h"
 #include "compiler/codegen/settings.h"
 #include "compiler/codegen/vector_plan.h"
+#include "compiler/ir/builder.h"
 #include "compiler/ir/effects.h"
 #include "compiler/passes/batch.h"
 #include "compiler/passes/split_stages.h"
@@ -239,6 +240,19 @@ class Pipeline {
 };
 
 }  // namespace
+
+void prepare_code_generator() {
+  ir::Module module;
+  Function& function = module.functions[module.add_function("squares")];
+  const ir::Value values = function.add_parameter(ir::Kind::RealBuffer);
+  ir::Builder b(module, function, function.body);
+  constexpr std::int64_t count = 12;
+  b.loop(b.integer(count), [&](ir::Value i) {
+    b.emit(ir::Op::AddTarget, ir::Kind::Void, {b.multiply(b.load(values, i), b.load(values))});
+  });
+  for (const bool is_hot : {false, true})
+    codegen::generate(module, {.entries = {0}, .is_hot = is_hot}, codegen::Output::Object);
+}
 
 StagedProgram stage_program(LoweredProgram lowered, const PipelineOptions& options) {
   StagedProgram program{std::move(lowered)};

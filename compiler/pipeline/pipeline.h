@@ -31,6 +31,9 @@ struct StagedProgram : LoweredProgram {
   std::vector<codegen::Unit> binding_units, units;
 };
 
+/// Compiles a tiny function, which makes LLVM set up what every later one needs.
+void prepare_code_generator();
+
 /// The first step, for a program that has a `Density`.
 StagedProgram stage_program(LoweredProgram lowered, const PipelineOptions& options);
 

@@ -18,16 +18,15 @@ std::int64_t count_functions(const ir::Function& function, const ir::Block& bloc
   return count;
 }
 
-/// The integer columns that choose elements of reals, the length of a loop or a costly branch, those with
-/// fewest values first.
-std::vector<const Column*> find_indices(const ir::Function& function, const Rows& rows, std::size_t many) {
+/// What the length of a loop or a costly branch depends on, and perhaps the choice of elements of reals too.
+std::unordered_set<Value> find_choices(const ir::Function& function, const Rows& rows, bool with_elements) {
   std::unordered_set<Value> reached;
   std::vector<Value> pending;
   ir::walk(function, rows.formula, [&](Value value) {
     const ir::Instruction& step = function[value];
     if (step.op == Op::For || (step.op == Op::If && count_functions(function, {value}) > 0))
       pending.push_back(step.operands[0]);
-    if (step.op >= Op::Load && step.op <= Op::Accumulate &&
+    if (with_elements && step.op >= Op::Load && step.op <= Op::Accumulate &&
         function[step.operands[0]].kind == Kind::RealBuffer)
       pending.push_back(step.operands[1]);
   });
@@ -38,7 +37,23 @@ std::vector<const Column*> find_indices(const ir::Function& function, const Rows
     if (is_new && ir::is_pure(step.op))
       pending.insert(pending.end(), step.operands.begin(), step.operands.end());
   }
+  return reached;
+}
 
+bool chooses_branch(const ir::Function& function, const Rows& rows, const Column& column) {
+  return find_choices(function, rows, false).contains(column.source);
+}
+
+/// Whether most rows have the value of the one before.
+bool has_repeats(const Rows& rows, const Column& column) {
+  std::int64_t repeats = 0;
+  for (std::int64_t row = 1; row < rows.count; ++row) repeats += rows.at(column, row) == rows.at(column, row - 1) ? 1 : 0;
+  return 2 * repeats > rows.count;
+}
+
+/// The integer columns that make any of those choices, those with fewest values first.
+std::vector<const Column*> find_indices(const ir::Function& function, const Rows& rows, std::size_t many) {
+  const std::unordered_set<Value> reached = find_choices(function, rows, true);
   std::vector<std::pair<std::size_t, const Column*>> found;
   for (const Column& column : rows.columns) {
     if (column.kind == Kind::Int && column.width == 1 && reached.contains(column.source))
@@ -78,6 +93,19 @@ class Runs {
         lengths.push_back(0);
       }
       ++lengths.back();
+    }
+  }
+
+  /// Within each run, puts rows with one value of the index far apart. An addition to an element would
+  /// otherwise wait for the one before it.
+  void spread(const Rows& rows, const Column& index) {
+    for (std::size_t run = 0; run < starts.size(); ++run) {
+      const auto own = std::span(order).subspan(static_cast<std::size_t>(starts[run]), static_cast<std::size_t>(lengths[run]));
+      std::unordered_map<std::int64_t, std::int32_t> seen;
+      std::vector<std::pair<std::int32_t, std::int32_t>> turns;
+      for (const std::int32_t row : own) turns.emplace_back(seen[rows.at(index, row)]++, row);
+      std::ranges::sort(turns);
+      std::ranges::transform(turns, own.begin(), [](const auto& turn) { return turn.second; });
     }
   }
 
@@ -135,8 +163,13 @@ void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& dat
     const std::vector<const Column*> indices =
         find_indices(function, *rows, static_cast<std::size_t>(rows->count));
     if (indices.empty()) return false;
-    const Runs runs(*rows, indices, most);
-    if (runs.steps.empty()) return false;
+    Runs runs(*rows, indices, most);
+    const auto irregular =
+        std::ranges::find_if(indices, [&](const Column* index) { return !runs.steps.contains(index); });
+    const bool counts_up = std::ranges::any_of(runs.steps, [](const auto& step) { return step.second != 0; });
+    const bool spreads = irregular != indices.end() && !counts_up && !chooses_branch(function, *rows, **irregular);
+    if (runs.steps.empty() && !(spreads && has_repeats(*rows, **irregular))) return false;
+    if (spreads) runs.spread(*rows, **irregular);
     emit_runs(builder, data, *rows, runs);
     return true;
   });

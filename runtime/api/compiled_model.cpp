@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "compiler/check/library_index.h"
+#include "compiler/pipeline/pipeline.h"
 #include "jrjc/error.h"
 #include "runtime/data/data_set.h"
 #include "runtime/draws/columns.h"
@@ -230,6 +232,12 @@ Workspace CompiledModel::make_workspace() const {
   workspace.parts_ = std::make_shared<PartEvaluator>(parts_);
   if (threads_ > 1) workspace.helpers_ = std::make_shared<HelperThreads>(threads_ - 1);
   return workspace;
+}
+
+void prepare_compiler() {
+  const LibraryScope scope;
+  check::LibraryIndex::standard();
+  prepare_code_generator();
 }
 
 std::string list_code(const Program& program, const Data& data, Listing listing,

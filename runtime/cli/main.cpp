@@ -1,16 +1,29 @@
+#include <malloc.h>
 #include <cstdio>
 #include <exception>
+#include <future>
 #include <new>
 
+#include "jrjc/compiled_model.h"
 #include "jrjc/error.h"
 #include "runtime/cli/commands.h"
 #include "runtime/cli/signals.h"
 #include "runtime/cli/terminal.h"
+#include "support/threads.h"
 
 namespace jrjc::cli {
 namespace {
 
+bool compiles(Command command) {
+  return command != Command::Check && command != Command::Summary && command != Command::Report &&
+         command != Command::Compare;
+}
+
 ExitStatus dispatch(const Arguments& arguments) {
+  // If this fails or gets no thread, the first compilation does its work.
+  std::future<void> preparation;
+  if (compiles(arguments.command) && available_cores() > 1)
+    preparation = std::async(std::launch::async | std::launch::deferred, prepare_compiler);
   switch (arguments.command) {
     case Command::Check: return run_check(arguments);
     case Command::Compile: return run_compile(arguments);
@@ -32,6 +45,9 @@ ExitStatus fail(ExitStatus status, const char* heading, const char* message) {
 }
 
 ExitStatus run(int count, char** words) {
+  // A thread's heap would otherwise grow a page at a time, with a system call for each.
+  constexpr int heap_step = 1 << 21;
+  mallopt(M_TOP_PAD, heap_step);
   handle_signals();
   try {
     const std::optional<Arguments> arguments = parse_arguments({words + 1, words + count});

@@ -125,21 +125,57 @@ struct Sums {
   }
 };
 
-bool factor_small_cholesky(const Dense& a) {
-  for (Index j = 0; j < a.rows; ++j) {
-    for (Index i = j; i < a.rows; ++i) {
-      double rest = a(i, j);
-      for (Index k = 0; k < j; ++k) rest -= a(i, k) * a(j, k);
-      a(i, j) = rest;
+/// Each column is subtracted from the later ones as in an LDL' factorisation, so the next pivot does not wait
+/// for a square root.
+struct FactorSmallCholesky {
+  template <Index Packets>
+  [[gnu::always_inline]] static bool padded(const Dense& a) {
+    const Index n = a.rows;
+    Column<Packets> rest[4 * Packets] = {};
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = j; i < n; ++i) rest[j].elements[i] = a(i, j);
     }
-    if (!(a(j, j) > 0 && a(j, j) < std::numeric_limits<double>::infinity())) return false;
-    a(j, j) = std::sqrt(a(j, j));
-    const double reciprocal = 1 / a(j, j);
-    for (Index i = j + 1; i < a.rows; ++i) a(i, j) *= reciprocal;
+    for (Index k = 0; k < n; ++k) {
+      const double pivot = rest[k].elements[k];
+      if (!(pivot > 0 && pivot < std::numeric_limits<double>::infinity())) return false;
+      Packet<4> ratios[Packets];
+#pragma GCC unroll 4
+      for (Index p = 0; p < Packets; ++p) {
+        load(ratios[p], rest[k].elements + 4 * p);
+        ratios[p] /= pivot;
+      }
+      // What this leaves above the diagonal is never used.
+      for (Index j = k + 1; j < n; ++j) {
+        const double factor = rest[k].elements[j];
+#pragma GCC unroll 4
+        for (Index p = 0; p < Packets; ++p) {
+          Packet<4> piece;
+          load(piece, rest[j].elements + 4 * p);
+          piece -= ratios[p] * factor;
+          store(rest[j].elements + 4 * p, piece);
+        }
+      }
+    }
+    for (Index j = 0; j < n; ++j) {
+      const double root = std::sqrt(rest[j].elements[j]);
+      const double reciprocal = 1 / root;
+      for (Index i = 0; i < n; ++i) a(i, j) = i > j ? rest[j].elements[i] * reciprocal : 0;
+      a(j, j) = root;
+    }
+    return true;
   }
-  clear_upper_triangle(a);
-  return true;
-}
+
+  template <Index>
+  [[gnu::always_inline]] static bool run(Dense a) {
+    switch ((a.rows + 3) / 4) {
+      case 0:
+      case 1: return padded<1>(a);
+      case 2: return padded<2>(a);
+      case 3: return padded<3>(a);
+      default: return padded<small_size / 4>(a);
+    }
+  }
+};
 
 struct ReverseSmallCholesky {
   template <Index Packets>
@@ -203,7 +239,7 @@ void solve_triangular(const Dense& t, Triangle triangle, const Dense& b, Diagona
 }
 
 bool factor_cholesky(const Dense& a) {
-  if (a.rows <= small_size) return factor_small_cholesky(a);
+  if (a.rows <= small_size) return run_widest<FactorSmallCholesky>(a);
   const Quarters parts(a);
   if (!factor_cholesky(parts.top)) return false;
   solve_triangular(parts.top, Triangle::Lower, parts.below.transposed());

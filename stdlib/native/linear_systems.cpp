@@ -29,12 +29,14 @@ void solve_lower(const Operand& l, bool is_transposed, const Dense& b) {
                    is_transposed ? Triangle::Upper : Triangle::Lower, b);
 }
 
-/// Subtracts the lower triangle of a * b' from that of `c`.
+/// Subtracts the lower triangle of a * b' from that of `c`. The columns of each are contiguous.
 void subtract_lower_product(const Dense& c, const Dense& a, const Dense& b, Scratch& scratch) {
   if (a.columns == 1) {
     for (Index j = 0; j < c.columns; ++j) {
       const double weight = b(j, 0);
-      for (Index i = j; i < c.rows; ++i) c(i, j) -= a(i, 0) * weight;
+      double* column = &c(0, j);
+#pragma omp simd
+      for (Index i = j; i < c.rows; ++i) column[i] -= a.data[i] * weight;
     }
     return;
   }

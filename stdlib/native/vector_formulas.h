@@ -210,8 +210,10 @@ class VectorFormulas {
     const Reals shifted = x * (2 * std::numbers::inv_pi) + rounder;
     const Reals whole = shifted - rounder;
     const Reals first = exact_fma(whole, -half_pi[0], x);
-    const Reals rest = exact_fma(whole, -half_pi[1], first);
-    const Reals lost = exact_fma(whole, -half_pi[1], first - rest);
+    // A plain product might be fused into the differences.
+    const Reals product = exact_fma(whole, half_pi[1], Reals{});
+    const Reals rest = first - product;
+    const Reals lost = ((first - rest) - product) + exact_fma(whole, -half_pi[1], product);
     return {as_bits(shifted), rest, lost - whole * half_pi[2]};
   }
 

@@ -33,7 +33,11 @@ struct InRuns {
     std::int64_t done = 0;
     for (; done + most <= count; done += most)
       Function::template apply<Lanes, most>(values + done, (more + done)...);
-    for (; done < count; done += Lanes) Function::template apply<Lanes, Lanes>(values + done, (more + done)...);
+    if (done + 2 * Lanes <= count) {
+      Function::template apply<Lanes, 2 * Lanes>(values + done, (more + done)...);
+      done += 2 * Lanes;
+    }
+    if (done < count) Function::template apply<Lanes, Lanes>(values + done, (more + done)...);
   }
 };
 
