@@ -29,7 +29,11 @@ if(JRJC_SANITIZE)
   include(cmake/sanitizers.cmake)
 endif()
 
-jrjc_layer(support HIDES jrjc_llvm)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+# Linked statically where possible, since loading a shared library delays every start.
+find_library(CRYPTO_LIBRARY NAMES libcrypto.a crypto NAMES_PER_DIR REQUIRED)
+jrjc_layer(support HIDES ${CRYPTO_LIBRARY})
+target_include_directories(jrjc_support SYSTEM PRIVATE ${OPENSSL_INCLUDE_DIR})
 target_compile_definitions(jrjc_support PRIVATE JRJC_VERSION="${PROJECT_VERSION}")
 add_subdirectory(stdlib)
 add_subdirectory(grammar)

@@ -19,5 +19,6 @@ dependencies:
   - nlohmann_json
   - rapidjson
   - sundials 6.*
+  - openssl
   - zlib
   - zstd

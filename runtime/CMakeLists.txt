@@ -39,6 +39,8 @@ set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(jrjc ${cli_sources})
 target_link_libraries(jrjc PRIVATE jrjc_common jrjc_api CLI11::CLI11)
+# Relocating LLVM's tables would be an eighth of a small model's time to its first gradient.
+target_link_options(jrjc PRIVATE -no-pie)
 set_target_properties(jrjc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(JRJC_SANITIZE)

@@ -1,20 +1,29 @@
 #include "support/digest.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA256.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <openssl/sha.h>
+
+#include <array>
 
 namespace jrjc {
 
-Digest::Digest() : state_(std::make_unique<llvm::SHA256>()) {}
+// OpenSSL's newer interface would load its providers first, which takes longer than most digests.
+Digest::Digest() : state_(std::make_unique<SHA256_CTX>()) { SHA256_Init(state_.get()); }
 
 Digest::~Digest() = default;
 
 Digest& Digest::add(std::string_view bytes) {
-  state_->update(llvm::StringRef(bytes));
+  SHA256_Update(state_.get(), bytes.data(), bytes.size());
   return *this;
 }
 
-std::string Digest::text() const { return llvm::toHex(state_->result(), true); }
+std::string Digest::text() const {
+  SHA256_CTX finished = *state_;
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
+  SHA256_Final(bytes.data(), &finished);
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
 
 std::string sha256(std::string_view bytes) { return Digest().add(bytes).text(); }
 

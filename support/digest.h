@@ -4,9 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace llvm {
-class SHA256;
-}
+struct SHA256state_st;
 
 namespace jrjc {
 
@@ -21,7 +19,7 @@ class Digest {
   [[nodiscard]] std::string text() const;
 
  private:
-  std::unique_ptr<llvm::SHA256> state_;
+  std::unique_ptr<SHA256state_st> state_;
 };
 
 /// The hexadecimal SHA-256 digest of `bytes`.

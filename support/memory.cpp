@@ -1,5 +1,7 @@
 #include "support/memory.h"
 
+#include <sys/mman.h>
+#include <memory>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <algorithm>
@@ -67,6 +69,12 @@ void require_spare_memory() {
       "out of memory: the run has nearly filled the {} MB that it may use. Run fewer chains, or move large "
       "transformed parameters and generated quantities into local blocks",
       memory_limit() / 1'000'000));
+}
+
+void prefer_huge_pages(void* block, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{1} << 21;
+  if (bytes < 2 * huge_page || std::align(huge_page, huge_page, block, bytes) == nullptr) return;
+  madvise(block, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace jrjc

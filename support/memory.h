@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace jrjc {
@@ -12,5 +13,9 @@ std::uint64_t memory_limit();
 bool has_spare_memory();
 /// Throws RunError unless it has.
 void require_spare_memory();
+
+/// Asks for huge pages where the block, which must not have been touched yet, is large enough. They take far
+/// fewer faults to fill, and fewer translations to read.
+void prefer_huge_pages(void* block, std::size_t bytes);
 
 }  // namespace jrjc

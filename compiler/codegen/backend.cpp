@@ -75,8 +75,11 @@ std::unique_ptr<llvm::TargetMachine> take_machine(bool optimizes) {
     }
   }
   const HostCpu& cpu = host_cpu();
+  llvm::TargetOptions options;
+  // JITLink 19 relaxes a call through the offset table wrongly if the callee is in the lowest 4 GiB.
+  options.MCOptions.X86RelaxRelocations = false;
   return std::unique_ptr<llvm::TargetMachine>(host_target().createTargetMachine(
-      cpu.triple, cpu.name, cpu.features, {}, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      cpu.triple, cpu.name, cpu.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
       optimizes ? llvm::CodeGenOptLevel::Less : llvm::CodeGenOptLevel::None));
 }
 

@@ -183,6 +183,7 @@ void Emitter::emit_for(Value loop) {
   if (const auto planned = plan_.loops.find(loop); planned != plan_.loops.end())
     return emit_vector_loop(loop, planned->second);
   if (!is_uniform(instruction.operands[0])) return emit_ragged_for(loop);
+  if (vector_ != nullptr && emit_transposition(loop)) return;
   // One loop over 32-bit integers ends within seconds. A nest of long ones may not.
   constexpr double longest_unpolled = 1e8;
   double iterations = 0;

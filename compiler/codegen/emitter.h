@@ -197,6 +197,10 @@ class Emitter {
   std::vector<llvm::Value*> lane_addresses(Value buffer, Value index);
   llvm::Value* lane_integer(Value value, unsigned lane, int depth = 0);
 
+  // vector_rows.cpp
+  /// Returns false, having done nothing, unless the inner loop is a transposition.
+  bool emit_transposition(Value loop);
+
   // vector_sums.cpp
   void prepare_sums(Value loop);
   llvm::Value* lane_sum_address(const LaneSums& sums);

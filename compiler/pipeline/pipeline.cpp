@@ -26,15 +26,17 @@ using ir::Stage;
 /// An entry, and how many times it is likely to run.
 using Use = std::pair<std::size_t, double>;
 
-/// Those that repay being optimised, and the others.
+/// Those that repay being optimised, and the others. Units are compiled at the same time, so the first that is
+/// optimised, which is the gradient if there is one, has a unit of its own.
 std::vector<codegen::Unit> choose_units(const ir::Module& module, const std::vector<Use>& uses,
                                         bool optimizes) {
-  std::vector<codegen::Unit> units = {{.is_hot = true}, {.is_hot = false}};
+  std::vector<codegen::Unit> units = {{.is_hot = true}, {.is_hot = true}, {.is_hot = false}};
   for (const auto& [index, runs] : uses) {
     double cost = 0;
     for (const std::size_t part : codegen::functions_of(module, {{index}}))
       cost += codegen::plan_vectors(module, module.functions[part], {}).cost;
-    units[optimizes && cost * runs >= codegen::costs.optimization ? 0 : 1].entries.push_back(index);
+    const bool is_hot = optimizes && cost * runs >= codegen::costs.optimization;
+    units[!is_hot ? 2 : units[0].entries.empty() ? 0 : 1].entries.push_back(index);
   }
   std::erase_if(units, [](const codegen::Unit& unit) { return unit.entries.empty(); });
   return units;
@@ -243,12 +245,12 @@ class Pipeline {
 
 void prepare_code_generator() {
   ir::Module module;
-  Function& function = module.functions[module.add_function("squares")];
+  Function& function = module.functions[module.add_function("sum")];
   const ir::Value values = function.add_parameter(ir::Kind::RealBuffer);
   ir::Builder b(module, function, function.body);
   constexpr std::int64_t count = 12;
   b.loop(b.integer(count), [&](ir::Value i) {
-    b.emit(ir::Op::AddTarget, ir::Kind::Void, {b.multiply(b.load(values, i), b.load(values))});
+    b.emit(ir::Op::AddTarget, ir::Kind::Void, {b.multiply(b.load(values, i), b.real(count))});
   });
   for (const bool is_hot : {false, true})
     codegen::generate(module, {.entries = {0}, .is_hot = is_hot}, codegen::Output::Object);

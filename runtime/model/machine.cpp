@@ -14,6 +14,7 @@
 #include "stdlib/native/host.h"
 #include "stdlib/native/solvers.h"
 #include "support/digest.h"
+#include "support/memory.h"
 #include "support/solver_failures.h"
 
 namespace jrjc {
@@ -28,16 +29,16 @@ std::string_view bytes_of(std::span<Element> elements) {
   return {reinterpret_cast<const char*>(elements.data()), elements.size_bytes()};
 }
 
-/// Rewrites each matrix from rows to columns.
+/// Copies each matrix from rows to columns, in bands of rows that stay in the cache.
 template <class Element>
-void transpose_each(std::span<Element> values, std::size_t rows, std::size_t columns) {
-  if (rows <= 1 || columns <= 1) return;
-  std::vector<Element> by_rows(rows * columns);
-  for (; !values.empty(); values = values.subspan(by_rows.size())) {
-    std::copy_n(values.begin(), by_rows.size(), by_rows.begin());
-    for (std::size_t column = 0; column < columns; ++column) {
-      for (std::size_t row = 0; row < rows; ++row)
-        values[column * rows + row] = by_rows[row * columns + column];
+void transpose_each(std::span<const Element> by_rows, Element* by_columns, std::size_t rows, std::size_t columns) {
+  constexpr std::size_t band = 64;
+  for (std::size_t start = 0; start < by_rows.size(); start += rows * columns) {
+    for (std::size_t first = 0; first < rows; first += band) {
+      for (std::size_t column = 0; column < columns; ++column) {
+        for (std::size_t row = first; row < std::min(first + band, rows); ++row)
+          by_columns[start + column * rows + row] = by_rows[start + row * columns + column];
+      }
     }
   }
 }
@@ -173,12 +174,15 @@ bool Machine::has_input(std::int64_t input) noexcept {
 template <class Element>
 void Machine::read(const ir::Input& input, std::span<const std::int64_t> shape, Element* values) {
   const std::int64_t count = std::reduce(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies());
-  const std::span<Element> elements(values, static_cast<std::size_t>(count));
+  const auto size = static_cast<std::size_t>(count);
+  const auto by_rows = std::make_unique_for_overwrite<Element[]>(input.has_matrices ? size : 0);
+  const std::span<Element> elements(input.has_matrices ? by_rows.get() : values, size);
+  if (input.has_matrices) prefer_huge_pages(elements.data(), elements.size_bytes());
   read_declared(*inputs, input, shape, elements);
   if (digest != nullptr) digest->add(input.name).add(bytes_of(shape)).add(bytes_of(elements));
   if (input.has_matrices)
-    transpose_each(elements, static_cast<std::size_t>(shape[shape.size() - 2]),
-                   static_cast<std::size_t>(shape.back()));
+    transpose_each<Element>(elements, values, static_cast<std::size_t>(shape[shape.size() - 2]),
+                            static_cast<std::size_t>(shape.back()));
 }
 
 bool Machine::read_input(std::int64_t input, void* values, const std::int64_t* shape,

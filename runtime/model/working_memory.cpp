@@ -40,6 +40,7 @@ bool WorkingMemory::grow(abi::Buffer& buffer, std::int64_t count, std::int64_t k
     return false;
   }
   void* data = block.get();
+  prefer_huge_pages(data, static_cast<std::size_t>(bytes));
   blocks_.emplace(data, std::move(block));
   if (kept > 0) std::memcpy(data, buffer.data, static_cast<std::size_t>(kept * element_bytes));
   blocks_.erase(buffer.data);
