@@ -49,7 +49,7 @@ real uniform_rng(reals alpha, reals beta) {
 real beta_lpdf(reals y, reals alpha, reals beta) {
   check_probability("the variate", y);
   check_beta(alpha, beta);
-  return weighted_log(alpha - 1, log(y)) + weighted_log(beta - 1, log1m(y)) - positive_lbeta(alpha, beta);
+  return weighted_log(alpha - 1, log(y)) + weighted_log(beta - 1, log1m(y)) - log_beta_constant(alpha, beta);
 }
 
 @unchecked_if_empty

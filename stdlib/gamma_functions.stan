@@ -15,20 +15,20 @@
          - s * (691.0 / 32760 - s * (1.0 / 12)))))));
 }
 
-// x (x + 1) ... (x + 7), and the derivative of its logarithm.
-@internal real eight_factors(real x) {
+// Where a number is raised: x (x + 1) ... (x + 7), and the derivative of its logarithm. Otherwise 1 and 0.
+@internal real eight_factors(int is_raised, real x) {
   real u = x * (x + 7);
-  return u * (u + 6) * ((u + 10) * (u + 12));
+  return is_raised ? u * (u + 6) * ((u + 10) * (u + 12)) : 1.0;
 }
 
-@internal real eight_reciprocals(real x) {
+@internal real eight_reciprocals(int is_raised, real x) {
   real u = x * (x + 7);
-  return (2 * x + 7) * (720 + u * (504 + u * (84 + 4 * u))) / eight_factors(x);
+  return (is_raised ? (2 * x + 7) * (720 + u * (504 + u * (84 + 4 * u))) : 0.0) / eight_factors(is_raised, x);
 }
 
 @internal real positive_digamma(real x) {
   real z = x < 8 ? x + 8 : x;
-  return log(z) - digamma_remainder(1 / z) - (x < 8 ? eight_reciprocals(x) : 0.0);
+  return log(z) - digamma_remainder(1 / z) - eight_reciprocals(x < 8, x);
 }
 
 // 1 / (x + j)^2 + 1 / (x + 7 - j)^2
@@ -47,23 +47,29 @@
                            + inverse_square_pair(x, 0) : 0.0);
 }
 
-@internal real positive_lgamma(real x) {
+// A sum of terms, whose logarithms a long loop can take as one.
+@internal real stirling_lgamma(real x) {
   real z = x < 8 ? x + 8 : x;
-  real series = (z - 0.5) * (log(z) - 1) + (log_root_two_pi() - 0.5) + stirling_remainder(1 / z)
-                - (x < 8 ? log(eight_factors(x)) : 0.0);
-  return with_partials(x == 1 || x == 2 ? 0.0 : series, x, positive_digamma(x));
+  return with_partials((z - 0.5) * (log(z) - 1) + (log_root_two_pi() - 0.5) + stirling_remainder(1 / z)
+                       - log(eight_factors(x < 8, x)),
+                       x, positive_digamma(x));
+}
+
+@internal real positive_lgamma(real x) {
+  return with_partials(x == 1 || x == 2 ? 0.0 : stirling_lgamma(x), x, positive_digamma(x));
 }
 
 // lgamma(x + n) - lgamma(x) for x > 0 and n > -1, without the cancellation that a large x would bring.
 @internal real lgamma_increase(real x, real n) {
-  real z = x < 8 ? x + 8 : x;
+  int is_raised = x < 8;
+  real z = is_raised ? x + 8 : x;
   real growth = log1p(n / z);
   real r = 1 / (z + n);
   real increase = (z + n - 0.5) * growth + n * (log(z) - 1) + (stirling_remainder(r) - stirling_remainder(1 / z))
-                  - (x < 8 ? log(eight_factors(x + n)) - log(eight_factors(x)) : 0.0);
-  real shortfall = digamma_remainder(r) + (x < 8 ? eight_reciprocals(x + n) : 0.0);
+                  - (log(eight_factors(is_raised, x + n)) - log(eight_factors(is_raised, x)));
+  real shortfall = digamma_remainder(r) + eight_reciprocals(is_raised, x + n);
   return with_partials(increase,
-                       x, growth + (digamma_remainder(1 / z) + (x < 8 ? eight_reciprocals(x) : 0.0) - shortfall),
+                       x, growth + (digamma_remainder(1 / z) + eight_reciprocals(is_raised, x) - shortfall),
                        n, growth + log(z) - shortfall);
 }
 
@@ -92,6 +98,12 @@
 @internal real positive_lbeta(real a, real b) {
   real smaller = a < b ? a : b;
   return positive_lgamma(smaller) - lgamma_increase(a < b ? b : a, smaller);
+}
+
+// The same where only the absolute error matters.
+@internal real log_beta_constant(real a, real b) {
+  real smaller = a < b ? a : b;
+  return stirling_lgamma(smaller) - lgamma_increase(a < b ? b : a, smaller);
 }
 
 @elementwise real lbeta(real a, real b) {

@@ -36,6 +36,10 @@ std::optional<std::int64_t> Lanes::find_step(const ir::Instruction& instruction)
   const std::vector<Value>& operands = instruction.operands;
   if (std::ranges::all_of(operands, [&](Value operand) { return is_uniform(operand); })) return 0;
   if (instruction.kind != ir::Kind::Int || operands.size() != 2) return std::nullopt;
+  if (instruction.op == Op::Quotient || instruction.op == Op::Remainder) {
+    const bool is_one_panel = function_.as_integer(operands[1]) == ir::panel_rows && starts_panels(operands[0]);
+    return is_one_panel ? std::optional<std::int64_t>(instruction.op == Op::Remainder ? 1 : 0) : std::nullopt;
+  }
   const auto left = step(operands[0]);
   const auto right = step(operands[1]);
   const auto is_small = [](std::optional<std::int64_t> number) {
@@ -47,6 +51,14 @@ std::optional<std::int64_t> Lanes::find_step(const ir::Instruction& instruction)
   if (instruction.op == Op::Add) return left.value_or(0) + right.value_or(0);
   if (instruction.op == Op::Subtract) return left.value_or(0) - right.value_or(0);
   return std::nullopt;
+}
+
+bool Lanes::starts_panels(Value row) const {
+  const ir::LinearForm form = ir::linear_form(function_, row);
+  return function_[row].range.low >= 0 && form.constant % ir::panel_rows == 0 && form.terms.contains(loop_) &&
+         std::ranges::all_of(form.terms, [&](const auto& term) {
+           return term.first == loop_ ? term.second == 1 : term.second % ir::panel_rows == 0 && is_uniform(term.first);
+         });
 }
 
 std::optional<std::vector<Value>> Lanes::sum_loops(Value accumulation) const {

@@ -29,6 +29,9 @@ class Lanes {
   void classify(ir::Value value);
   [[nodiscard]] std::optional<std::int64_t> find_step(const ir::Instruction& instruction) const;
 
+  /// Whether it is the loop's index plus a whole number of panels.
+  [[nodiscard]] bool starts_panels(ir::Value row) const;
+
   const ir::Function& function_;
   ir::Value loop_;
   bool is_possible_;

@@ -42,6 +42,8 @@ struct VectorSettings {
   /// With an inner recurrence, one register leaves the CPU waiting. So even a large body gets two, up to this
   /// size.
   std::size_t largest_doubled_body = 1000;
+  /// An inner loop with more sums than this has no room for four registers of each.
+  std::size_t most_wide_sums = 2;
   /// More scalar exponentials than this in a function are calls, which are quicker to compile.
   std::size_t most_inline_exponentials = 40;
   /// A larger buffer, copied for each lane, outgrows the cache. So do more sums than this.
@@ -56,9 +58,12 @@ inline constexpr VectorSettings vector_settings;
 struct StripSettings {
   /// Longer strips would save little more of their loops' starts and ends.
   std::int64_t most_iterations = 256;
-  /// In all of a strip's arrays: half of a small first cache.
-  std::int64_t most_elements = 2048;
-  std::int64_t fewest_vectors = 8;
+  /// That a strip reads and keeps: most of a small first cache.
+  std::int64_t most_elements = 3072;
+  /// Data larger than this come from memory. The CPU fetches only a little ahead of what is read, so their strips
+  /// are shorter.
+  std::int64_t most_cached_elements = 1 << 20;
+  std::int64_t most_streamed_elements = 768;
   /// Keeping a value for a later stage takes a store and a load.
   int most_repeated_operations = 2;
   /// In instructions. A longer body is cut into parts instead.

@@ -6,7 +6,7 @@
 
 #include "compiler/codegen/settings.h"
 #include "compiler/ir/effects.h"
-#include "compiler/ir/range.h"
+#include "compiler/ir/nest.h"
 
 namespace jrjc::codegen {
 
@@ -25,6 +25,7 @@ class StripSchedule::Scheduler {
     schedule(body, 0);
     if (!choose_passages(body)) return std::nullopt;
     give_arrays(body);
+    count_inputs(body);
     return std::move(result_);
   }
 
@@ -178,7 +179,7 @@ class StripSchedule::Scheduler {
         result_.places_[value].passage = Passage::Kept;
         if (step.op != Op::Allocate) continue;
         is_possible = is_possible && is_shared(step.operands[0]);
-        result_.buffer_elements += std::clamp<std::int64_t>(function_[step.operands[0]].range.high, 0,
+        result_.other_elements += std::clamp<std::int64_t>(function_[step.operands[0]].range.high, 0,
                                                             vector_settings.most_private_elements);
         result_.blocks_.at(&block).shared.push_back(value);
       }
@@ -188,6 +189,25 @@ class StripSchedule::Scheduler {
       }
     });
     return is_possible;
+  }
+
+  void count_inputs(const ir::Block& body) {
+    std::map<Value, std::int64_t> elements;
+    ir::walk(function_, body, [&](Value value) {
+      const ir::Instruction& load = function_[value];
+      if (load.op != Op::Load || lanes_.is_inside(load.operands[0]) || lanes_.step(load.operands[1]) != 1) return;
+      std::int64_t& count = elements[load.operands[0]];
+      const ir::LinearForm index = ir::linear_form(function_, load.operands[1]);
+      const auto inner = std::ranges::find_if(index.terms, [&](const auto& term) {
+        return function_[term.first].op == Op::For && lanes_.is_inside(term.first) && lanes_.is_uniform(term.first);
+      });
+      count = inner == index.terms.end() ? count + 1 : std::max(count, ir::likely_count(function_, inner->first));
+    });
+    for (const auto& [buffer, count] : elements) {
+      result_.other_elements += count;
+      result_.largest_input =
+          std::max(result_.largest_input, function_.as_integer(function_.size_of(buffer)).value_or(0));
+    }
   }
 
   void give_arrays(const ir::Block& body) {

@@ -53,8 +53,10 @@ class StripSchedule {
   [[nodiscard]] bool is_shared(const ir::Instruction& control) const;
 
   std::int64_t arrays = 0;
-  /// The elements of the buffers that are kept, for one iteration.
-  std::int64_t buffer_elements = 0;
+  /// For one iteration: the elements of the buffers that are kept, and those of the data that it reads.
+  std::int64_t other_elements = 0;
+  /// The elements of the largest buffer that it reads.
+  std::int64_t largest_input = 0;
 
  private:
   class Scheduler;

@@ -13,12 +13,15 @@ namespace {
 using ir::Op;
 using Passage = StripSchedule::Passage;
 
-/// The vectors in a strip. Its arrays should stay in the first cache.
+/// The vectors in a strip. Its arrays, and the data that its later stages read again, should stay in the first
+/// cache.
 std::int64_t strip_length(const StripSchedule& schedule, std::int64_t most_iterations, std::int64_t width) {
-  const std::int64_t fitting =
-      strip_settings.most_elements / ((schedule.arrays + schedule.buffer_elements) * width);
-  const std::int64_t usual = std::min(std::max(fitting / 4 * 4, strip_settings.fewest_vectors),
-                                      strip_settings.most_iterations / width);
+  const std::int64_t room = schedule.largest_input > strip_settings.most_cached_elements
+                                ? strip_settings.most_streamed_elements
+                                : strip_settings.most_elements;
+  const std::int64_t fitting = room / (schedule.arrays + schedule.other_elements);
+  const std::int64_t usual =
+      std::clamp(fitting / ir::panel_rows * ir::panel_rows, ir::panel_rows, strip_settings.most_iterations) / width;
   const std::int64_t needed = (most_iterations - 1) / width + 1;
   return needed <= usual + usual / 2 ? needed : usual;
 }

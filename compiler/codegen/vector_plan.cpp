@@ -116,7 +116,7 @@ class Planner {
         cost += repeats * (1 + vector_cost(lanes, inner, once));
       }
       const bool is_lanewise =
-          (op == Op::NativeScalar || op == Op::Quotient || op == Op::Remainder) && !lanes.is_uniform(value);
+          (op == Op::NativeScalar || op == Op::Quotient || op == Op::Remainder) && !lanes.step(value);
       cost += op >= Op::Load && op <= Op::Accumulate ? access_cost(lanes, value, once)
                                                      : operation_cost(op) * (is_lanewise ? width_ : 1);
       if (op == Op::Allocate) {
@@ -151,50 +151,87 @@ class Planner {
   unsigned width_;
 };
 
-/// Spreads the lanes over more registers where the CPU would otherwise wait for results: in the sums of inner
-/// loops, and in those of a short body. Code grows with the registers, and so does compile time.
-LoopPlan shape_loop(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
-  const Lanes lanes(module, function, loop);
+/// What matters to the choice of a loop's width.
+struct BodyShape {
+  /// In instructions of the generated code.
   std::size_t size = 0;
+  /// Of the inner loops with no function within them. In strips, the others are outside the loops over vectors.
   bool has_inner_loop = false;
   bool has_recurrence = false;
+  std::size_t most_inner_sums = 0;
+  bool has_loop_of_functions = false;
   bool has_sums = false;
   bool dislikes_masks = false;
+};
+
+/// The elements of the lanes' own buffers to which every iteration of an inner loop adds.
+std::size_t count_sums(const ir::Function& function, const Lanes& lanes, Value inner) {
+  std::set<std::pair<Value, Value>> sums;
+  for (const Value value : function[inner].blocks[0]) {
+    const ir::Instruction& step = function[value];
+    if (step.op == Op::Accumulate && lanes.is_inside(step.operands[0]) && function.is_constant(step.operands[1]))
+      sums.emplace(step.operands[0], step.operands[1]);
+  }
+  return sums.size();
+}
+
+BodyShape shape_of(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
+  const Lanes lanes(module, function, loop);
+  BodyShape shape;
   ir::walk(function, function[loop].blocks[0], [&](Value value) {
     const ir::Instruction& step = function[value];
     const bool is_access = step.op >= Op::Load && step.op <= Op::Accumulate;
     const bool is_scattered = is_access && std::abs(lanes.step(step.operands[1]).value_or(2)) > 1;
-    size += is_scattered || step.op == Op::NativeScalar ? 4 * unit.width : 1;
-    // In strips, a loop with functions within it is outside those over the vectors.
-    const bool is_inner_loop = step.op == Op::For && !has_function(function, step.blocks[0]);
-    has_inner_loop |= is_inner_loop;
-    has_recurrence = has_recurrence || (is_inner_loop && !ir::is_parallel(module, function, value));
-    has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
-    dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
-                                       !lanes.is_uniform(step.operands[1]));
+    shape.size += is_scattered || step.op == Op::NativeScalar ? 4 * unit.width : 1;
+    shape.has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
+    shape.dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
+                                             !lanes.is_uniform(step.operands[1]));
+    if (step.op != Op::For) return;
+    if (has_function(function, step.blocks[0])) {
+      shape.has_loop_of_functions = true;
+      return;
+    }
+    shape.has_inner_loop = true;
+    if (ir::is_parallel(module, function, value)) {
+      shape.most_inner_sums = std::max(shape.most_inner_sums, count_sums(function, lanes, value));
+    } else {
+      shape.has_recurrence = true;
+    }
   });
+  return shape;
+}
 
+/// Spreads the lanes over more registers where the CPU would otherwise wait for results: in the sums of inner
+/// loops, and in those of a short body. Code grows with the registers, and so does compile time.
+std::int64_t choose_registers(const ir::Function& function, Value loop, const BodyShape& shape, std::int64_t width) {
   const bool has_functions = has_function(function, function[loop].blocks[0]);
-  std::int64_t registers = size > vector_settings.large_body                                       ? 1
-                           : has_inner_loop && size <= 2 * vector_settings.small_body              ? 4
-                           : has_sums && !has_functions && size <= vector_settings.small_body / 4 ? 2
-                                                                                                   : 1;
-  if (size <= vector_settings.largest_doubled_body && has_recurrence)
-    registers = std::max<std::int64_t>(registers, 2);
-  const std::int64_t count = ir::likely_count(function, loop);
-  // A batch of points is a function of one loop, whose count is chosen to fill its registers.
-  const bool is_whole_function = function.body.size() == 1 && function.body.front() == loop;
-  if (is_whole_function && has_functions && count <= 4 * unit.width) registers = std::bit_ceil<std::uint64_t>((count - 1) / unit.width + 1);
-  while (registers > 1 && count < 2 * registers * unit.width &&
-         !(is_whole_function && count == registers * unit.width))
-    registers /= 2;
-  // Two registers may take the whole of a short loop, which is then no loop at all.
-  if (function.is_constant(function[loop].operands[0]) && count > unit.width && count <= 2 * unit.width &&
-      size <= vector_settings.small_body)
+  std::int64_t registers = 1;
+  if (shape.has_inner_loop && shape.size <= 2 * vector_settings.small_body) {
+    registers = shape.most_inner_sums <= vector_settings.most_wide_sums || shape.has_recurrence ? 4 : 2;
+  } else if ((shape.has_sums && !has_functions && shape.size <= vector_settings.small_body / 4) ||
+             (shape.has_recurrence && shape.size <= vector_settings.largest_doubled_body)) {
     registers = 2;
-  return {.width = static_cast<unsigned>(registers) * unit.width,
-          .is_masked = size > 2 * vector_settings.large_body ||
-                       (!dislikes_masks && (unit.has_free_masks || size > vector_settings.large_body))};
+  }
+  const std::int64_t count = ir::likely_count(function, loop);
+  const bool is_known = function.is_constant(function[loop].operands[0]);
+  // A batch of points is a function of one loop, whose count is chosen to fill its registers. Its recurrences
+  // keep their values in those, where strips would keep them in memory.
+  if (is_known && function.body.size() == 1 && function.body.front() == loop && count <= 4 * width &&
+      std::has_single_bit(static_cast<std::uint64_t>(count))) {
+    const std::int64_t filled = std::max<std::int64_t>(count / width, 1);
+    return shape.has_loop_of_functions || (has_functions && !shape.has_inner_loop) ? filled : std::min(registers, filled);
+  }
+  // Two registers may take the whole of a short loop, which is then no loop at all.
+  if (is_known && count > width && count <= 2 * width && shape.size <= vector_settings.small_body) return 2;
+  while (registers > 1 && count < 2 * registers * width) registers /= 2;
+  return registers;
+}
+
+LoopPlan plan_lanes(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
+  const BodyShape shape = shape_of(module, function, loop, unit);
+  return {.width = static_cast<unsigned>(choose_registers(function, loop, shape, unit.width)) * unit.width,
+          .is_masked = shape.size > 2 * vector_settings.large_body ||
+                       (!shape.dislikes_masks && (unit.has_free_masks || shape.size > vector_settings.large_body))};
 }
 
 }  // namespace
@@ -207,7 +244,7 @@ VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, 
                                  count_operations(function, function.body, [](Op op) { return op == Op::Exp; }) <= vector_settings.most_inline_exponentials,
                   .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
   for (const Value loop : chosen) {
-    plan.loops[loop] = shape_loop(module, function, loop, unit);
+    plan.loops[loop] = plan_lanes(module, function, loop, unit);
     plan.polynomials.merge(polynomials_in(function, function[loop].blocks[0]));
   }
   return plan;

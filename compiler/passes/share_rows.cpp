@@ -28,7 +28,7 @@ constexpr struct ShareSettings {
   std::int64_t fewest = 4;
   std::int64_t most = 64;
   /// A share starts at a multiple of this where the iterations may run as lanes, to keep the vectors full.
-  std::int64_t vector_rows = 16;
+  std::int64_t vector_rows = ir::panel_rows;
 } settings;
 
 double work_of(const ir::Module& module, const ir::Function& function, Value value) {
@@ -191,10 +191,10 @@ class Outliner {
     const auto first_row = [&](Value share) {
       const Value group = b.make(
           Op::Quotient, {b.multiply(share, b.integer(division_.groups())), b.integer(division_.shares)});
-      return b.make(Op::Min, {b.multiply(group, b.integer(division_.group)), b.integer(division_.rows)});
+      return b.multiply(group, b.integer(division_.group));
     };
     const Value first = first_row(number);
-    const Value count = b.subtract(first_row(b.add(number, b.integer(1))), first);
+    const Value count = b.subtract(b.make(Op::Min, {first_row(b.add(number, b.integer(1))), b.integer(division_.rows)}), first);
     const std::int64_t usual = division_.groups() / division_.shares * division_.group;
     share_[count].range = {usual - division_.group + 1, usual + division_.group};
     b.loop(count, [&](Value offset) {

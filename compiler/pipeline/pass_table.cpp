@@ -29,6 +29,7 @@
 #include "compiler/rows/collapse.h"
 #include "compiler/rows/segment.h"
 #include "compiler/rows/split_terms.h"
+#include "compiler/rows/tile.h"
 
 namespace jrjc::pipeline {
 namespace {
@@ -124,6 +125,7 @@ struct Passes {
   Pass finish = group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms,
                                  &clean_up, &factor_sums, &invert_exponentials, &fuse_siblings, &clean_up, &first_additions,
                                  &clean_up, &carry});
+  Pass tile = pass("tile", rows::tile_matrices, {&dead_code});
   Pass share_rows = pass("share-rows", passes::share_rows);
 
   PassTable table{.prepare = resolve_stages,
@@ -134,6 +136,7 @@ struct Passes {
                   .use_data = use_data,
                   .specialize = specialize,
                   .finish = finish,
+                  .tile = tile,
                   .share = share_rows};
 };
 
@@ -146,10 +149,9 @@ const PassTable& pass_table() {
 }
 
 std::set<std::string_view> pass_names() {
-  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, share] = pass_table();
+  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, tile, share] = pass_table();
   std::set<std::string_view> names;
-  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish,
-                        &share};
+  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish, &tile, &share};
        !pending.empty();) {
     const Pass& next = *pending.back();
     pending.pop_back();

@@ -24,6 +24,8 @@ struct PassTable {
   const Pass& specialize;
   /// On whatever will run, once no derivative remains to be taken.
   const Pass& finish;
+  /// On the density and its gradient, once they are finished.
+  const Pass& tile;
   /// Last of all, on the density and its derivatives.
   const Pass& share;
 };

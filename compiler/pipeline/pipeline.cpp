@@ -99,7 +99,10 @@ class Pipeline {
     for (const auto& [index, runs] : uses) all.entries.push_back(index);
     for (const std::size_t index : codegen::functions_of(module_, all)) run(passes_.finish, index);
     for (const Entry entry : {Entry::Gradient, Entry::Density}) {
-      if (const auto index = program_[entry]) run(passes_.share, *index);
+      const auto index = program_[entry];
+      if (!index) continue;
+      run(passes_.tile, *index);
+      run(passes_.share, *index);
     }
     program_.units = choose_units(module_, uses, options_.optimize);
     runner_.report("After binding");

@@ -156,9 +156,11 @@ void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& dat
           return column.offsets.empty() || column.width > segment_settings.widest_column;
         }))
       return false;
+    std::int64_t reals = 0;
+    for (const Column& column : rows->columns) reals += column.kind == Kind::Real ? column.width : 0;
     const std::int64_t shortest =
-        std::max(segment_settings.shortest_run,
-                 segment_settings.rows_per_function * count_functions(function, rows->formula));
+        std::max({segment_settings.shortest_run, segment_settings.rows_per_real * reals,
+                  segment_settings.rows_per_function * count_functions(function, rows->formula)});
     const auto most = static_cast<std::size_t>(rows->count / shortest);
     const std::vector<const Column*> indices =
         find_indices(function, *rows, static_cast<std::size_t>(rows->count));

@@ -39,11 +39,22 @@ struct SplitSettings {
 };
 inline constexpr SplitSettings split_settings;
 
+struct TileSettings {
+  /// A smaller matrix stays in the first cache, and one of fewer columns is no more streams than a CPU follows.
+  std::int64_t fewest_rows = 100;
+  std::int64_t fewest_columns = 12;
+  /// 32 MiB. A copy of a larger one would weigh in a run's memory.
+  std::int64_t most_elements = 1 << 22;
+};
+inline constexpr TileSettings tile_settings;
+
 struct SegmentSettings {
   /// A run must be this long on average to repay its start and end.
   std::int64_t shortest_run = 24;
   /// And this long for each transcendental function in a row, since its last vector is partly idle.
   std::int64_t rows_per_function = 12;
+  /// And for each real in a row, whose coefficient has a sum that each run must add up.
+  std::int64_t rows_per_real = 4;
   /// With room for fewer runs, the gathers cost too little to matter.
   std::int64_t fewest_runs = 4;
   /// A table with more elements in a row is not worth a sorted copy.

@@ -56,6 +56,9 @@ enum class Diagonal : std::uint8_t { Stored, Unit };
 void solve_triangular(const Dense& t, Triangle triangle, const Dense& b,
                       Diagonal diagonal = Diagonal::Stored);
 
+/// The same for one contiguous vector, and the lower triangle of contiguous columns or its transpose.
+void solve_lower_vector(const Dense& l, bool is_transposed, double* x);
+
 /// Replaces `a` by the Cholesky factor of its lower triangle. Returns false unless it is positive definite.
 bool factor_cholesky(const Dense& a);
 /// Replaces `adjoint`, that of the factor `l`, by that of the lower triangle that was factored.

@@ -7,6 +7,7 @@
 
 #include "stdlib/native/blocks.h"
 #include "stdlib/native/dense.h"
+#include "stdlib/native/packets.h"
 
 namespace jrjc::native {
 namespace {
@@ -25,19 +26,38 @@ void multiply_reverse(const BlockCall& call) {
 }
 
 void solve_lower(const Operand& l, bool is_transposed, const Dense& b) {
+  if (b.columns == 1) return solve_lower_vector(values(l), is_transposed, b.data);
   solve_triangular(is_transposed ? values(l).transposed() : values(l),
                    is_transposed ? Triangle::Upper : Triangle::Lower, b);
 }
 
+struct SubtractLowerOuterProduct {
+  template <Index Lanes>
+  [[gnu::always_inline]] static void run(Dense c, const double* a, const double* b) {
+    for (Index j = 0; j < c.columns; ++j) {
+      double* column = &c(0, j);
+      const double weight = b[j];
+      Index end = c.rows;
+      for (; end - Lanes >= j; end -= Lanes) {
+        Packet<Lanes> total;
+        Packet<Lanes> piece;
+        load(total, column + end - Lanes);
+        load(piece, a + end - Lanes);
+        total -= piece * weight;
+        store(column + end - Lanes, total);
+      }
+#pragma GCC unroll 8
+      for (Index i = j; i < j + Lanes - 1; ++i) {
+        if (i < end) column[i] -= a[i] * weight;
+      }
+    }
+  }
+};
+
 /// Subtracts the lower triangle of a * b' from that of `c`. The columns of each are contiguous.
 void subtract_lower_product(const Dense& c, const Dense& a, const Dense& b, Scratch& scratch) {
   if (a.columns == 1) {
-    for (Index j = 0; j < c.columns; ++j) {
-      const double weight = b(j, 0);
-      double* column = &c(0, j);
-#pragma omp simd
-      for (Index i = j; i < c.rows; ++i) column[i] -= a.data[i] * weight;
-    }
+    run_widest<SubtractLowerOuterProduct>(c, a.data, b.data);
     return;
   }
   const Dense full = product(scratch, a, b.transposed());
