@@ -1,13 +1,13 @@
 #include "support/memory.h"
 
-#include <sys/mman.h>
-#include <memory>
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <locale>
+#include <memory>
 #include <string>
 
 #include "jrjc/error.h"

@@ -249,9 +249,9 @@ class Differentiator {
         add_to(log_adjoints_, b, operand, times(tape_.primal(value)));
         continue;
       }
-      add_adjoint(b, operand,
-                  pull_back(b, value, position, adjoint, is_finite,
-                            [&](Value other) { return tape_.primal(other); }));
+      add_adjoint(b, operand, pull_back(b, value, position, adjoint, is_finite, [&](Value other) {
+                    return tape_.primal(other);
+                  }));
     }
   }
 

@@ -26,7 +26,8 @@ std::optional<Sizes> sizes_of(const ir::Function& function, const ir::Instructio
     return function.as_integer(call.operands[operand * ir::native_stride + field]).value_or(-1);
   };
   const auto count = [&](std::size_t operand) {
-    return std::min(number(operand, 2), number(operand, 3)) < 0 ? -1 : number(operand, 2) * number(operand, 3);
+    return std::min(number(operand, 2), number(operand, 3)) < 0 ? -1
+                                                                : number(operand, 2) * number(operand, 3);
   };
   const std::int64_t states = count(InitialState);
   const std::int64_t arguments = count(Arguments);

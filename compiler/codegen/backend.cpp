@@ -124,8 +124,8 @@ void Backend::optimize() {
   passes.run(module_);
 }
 
-/// LLVM's `addPassesToEmitFile`, without the scheduler. That would put the registers of a wide vector one after
-/// another, where the CPU needs them in step to overlap their operations.
+/// LLVM's `addPassesToEmitFile`, without the scheduler. That would put the registers of a wide vector one
+/// after another, where the CPU needs them in step to overlap their operations.
 void Backend::emit_machine_code(llvm::raw_pwrite_stream& stream, Output output) {
   auto& machine = static_cast<llvm::LLVMTargetMachine&>(*machine_);
   llvm::legacy::PassManager passes;

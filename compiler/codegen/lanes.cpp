@@ -37,7 +37,8 @@ std::optional<std::int64_t> Lanes::find_step(const ir::Instruction& instruction)
   if (std::ranges::all_of(operands, [&](Value operand) { return is_uniform(operand); })) return 0;
   if (instruction.kind != ir::Kind::Int || operands.size() != 2) return std::nullopt;
   if (instruction.op == Op::Quotient || instruction.op == Op::Remainder) {
-    const bool is_one_panel = function_.as_integer(operands[1]) == ir::panel_rows && starts_panels(operands[0]);
+    const bool is_one_panel =
+        function_.as_integer(operands[1]) == ir::panel_rows && starts_panels(operands[0]);
     return is_one_panel ? std::optional<std::int64_t>(instruction.op == Op::Remainder ? 1 : 0) : std::nullopt;
   }
   const auto left = step(operands[0]);
@@ -57,7 +58,8 @@ bool Lanes::starts_panels(Value row) const {
   const ir::LinearForm form = ir::linear_form(function_, row);
   return function_[row].range.low >= 0 && form.constant % ir::panel_rows == 0 && form.terms.contains(loop_) &&
          std::ranges::all_of(form.terms, [&](const auto& term) {
-           return term.first == loop_ ? term.second == 1 : term.second % ir::panel_rows == 0 && is_uniform(term.first);
+           return term.first == loop_ ? term.second == 1
+                                      : term.second % ir::panel_rows == 0 && is_uniform(term.first);
          });
 }
 

@@ -60,8 +60,8 @@ struct StripSettings {
   std::int64_t most_iterations = 256;
   /// That a strip reads and keeps: most of a small first cache.
   std::int64_t most_elements = 3072;
-  /// Data larger than this come from memory. The CPU fetches only a little ahead of what is read, so their strips
-  /// are shorter.
+  /// Data larger than this come from memory. The CPU fetches only a little ahead of what is read, so their
+  /// strips are shorter.
   std::int64_t most_cached_elements = 1 << 20;
   std::int64_t most_streamed_elements = 768;
   /// Keeping a value for a later stage takes a store and a load.

@@ -48,6 +48,13 @@ class StripSchedule::Scheduler {
     return place == nullptr || place->passage == Passage::Shared;
   }
 
+  [[nodiscard]] bool initializes(const ir::Instruction& step, Value buffer) const {
+    return (step.op == Op::Store || step.op == Op::Fill) && step.operands[0] == buffer &&
+           function_[buffer].op == Op::Allocate &&
+           std::all_of(step.operands.begin() + 1, step.operands.end(),
+                       [&](Value operand) { return function_.is_constant(operand); });
+  }
+
   /// Returns whether the block has a function within it.
   bool find_controls(const ir::Block& block) {
     bool found = false;
@@ -68,7 +75,10 @@ class StripSchedule::Scheduler {
     std::unordered_map<Value, std::vector<Value>> inputs;
     std::size_t current = 0;
     std::size_t checked = 0;
-    for (const Value value : block) {
+    // By buffer. They wait for its first use, as it does.
+    std::unordered_map<Value, Value> initializers;
+    for (Value last = ir::none; const Value value : block) {
+      const Value previous = std::exchange(last, value);
       const ir::Instruction& step = function_[value];
       const ir::Effects effects = ir::effects_of(module_, function_, value);
       Place& place = result_.places_[value] = {.depth = depth};
@@ -84,6 +94,8 @@ class StripSchedule::Scheduler {
       ready[value] = earliest;
       if (is_function(value)) {
         ready[value] = (stages[value] = earliest) + 1;
+      } else if (initializes(step, previous)) {
+        initializers[previous] = value;
       } else if (!is_repeatable(value) && step.op != Op::Allocate) {
         ready[value] = stages[value] = current = std::max(current, earliest);
         current += controls_.contains(value) ? 1 : 0;
@@ -100,6 +112,9 @@ class StripSchedule::Scheduler {
         latest = std::min(latest, needed);
       }
       own.stages.resize(std::max(own.stages.size(), needed + 1));
+    }
+    for (const auto& [buffer, initializer] : initializers) {
+      if (stages.contains(buffer)) stages[initializer] = stages.at(buffer);
     }
 
     for (const Value value : block) {
@@ -180,7 +195,7 @@ class StripSchedule::Scheduler {
         if (step.op != Op::Allocate) continue;
         is_possible = is_possible && is_shared(step.operands[0]);
         result_.other_elements += std::clamp<std::int64_t>(function_[step.operands[0]].range.high, 0,
-                                                            vector_settings.most_private_elements);
+                                                           vector_settings.most_private_elements);
         result_.blocks_.at(&block).shared.push_back(value);
       }
       for (const Value value : stage.functions) {
@@ -195,13 +210,16 @@ class StripSchedule::Scheduler {
     std::map<Value, std::int64_t> elements;
     ir::walk(function_, body, [&](Value value) {
       const ir::Instruction& load = function_[value];
-      if (load.op != Op::Load || lanes_.is_inside(load.operands[0]) || lanes_.step(load.operands[1]) != 1) return;
+      if (load.op != Op::Load || lanes_.is_inside(load.operands[0]) || lanes_.step(load.operands[1]) != 1)
+        return;
       std::int64_t& count = elements[load.operands[0]];
       const ir::LinearForm index = ir::linear_form(function_, load.operands[1]);
       const auto inner = std::ranges::find_if(index.terms, [&](const auto& term) {
-        return function_[term.first].op == Op::For && lanes_.is_inside(term.first) && lanes_.is_uniform(term.first);
+        return function_[term.first].op == Op::For && lanes_.is_inside(term.first) &&
+               lanes_.is_uniform(term.first);
       });
-      count = inner == index.terms.end() ? count + 1 : std::max(count, ir::likely_count(function_, inner->first));
+      count =
+          inner == index.terms.end() ? count + 1 : std::max(count, ir::likely_count(function_, inner->first));
     });
     for (const auto& [buffer, count] : elements) {
       result_.other_elements += count;
@@ -211,7 +229,9 @@ class StripSchedule::Scheduler {
   }
 
   void give_arrays(const ir::Block& body) {
-    const auto take = [&](std::int64_t count) { return std::exchange(result_.arrays, result_.arrays + count); };
+    const auto take = [&](std::int64_t count) {
+      return std::exchange(result_.arrays, result_.arrays + count);
+    };
     for_each_stage(body, [&](const ir::Block& /*block*/, Stage& stage) {
       std::erase_if(stage.plain, [&](Value value) {
         Place& place = result_.places_[value];

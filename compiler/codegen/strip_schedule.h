@@ -1,9 +1,9 @@
 #pragma once
 
 // A vectorised loop with transcendental functions is strip-mined and distributed. For a strip of some hundred
-// iterations, one short loop computes the functions' arguments, the library's vector functions run over those,
-// and the next loop takes up their results. The CPU overlaps the iterations of short loops, where it would
-// wait along the chain of one long body, and no polynomial has to be compiled.
+// iterations, one short loop computes the functions' arguments, the library's vector functions run over
+// those, and the next loop takes up their results. The CPU overlaps the iterations of short loops, where it
+// would wait along the chain of one long body, and no polynomial has to be compiled.
 
 #include <optional>
 #include <unordered_map>
@@ -37,8 +37,9 @@ class StripSchedule {
     Passage passage = Passage::Local;
     /// How many branches and loops around it leave out some of the strip's vectors.
     std::size_t depth = 0;
-    /// Its first array in the strip's memory. A sine or cosine has two, the sines first. A control that leaves
-    /// out vectors has the masks and the numbers of those that take each side; a loop then has its counts.
+    /// Its first array in the strip's memory. A sine or cosine has two, the sines first. A control that
+    /// leaves out vectors has the masks and the numbers of those that take each side; a loop then has its
+    /// counts.
     std::int64_t array = 0;
   };
 

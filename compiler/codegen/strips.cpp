@@ -13,15 +13,16 @@ namespace {
 using ir::Op;
 using Passage = StripSchedule::Passage;
 
-/// The vectors in a strip. Its arrays, and the data that its later stages read again, should stay in the first
-/// cache.
+/// The vectors in a strip. Its arrays, and the data that its later stages read again, should stay in the
+/// first cache.
 std::int64_t strip_length(const StripSchedule& schedule, std::int64_t most_iterations, std::int64_t width) {
   const std::int64_t room = schedule.largest_input > strip_settings.most_cached_elements
                                 ? strip_settings.most_streamed_elements
                                 : strip_settings.most_elements;
   const std::int64_t fitting = room / (schedule.arrays + schedule.other_elements);
   const std::int64_t usual =
-      std::clamp(fitting / ir::panel_rows * ir::panel_rows, ir::panel_rows, strip_settings.most_iterations) / width;
+      std::clamp(fitting / ir::panel_rows * ir::panel_rows, ir::panel_rows, strip_settings.most_iterations) /
+      width;
   const std::int64_t needed = (most_iterations - 1) / width + 1;
   return needed <= usual + usual / 2 ? needed : usual;
 }
@@ -80,9 +81,10 @@ void Emitter::restore(Value value) {
     for (const Value operand : instruction.operands) restore(operand);
     values_[value] = emit(value);
   } else if (instruction.op == Op::Allocate) {
-    llvm::Type* type = llvm::FixedVectorType::get(type_of(ir::element_kind(instruction.kind)), vector_->width);
-    values_[value] =
-        b_.CreateGEP(type, strip_->buffers.at(value), b_.CreateMul(position, scalar(instruction.operands[0])));
+    llvm::Type* type =
+        llvm::FixedVectorType::get(type_of(ir::element_kind(instruction.kind)), vector_->width);
+    values_[value] = b_.CreateGEP(type, strip_->buffers.at(value),
+                                  b_.CreateMul(position, scalar(instruction.operands[0])));
     vector_->allocation_masks[value] = place.depth + 1 == strip_->lists.size() ? vector_->mask : nullptr;
   } else {
     values_[value] =
@@ -142,9 +144,9 @@ void Emitter::emit_stages(const ir::Block& block) {
       values_[value] = emit(value);
       continue;
     }
-    strip_->buffers[value] =
-        allocate(llvm::FixedVectorType::get(type_of(ir::element_kind(instruction.kind)), vector_->width),
-                 b_.CreateMul(scalar(instruction.operands[0]), integer(strip_->length)), ir::entry(instruction));
+    strip_->buffers[value] = allocate(
+        llvm::FixedVectorType::get(type_of(ir::element_kind(instruction.kind)), vector_->width),
+        b_.CreateMul(scalar(instruction.operands[0]), integer(strip_->length)), ir::entry(instruction));
   }
   for (const StripSchedule::Stage& stage : own.stages) emit_stage(stage);
 }
@@ -248,9 +250,11 @@ void Emitter::emit_strip_control(Value control, std::span<llvm::Value* const, 2>
     }
     return;
   }
-  llvm::Value* count = is_shared ? scalar(instruction.operands[0]) : b_.CreateLoad(b_.getInt64Ty(), counters[0]);
+  llvm::Value* count =
+      is_shared ? scalar(instruction.operands[0]) : b_.CreateLoad(b_.getInt64Ty(), counters[0]);
   count_up(count, 1, [&](llvm::Value* index) {
-    values_[control] = instruction.payload != 0 ? b_.CreateSub(b_.CreateSub(count, integer(1)), index) : index;
+    values_[control] =
+        instruction.payload != 0 ? b_.CreateSub(b_.CreateSub(count, integer(1)), index) : index;
     if (is_shared) return emit_stages(instruction.blocks[0]);
     b_.CreateStore(integer(0), counters[1]);
     for_each_vector([&] {

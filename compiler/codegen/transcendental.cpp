@@ -24,7 +24,8 @@ llvm::Constant* table_of_powers(llvm::Module& module) {
   if (llvm::Constant* known = module.getNamedGlobal(name)) return known;
   std::vector<std::uint64_t> bits(table_size);
   for (std::uint64_t j = 0; j < table_size; ++j)
-    bits[j] = std::bit_cast<std::uint64_t>(std::exp2(static_cast<double>(j) / table_size)) - (j << step_shift);
+    bits[j] =
+        std::bit_cast<std::uint64_t>(std::exp2(static_cast<double>(j) / table_size)) - (j << step_shift);
   llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), bits);
   auto* table = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(name, contents->getType()));
   table->setInitializer(contents);
@@ -45,8 +46,8 @@ llvm::Value* Emitter::call_math_library(Op op, llvm::Value* x) {
   return call;
 }
 
-/// Tang's method (ACM TOMS 15, 1989), with Taylor's series for what the table leaves. Nearly every model takes
-/// the exponential of a scale, and in a small one a call would be much of the time.
+/// Tang's method (ACM TOMS 15, 1989), with Taylor's series for what the table leaves. Nearly every model
+/// takes the exponential of a scale, and in a small one a call would be much of the time.
 llvm::Value* Emitter::emit_scalar_exp(llvm::Value* x) {
   constexpr double largest = 707;
   constexpr double rounder = 0x1.8p52;
@@ -61,11 +62,12 @@ llvm::Value* Emitter::emit_scalar_exp(llvm::Value* x) {
   llvm::Value* steps = b_.CreateFSub(shifted, real(rounder));
   llvm::Value* r = fma(steps, real(-log_two[1] / table_size), fma(steps, real(-log_two[0] / table_size), x));
   llvm::Value* square = b_.CreateFMul(r, r);
-  llvm::Value* series = fma(square, fma(r, real(1.0 / 120), real(1.0 / 24)), fma(r, real(1.0 / 6), real(0.5)));
+  llvm::Value* series =
+      fma(square, fma(r, real(1.0 / 120), real(1.0 / 24)), fma(r, real(1.0 / 6), real(0.5)));
   llvm::Value* bits = b_.CreateBitCast(shifted, b_.getInt64Ty());
-  llvm::Value* entry = b_.CreateLoad(
-      b_.getInt64Ty(),
-      b_.CreateGEP(b_.getInt64Ty(), table_of_powers(*output_.getParent()), b_.CreateAnd(bits, table_size - 1)));
+  llvm::Value* entry =
+      b_.CreateLoad(b_.getInt64Ty(), b_.CreateGEP(b_.getInt64Ty(), table_of_powers(*output_.getParent()),
+                                                  b_.CreateAnd(bits, table_size - 1)));
   llvm::Value* scale = b_.CreateBitCast(b_.CreateAdd(entry, b_.CreateShl(bits, step_shift)), type);
   llvm::Value* usual = fma(scale, fma(square, series, r), scale);
 
@@ -85,8 +87,8 @@ llvm::Value* Emitter::function_argument(const ir::Instruction& instruction) {
   return where_active(x, llvm::ConstantFP::get(x->getType(), 1));
 }
 
-void Emitter::call_vector_function(const ir::Instruction& instruction, llvm::Value* values, llvm::Value* count,
-                                   llvm::Value* cosines) {
+void Emitter::call_vector_function(const ir::Instruction& instruction, llvm::Value* values,
+                                   llvm::Value* count, llvm::Value* cosines) {
   const Op op = instruction.op;
   const std::string_view name = op == Op::AddLog      ? "sum_of_logs"
                                 : ir::is_circular(op) ? "sin_and_cos"
@@ -111,11 +113,12 @@ Emitter::Results Emitter::apply_to_vector(const ir::Instruction& instruction, ll
   llvm::Value* cosines = b_.CreateConstGEP1_32(type, memory, 1);
   b_.CreateStore(x, memory);
   call_vector_function(instruction, memory, integer(width_of(x)), cosines);
-  return {b_.CreateLoad(type, memory), ir::is_circular(instruction.op) ? b_.CreateLoad(type, cosines) : nullptr};
+  return {b_.CreateLoad(type, memory),
+          ir::is_circular(instruction.op) ? b_.CreateLoad(type, cosines) : nullptr};
 }
 
-/// The vector functions and the scalar ones may differ in the last place. A function keeps to one kind for what
-/// rounds as written, so that `exp(rate * end) - exp(rate * t[n])` is zero at a tie.
+/// The vector functions and the scalar ones may differ in the last place. A function keeps to one kind for
+/// what rounds as written, so that `exp(rate * end) - exp(rate * t[n])` is zero at a tie.
 llvm::Value* Emitter::emit_transcendental(Value value) {
   const ir::Instruction& instruction = function_[value];
   const Op op = instruction.op;

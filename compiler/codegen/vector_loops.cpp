@@ -76,7 +76,8 @@ void Emitter::emit_vector_loop(Value loop, const LoopPlan& plan) {
   vector_ = &state;
   prepare_sums(loop);
   const bool has_one_vector = function_[function_[loop].operands[0]].range.high <= plan.width;
-  if (const auto schedule = has_one_vector ? std::nullopt : StripSchedule::of(module_, function_, lanes, loop)) {
+  if (const auto schedule =
+          has_one_vector ? std::nullopt : StripSchedule::of(module_, function_, lanes, loop)) {
     emit_strips(loop, plan, *schedule);
   } else {
     emit_whole_bodies(loop, plan);
@@ -135,14 +136,17 @@ void Emitter::emit_ragged_for(Value loop) {
   llvm::Value* outer = vector_->mask;
   llvm::Value* counts = wide(instruction.operands[0]);
   // The iterations that all lanes have need no mask, which repays a second copy of a short body.
-  const bool has_common = sizes_[loop] <= vector_settings.small_body && vector_->known_lanes() == vector_->width;
-  llvm::Value* common = has_common ? b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax, b_.CreateIntMinReduce(counts, true), integer(0))
+  const bool has_common =
+      sizes_[loop] <= vector_settings.small_body && vector_->known_lanes() == vector_->width;
+  llvm::Value* common = has_common ? b_.CreateBinaryIntrinsic(llvm::Intrinsic::smax,
+                                                              b_.CreateIntMinReduce(counts, true), integer(0))
                                    : integer(0);
   counts = where_active(counts, llvm::Constant::getNullValue(counts->getType()));
   const bool descends = instruction.payload != 0;
   const auto run = [&](llvm::Value* first, llvm::Value* end, bool is_masked) {
     count_up(b_.CreateSub(end, first), 1, [&](llvm::Value* done) {
-      values_[loop] = descends ? b_.CreateSub(b_.CreateSub(end, integer(1)), done) : b_.CreateAdd(first, done);
+      values_[loop] =
+          descends ? b_.CreateSub(b_.CreateSub(end, integer(1)), done) : b_.CreateAdd(first, done);
       vector_->mask = is_masked ? b_.CreateICmpSLT(wide(loop), counts) : outer;
       emit(instruction.blocks[0]);
     });

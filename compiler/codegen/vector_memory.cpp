@@ -24,7 +24,8 @@ llvm::Value* Emitter::lane_integer(Value value, unsigned lane, int depth) {
     return lane_integer(instruction.operands[position], lane, depth + 1);
   };
   const bool can_redo =
-      depth < deepest && std::ranges::all_of(instruction.operands, [&](Value each) { return is_at_hand(each); });
+      depth < deepest &&
+      std::ranges::all_of(instruction.operands, [&](Value each) { return is_at_hand(each); });
   if (can_redo && instruction.op >= Op::Add && instruction.op <= Op::Multiply)
     return emit_operation(instruction, {operand(0), operand(1)});
   if (can_redo && instruction.op == Op::Load && function_[instruction.operands[0]].op == Op::Global)

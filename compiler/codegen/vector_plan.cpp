@@ -155,7 +155,8 @@ class Planner {
 struct BodyShape {
   /// In instructions of the generated code.
   std::size_t size = 0;
-  /// Of the inner loops with no function within them. In strips, the others are outside the loops over vectors.
+  /// Of the inner loops with no function within them. In strips, the others are outside the loops over
+  /// vectors.
   bool has_inner_loop = false;
   bool has_recurrence = false;
   std::size_t most_inner_sums = 0;
@@ -169,7 +170,8 @@ std::size_t count_sums(const ir::Function& function, const Lanes& lanes, Value i
   std::set<std::pair<Value, Value>> sums;
   for (const Value value : function[inner].blocks[0]) {
     const ir::Instruction& step = function[value];
-    if (step.op == Op::Accumulate && lanes.is_inside(step.operands[0]) && function.is_constant(step.operands[1]))
+    if (step.op == Op::Accumulate && lanes.is_inside(step.operands[0]) &&
+        function.is_constant(step.operands[1]))
       sums.emplace(step.operands[0], step.operands[1]);
   }
   return sums.size();
@@ -183,7 +185,8 @@ BodyShape shape_of(const ir::Module& module, const ir::Function& function, Value
     const bool is_access = step.op >= Op::Load && step.op <= Op::Accumulate;
     const bool is_scattered = is_access && std::abs(lanes.step(step.operands[1]).value_or(2)) > 1;
     shape.size += is_scattered || step.op == Op::NativeScalar ? 4 * unit.width : 1;
-    shape.has_sums |= step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
+    shape.has_sums |=
+        step.op == Op::AddTarget || (step.op == Op::Accumulate && lanes.is_uniform(step.operands[1]));
     shape.dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
                                              !lanes.is_uniform(step.operands[1]));
     if (step.op != Op::For) return;
@@ -203,7 +206,8 @@ BodyShape shape_of(const ir::Module& module, const ir::Function& function, Value
 
 /// Spreads the lanes over more registers where the CPU would otherwise wait for results: in the sums of inner
 /// loops, and in those of a short body. Code grows with the registers, and so does compile time.
-std::int64_t choose_registers(const ir::Function& function, Value loop, const BodyShape& shape, std::int64_t width) {
+std::int64_t choose_registers(const ir::Function& function, Value loop, const BodyShape& shape,
+                              std::int64_t width) {
   const bool has_functions = has_function(function, function[loop].blocks[0]);
   std::int64_t registers = 1;
   if (shape.has_inner_loop && shape.size <= 2 * vector_settings.small_body) {
@@ -219,7 +223,9 @@ std::int64_t choose_registers(const ir::Function& function, Value loop, const Bo
   if (is_known && function.body.size() == 1 && function.body.front() == loop && count <= 4 * width &&
       std::has_single_bit(static_cast<std::uint64_t>(count))) {
     const std::int64_t filled = std::max<std::int64_t>(count / width, 1);
-    return shape.has_loop_of_functions || (has_functions && !shape.has_inner_loop) ? filled : std::min(registers, filled);
+    return shape.has_loop_of_functions || (has_functions && !shape.has_inner_loop)
+               ? filled
+               : std::min(registers, filled);
   }
   // Two registers may take the whole of a short loop, which is then no loop at all.
   if (is_known && count > width && count <= 2 * width && shape.size <= vector_settings.small_body) return 2;
@@ -230,19 +236,22 @@ std::int64_t choose_registers(const ir::Function& function, Value loop, const Bo
 LoopPlan plan_lanes(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
   const BodyShape shape = shape_of(module, function, loop, unit);
   return {.width = static_cast<unsigned>(choose_registers(function, loop, shape, unit.width)) * unit.width,
-          .is_masked = shape.size > 2 * vector_settings.large_body ||
-                       (!shape.dislikes_masks && (unit.has_free_masks || shape.size > vector_settings.large_body))};
+          .is_masked =
+              shape.size > 2 * vector_settings.large_body ||
+              (!shape.dislikes_masks && (unit.has_free_masks || shape.size > vector_settings.large_body))};
 }
 
 }  // namespace
 
 VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, VectorUnit unit) {
   std::vector<Value> chosen;
-  VectorPlan plan{.register_width = unit.width,
-                  // A function without parameters works on data, as the C library does.
-                  .inlines_exp = !function.parameters.empty() &&
-                                 count_operations(function, function.body, [](Op op) { return op == Op::Exp; }) <= vector_settings.most_inline_exponentials,
-                  .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
+  VectorPlan plan{
+      .register_width = unit.width,
+      // A function without parameters works on data, as the C library does.
+      .inlines_exp = !function.parameters.empty() &&
+                     count_operations(function, function.body, [](Op op) { return op == Op::Exp; }) <=
+                         vector_settings.most_inline_exponentials,
+      .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
   for (const Value loop : chosen) {
     plan.loops[loop] = plan_lanes(module, function, loop, unit);
     plan.polynomials.merge(polynomials_in(function, function[loop].blocks[0]));

@@ -1,5 +1,5 @@
-// An inner loop that copies between each lane's row of an array and the lane's own buffer is a transposition. It
-// goes two elements at a time, which halves the accesses and saves most of the shuffles.
+// An inner loop that copies between each lane's row of an array and the lane's own buffer is a transposition.
+// It goes two elements at a time, which halves the accesses and saves most of the shuffles.
 
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -47,7 +47,8 @@ bool Emitter::emit_transposition(Value loop) {
     llvm::Value* first =
         count % 2 == 0 ? done : b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, done, integer(count - 2));
     const auto in_row = [&](unsigned lane) {
-      return address(row.operands[0], b_.CreateAdd(b_.CreateAdd(scalar(start), first), integer(stride * lane)));
+      return address(row.operands[0],
+                     b_.CreateAdd(b_.CreateAdd(scalar(start), first), integer(stride * lane)));
     };
     const auto in_buffer = [&](unsigned half) {
       return b_.CreateGEP(column, values_[own.operands[0]], b_.CreateAdd(first, integer(half)));

@@ -3,7 +3,7 @@
 namespace jrjc::ir {
 
 Value copy_of(Function& function, Value value, const std::unordered_set<Value>& dropped,
-           std::unordered_map<Value, Value>& renamed) {
+              std::unordered_map<Value, Value>& renamed) {
   Instruction same = function[value];
   for (Value& operand : same.operands) {
     if (const auto found = renamed.find(operand); found != renamed.end()) operand = found->second;

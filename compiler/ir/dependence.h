@@ -7,8 +7,8 @@
 
 namespace jrjc::ir {
 
-/// No vector has more lanes than this, and its first iteration is a multiple of their number. So all its lanes
-/// are in one panel of this many rows.
+/// No vector has more lanes than this, and its first iteration is a multiple of their number. So all its
+/// lanes are in one panel of this many rows.
 inline constexpr std::int64_t panel_rows = 32;
 
 /// An integer as a constant plus multiples of values that are not sums or constant multiples themselves.

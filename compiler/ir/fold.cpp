@@ -187,9 +187,6 @@ Value fold_relaxed_logarithm(const Pattern& p) {
   if (const double factor = p.is(x, Op::Multiply) ? f.as_real(p.operand(x, 1)).value_or(0) : 0;
       factor > 0 && std::isfinite(factor) && log_odds_of(f, p.operand(x, 0)) != none)
     return b.add(log(p.operand(x, 0)), log(p.operand(x, 1)));
-  // A mean on the log scale, times or over a shape.
-  if ((p.is(x, Op::Multiply) || p.is(x, Op::Divide)) && (p.is(p.operand(x, 0), Op::Exp) || p.is(p.operand(x, 1), Op::Exp)))
-    return b.make(p.is(x, Op::Divide) ? Op::Subtract : Op::Add, {log(p.operand(x, 0)), log(p.operand(x, 1))}, Relaxed);
   if (p.is(x, Op::Sqrt)) return b.multiply(log(p.operand(x, 0)), b.real(0.5));
   if (p.is(x, Op::Divide) && f.as_real(p.operand(x, 0)) == 1) return b.negate(log(p.operand(x, 1)));
   return none;
@@ -221,7 +218,8 @@ Value fold_bound(const Pattern& p) {
     return number != none ? b.equal(number, number) : none;
   }
   if (is_from_zero && p.is(y, Op::Exp)) return b.less(b.real(underflow), p.operand(y, 0));
-  return p.is(x, Op::Exp) && f.as_real(y) == HUGE_VAL ? b.less_equal(p.operand(x, 0), b.real(overflow)) : none;
+  return p.is(x, Op::Exp) && f.as_real(y) == HUGE_VAL ? b.less_equal(p.operand(x, 0), b.real(overflow))
+                                                      : none;
 }
 
 Value fold_reals(const Pattern& p, std::int64_t rounding) {

@@ -207,7 +207,8 @@ struct Message {
 struct Global {
   std::string name;
   Stage stage = Stage::Data;
-  /// Of a scalar, once known: its bits, or an earlier global with the same value.
+  /// Once known: the bits of a scalar or of all a real buffer's elements, or an earlier scalar of the same
+  /// value.
   std::optional<std::int64_t> constant;
   std::optional<std::size_t> same_as;
   /// Of a scalar, or of each element of a buffer.

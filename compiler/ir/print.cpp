@@ -62,8 +62,8 @@ class Printer {
         const auto name = [&](auto function) {
           return function ? " @" + module_.functions[*function].name : "";
         };
-        return fmt::format(" @{}{}{}{} #{}", native.name, name(native.callback), name(native.pullback), name(native.coupled),
-                           native.message);
+        return fmt::format(" @{}{}{}{} #{}", native.name, name(native.callback), name(native.pullback),
+                           name(native.coupled), native.message);
       }
       case Op::Call: return fmt::format(" @{}", module_.functions[index].name);
       case Op::ReadInput:

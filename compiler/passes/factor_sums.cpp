@@ -51,7 +51,8 @@ class LoopFactoring {
         varying_(old_body_.begin(), old_body_.end()) {
     varying_.insert(loop);
     for (const Value value : old_body_) {
-      for (const auto& [buffer, use] : ir::effects_of(outside.module, function_, value).uses) uses_[buffer] |= use;
+      for (const auto& [buffer, use] : ir::effects_of(outside.module, function_, value).uses)
+        uses_[buffer] |= use;
     }
   }
 
@@ -144,7 +145,8 @@ class LoopFactoring {
   Product with_factor_inside(const Product& product) {
     Factor inner = product.factor;
     const double constant = std::exchange(inner.constant, 1);
-    return {{.constant = constant}, inner.value == ir::none ? product.term : whole(inside_, {inner, product.term})};
+    return {{.constant = constant},
+            inner.value == ir::none ? product.term : whole(inside_, {inner, product.term})};
   }
 
   /// A weight times a square is taken as (weight x) x, whose first product the derivatives have too.
@@ -193,7 +195,8 @@ class LoopFactoring {
         x.factor.keeps_zero != y.factor.keeps_zero)
       return {.term = make(inside_, Op::Add, whole(inside_, x), whole(inside_, y))};
     if (std::abs(x.factor.constant) == std::abs(y.factor.constant))
-      return {x.factor, make(inside_, x.factor.constant == y.factor.constant ? Op::Add : Op::Subtract, x.term, y.term)};
+      return {x.factor,
+              make(inside_, x.factor.constant == y.factor.constant ? Op::Add : Op::Subtract, x.term, y.term)};
     const auto scaled = [&](const Product& each) {
       return whole(inside_, {{.constant = each.factor.constant}, each.term});
     };

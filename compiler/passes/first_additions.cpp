@@ -48,7 +48,8 @@ class FirstAdditions {
   /// Whether it is sure to write each element in its reach, once, after `fill`.
   [[nodiscard]] bool writes_run(Value user, Value fill) const {
     const ir::Instruction& step = function_[user];
-    if ((step.op != Op::Store && step.op != Op::Accumulate) || !ir::is_in_bounds(function_, step)) return false;
+    if ((step.op != Op::Store && step.op != Op::Accumulate) || !ir::is_in_bounds(function_, step))
+      return false;
     ir::LinearForm form = ir::linear_form(function_, step.operands[1]);
     // Each loop's stride and count.
     std::vector<std::pair<std::int64_t, std::int64_t>> loops;
@@ -125,6 +126,8 @@ class FirstAdditions {
 
 }  // namespace
 
-void store_first_additions(ir::Module& module, ir::Function& function) { FirstAdditions(module, function).run(); }
+void store_first_additions(ir::Module& module, ir::Function& function) {
+  FirstAdditions(module, function).run();
+}
 
 }  // namespace jrjc::passes

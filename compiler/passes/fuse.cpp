@@ -53,7 +53,8 @@ class Fusion {
       own.is_streaming = own.is_streaming && step.blocks.empty();
       if (step.op < Op::Load || step.op > Op::Accumulate) return;
       for (const auto& [term, factor] : ir::linear_form(function_, step.operands[1]).terms)
-        own.is_streaming = own.is_streaming && (term == loop || std::ranges::count(function_[loop].blocks[0], term) == 0);
+        own.is_streaming =
+            own.is_streaming && (term == loop || std::ranges::count(function_[loop].blocks[0], term) == 0);
     });
     own.is_parallel = ir::is_parallel(module_, function_, loop);
     return own;
@@ -84,8 +85,8 @@ class Fusion {
       }
       return found;
     };
-    return std::ranges::any_of(streams(first),
-                               [others = streams(second)](const auto& stream) { return others.contains(stream); });
+    return std::ranges::any_of(
+        streams(first), [others = streams(second)](const auto& stream) { return others.contains(stream); });
   }
 
   bool can_share_iterations(Value producer, Value consumer) {

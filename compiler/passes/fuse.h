@@ -8,8 +8,8 @@ namespace jrjc::passes {
 /// that the buffer can go.
 void fuse_loops(const ir::Module& module, ir::Function& function);
 
-/// Also joins short loops that run through the same elements, as a prior and a likelihood do, so that those are
-/// read and written once. A loop that is joined so may no longer collapse.
+/// Also joins short loops that run through the same elements, as a prior and a likelihood do, so that those
+/// are read and written once. A loop that is joined so may no longer collapse.
 void fuse_siblings(const ir::Module& module, ir::Function& function);
 
 }  // namespace jrjc::passes

@@ -41,6 +41,11 @@ void note_bound_globals(ir::Module& module, const ir::Function& function, const 
     if (read.kind == ir::Kind::Int) global.constant = scalar;
     if (read.kind == ir::Kind::Real) global.is_finite = is_finite(scalar);
     if (read.kind == ir::Kind::RealBuffer) global.is_finite = std::ranges::all_of(elements, is_finite);
+    // Such as the design of a varying intercept.
+    if (constexpr auto one = std::bit_cast<std::int64_t>(1.0);
+        read.kind == ir::Kind::RealBuffer &&
+        std::ranges::all_of(elements, [](std::int64_t bits) { return bits == one; }))
+      global.constant = one;
     if (read.kind == ir::Kind::IntBuffer && !elements.empty()) note_integers(global, elements);
   });
 }

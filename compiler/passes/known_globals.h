@@ -11,8 +11,8 @@ namespace jrjc::passes {
 void note_constant_globals(ir::Module& module, const ir::Function& function);
 
 /// For the globals of the data stage that `function` reads: the values of integers, the ranges of integer
-/// buffers, and whether reals are finite. The values of reals stay out of the code, so that it can serve
-/// other data.
+/// buffers, and whether reals are finite or a buffer is all ones. Other values of reals stay out of the code,
+/// so that it can serve other data.
 void note_bound_globals(ir::Module& module, const ir::Function& function, const ir::BoundData& data);
 
 }  // namespace jrjc::passes

@@ -194,7 +194,8 @@ class Outliner {
       return b.multiply(group, b.integer(division_.group));
     };
     const Value first = first_row(number);
-    const Value count = b.subtract(b.make(Op::Min, {first_row(b.add(number, b.integer(1))), b.integer(division_.rows)}), first);
+    const Value count = b.subtract(
+        b.make(Op::Min, {first_row(b.add(number, b.integer(1))), b.integer(division_.rows)}), first);
     const std::int64_t usual = division_.groups() / division_.shares * division_.group;
     share_[count].range = {usual - division_.group + 1, usual + division_.group};
     b.loop(count, [&](Value offset) {

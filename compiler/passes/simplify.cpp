@@ -106,6 +106,10 @@ class Simplifier : PlacingBuilder {
       if (const auto found = held->find({buffer, index}); found != held->end()) return found->second;
     }
     Instruction load{.op = Op::Load, .kind = ir::element_kind(kind_of(buffer)), .operands = {buffer, index}};
+    if (function[buffer].op == Op::Global && load.kind == Kind::Real) {
+      if (const auto bits = module.globals[ir::entry(function[buffer])].constant)
+        return function.constant(Kind::Real, *bits);
+    }
     if (function[buffer].op == Op::Global && load.kind == Kind::Int) {
       load.range = ir::range_of(module, function, load);
       if (const auto step = module.globals[ir::entry(function[buffer])].step)
@@ -223,10 +227,10 @@ class Simplifier : PlacingBuilder {
       return copy_branch({.blocks = {instruction.blocks[0], {}}}, less(integer(0), count));
     }
     const std::int64_t copies = function.as_integer(count).value_or(too_large);
-    if (copies == 1 ||
-        (copies <= (in_loop() || function.is_callback ? simplify_settings.most_inner_copies : simplify_settings.most_outer_copies) &&
-         static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <=
-             simplify_settings.most_unrolled_instructions)) {
+    if (copies == 1 || (copies <= (in_loop() || function.is_callback ? simplify_settings.most_inner_copies
+                                                                     : simplify_settings.most_outer_copies) &&
+                        static_cast<std::size_t>(copies) * unrolled_size(instruction.blocks[0]) <=
+                            simplify_settings.most_unrolled_instructions)) {
       for (std::int64_t copy_number = 0; copy_number < copies; ++copy_number) {
         mapped_[loop] = integer(instruction.payload != 0 ? copies - 1 - copy_number : copy_number);
         copy(instruction.blocks[0]);

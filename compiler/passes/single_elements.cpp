@@ -36,9 +36,11 @@ class Recomputation {
   bool gather(Value value, Value loop, ir::Block& steps) const {
     if (layout_.parent[value] != loop || std::ranges::count(steps, value) > 0) return true;
     const ir::Instruction& step = function_[value];
-    const bool is_repeatable = step.op == Op::Load ? layout_.last_change[step.operands[0]] < layout_.position[loop]
-                                                   : ir::is_pure(step.op) && !ir::is_costly(step.op);
-    if (!is_repeatable || layout_.position[value] > layout_.position[loop] + most_recomputed * most_recomputed ||
+    const bool is_repeatable = step.op == Op::Load
+                                   ? layout_.last_change[step.operands[0]] < layout_.position[loop]
+                                   : ir::is_pure(step.op) && !ir::is_costly(step.op);
+    if (!is_repeatable ||
+        layout_.position[value] > layout_.position[loop] + most_recomputed * most_recomputed ||
         !std::ranges::all_of(step.operands, [&](Value operand) { return gather(operand, loop, steps); }))
       return false;
     steps.push_back(value);
@@ -58,12 +60,15 @@ class Recomputation {
       return index >= 0 && index < count && layout_.position[load] > layout_.end[loop];
     });
     ir::Block steps;
-    if (single.empty() || !gather(store.operands[2], loop, steps) || single.size() * steps.size() > most_recomputed)
+    if (single.empty() || !gather(store.operands[2], loop, steps) ||
+        single.size() * steps.size() > most_recomputed)
       return;
     for (const Value load : single) {
       std::unordered_map<Value, Value> renamed = {{loop, function_[load].operands[1]}};
-      for (const Value step : steps) insertions_.before(load).push_back(ir::copy_of(function_, step, {}, renamed));
-      replacements_.emplace_back(load, renamed.try_emplace(store.operands[2], store.operands[2]).first->second);
+      for (const Value step : steps)
+        insertions_.before(load).push_back(ir::copy_of(function_, step, {}, renamed));
+      replacements_.emplace_back(load,
+                                 renamed.try_emplace(store.operands[2], store.operands[2]).first->second);
     }
   }
 

@@ -110,10 +110,12 @@ struct Passes {
   Pass split_terms = pass("split-terms", rows::split_terms, {&clean_up, &collapse});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
   Pass single_elements = pass("single-elements", passes::recompute_single_elements, {&clean_up});
+  Pass cancel_exponentials = pass("cancel-exponentials", passes::cancel_exponentials, {&clean_up});
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
-  Pass specialize = group("specialize", {&count_loops, &thin_rejections, &loops, &flatten, &whole_copies,
-                                         &privatize, &interchange, &sink_target, &collapse, &split_terms,
-                                         &segment, &single_elements, &tabulate, &loops, &thin_rejections});
+  Pass specialize =
+      group("specialize", {&count_loops, &thin_rejections, &loops, &flatten, &whole_copies, &privatize,
+                           &interchange, &sink_target, &collapse, &split_terms, &segment, &single_elements,
+                           &tabulate, &loops, &cancel_exponentials, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);
@@ -123,8 +125,8 @@ struct Passes {
   Pass fuse_siblings = pass("fuse-siblings", passes::fuse_siblings);
   Pass first_additions = pass("first-additions", passes::store_first_additions);
   Pass finish = group("finish", {&drop_partials, &deep_clean_up, &loops, &flatten, &dead_fills, &log_terms,
-                                 &clean_up, &factor_sums, &invert_exponentials, &fuse_siblings, &clean_up, &first_additions,
-                                 &clean_up, &carry});
+                                 &clean_up, &factor_sums, &invert_exponentials, &fuse_siblings, &clean_up,
+                                 &first_additions, &clean_up, &carry});
   Pass tile = pass("tile", rows::tile_matrices, {&dead_code});
   Pass share_rows = pass("share-rows", passes::share_rows);
 
@@ -149,9 +151,11 @@ const PassTable& pass_table() {
 }
 
 std::set<std::string_view> pass_names() {
-  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, tile, share] = pass_table();
+  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, tile, share] =
+      pass_table();
   std::set<std::string_view> names;
-  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish, &tile, &share};
+  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish, &tile,
+                        &share};
        !pending.empty();) {
     const Pass& next = *pending.back();
     pending.pop_back();

@@ -26,8 +26,8 @@ using ir::Stage;
 /// An entry, and how many times it is likely to run.
 using Use = std::pair<std::size_t, double>;
 
-/// Those that repay being optimised, and the others. Units are compiled at the same time, so the first that is
-/// optimised, which is the gradient if there is one, has a unit of its own.
+/// Those that repay being optimised, and the others. Units are compiled at the same time, so the first that
+/// is optimised, which is the gradient if there is one, has a unit of its own.
 std::vector<codegen::Unit> choose_units(const ir::Module& module, const std::vector<Use>& uses,
                                         bool optimizes) {
   std::vector<codegen::Unit> units = {{.is_hot = true}, {.is_hot = true}, {.is_hot = false}};

@@ -25,7 +25,8 @@ struct StagedProgram : LoweredProgram {
   std::size_t explanation = 0;
   /// The gradient before the passes that finish it, if there is one.
   std::optional<std::size_t> differentiable_gradient;
-  /// Whether `Entry::Gradient` sets its result, which it does if the dimension is a constant. Otherwise it adds.
+  /// Whether `Entry::Gradient` sets its result, which it does if the dimension is a constant. Otherwise it
+  /// adds.
   bool gradient_clears = false;
   /// What is compiled at once, in each step.
   std::vector<codegen::Unit> binding_units, units;

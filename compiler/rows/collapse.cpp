@@ -71,7 +71,8 @@ class Collapse {
 
     std::vector<Group> groups = group_rows(rows_, keys, static_cast<std::size_t>(useful));
     std::size_t at_most = 0;
-    for (const Group& group : groups) at_most += std::min(group.size(), (may_pool(groups.size()) ? first_pooled_ : quadratic_) + 1);
+    for (const Group& group : groups)
+      at_most += std::min(group.size(), (may_pool(groups.size()) ? first_pooled_ : quadratic_) + 1);
     if (groups.empty() || static_cast<double>(at_most) >= useful) return 1;
     summarize(with_weightless_apart(std::move(groups)));
     return static_cast<double>(groups_.rows() + pool_.rows()) / useful;
@@ -192,8 +193,8 @@ class Collapse {
     groups_ = make_table(summaries, unmerged);
   }
 
-  /// The scatter in the pooled columns adds the same to the sums whichever group has it. So half of the heaviest
-  /// group takes that of all, and the others need fewer rows.
+  /// The scatter in the pooled columns adds the same to the sums whichever group has it. So half of the
+  /// heaviest group takes that of all, and the others need fewer rows.
   void pool(std::vector<Summary>& summaries) {
     auto& [host, host_moments] =
         *std::ranges::max_element(summaries, {}, [](const Summary& summary) { return summary.first.weight; });
@@ -211,7 +212,8 @@ class Collapse {
     pool_ = make_table({{host, std::move(pooled)}}, {});
   }
 
-  [[nodiscard]] Table make_table(const std::vector<Summary>& summaries, const std::vector<Block>& unmerged) const {
+  [[nodiscard]] Table make_table(const std::vector<Summary>& summaries,
+                                 const std::vector<Block>& unmerged) const {
     Table table;
     std::size_t& depth = table.depth;
     std::size_t fewest = unmerged.size();
@@ -275,7 +277,8 @@ class Collapse {
   Rows rows_;
   std::vector<Role> roles_;
   std::vector<bool> is_weighted_;
-  /// Where each linear or quadratic column starts within a point. The quadratic ones come first, then the pooled.
+  /// Where each linear or quadratic column starts within a point. The quadratic ones come first, then the
+  /// pooled.
   std::vector<std::size_t> coordinates_;
   std::size_t dimension_ = 0;
   std::size_t first_pooled_ = 0;

@@ -22,8 +22,8 @@ struct Degree {
   int low = 0;
   int high = 0;
   Columns columns;
-  /// Whether the constant term depends on the keys. Each term of degree one, or two, whose coefficient does has
-  /// one of these columns in it.
+  /// Whether the constant term depends on the keys. Each term of degree one, or two, whose coefficient does
+  /// has one of these columns in it.
   bool is_keyed = false;
   Columns keyed_linear, keyed_quadratic;
 
@@ -49,7 +49,8 @@ Degree chosen_by(const Degree& choice, Degree degree) {
 class DegreeAnalysis {
  public:
   /// The other columns are keys, or `weights`.
-  DegreeAnalysis(const ir::Function& function, const Rows& rows, const Columns& free, const Columns& weights = {})
+  DegreeAnalysis(const ir::Function& function, const Rows& rows, const Columns& free,
+                 const Columns& weights = {})
       : function_(function), is_sum_(rows.sums.begin(), rows.sums.end()) {
     for (std::size_t column = 0; column < rows.columns.size(); ++column) {
       const bool is_listed = column < most_columns;
@@ -114,7 +115,9 @@ class DegreeAnalysis {
         degrees_[value] = chosen_by(of(operands[1]), of(operands[0]));
         return;
       // A comparison has forbidden what the condition depends on.
-      case Op::Select: degrees_[value] = chosen_by(of(operands[0]), of_sum(of(operands[1]), of(operands[2]))); return;
+      case Op::Select:
+        degrees_[value] = chosen_by(of(operands[0]), of_sum(of(operands[1]), of(operands[2])));
+        return;
       case Op::WithPartials:
         degrees_[value] = of(operands[0]);
         for (std::size_t input = 1; input < operands.size(); input += 2)
@@ -203,7 +206,9 @@ Roles find_roles(const ir::Function& function, const Rows& rows) {
       for (const Degree& sum : analysis.sums) keyed |= sum.keyed_quadratic;
       for (std::size_t column = 0; column < considered; ++column) {
         if (!free[column]) continue;
-        roles[column] = !analysis.multiplied[column] ? Role::Linear : keyed[column] ? Role::Quadratic : Role::Pooled;
+        roles[column] = !analysis.multiplied[column] ? Role::Linear
+                        : keyed[column]              ? Role::Quadratic
+                                                     : Role::Pooled;
       }
       break;
     } else if (round >= collapse_settings.most_rounds) {

@@ -9,7 +9,8 @@ enum class Role : std::uint8_t {
   /// In any way: only rows that agree in it can be merged.
   Key,
   /// Given the keys, the sums are a polynomial of degree two at most in the columns of these three roles. A
-  /// linear one is multiplied by no other. A product of two pooled ones has the same coefficient for all keys.
+  /// linear one is multiplied by no other. A product of two pooled ones has the same coefficient for all
+  /// keys.
   Linear,
   Quadratic,
   Pooled,

@@ -47,7 +47,8 @@ bool chooses_branch(const ir::Function& function, const Rows& rows, const Column
 /// Whether most rows have the value of the one before.
 bool has_repeats(const Rows& rows, const Column& column) {
   std::int64_t repeats = 0;
-  for (std::int64_t row = 1; row < rows.count; ++row) repeats += rows.at(column, row) == rows.at(column, row - 1) ? 1 : 0;
+  for (std::int64_t row = 1; row < rows.count; ++row)
+    repeats += rows.at(column, row) == rows.at(column, row - 1) ? 1 : 0;
   return 2 * repeats > rows.count;
 }
 
@@ -100,7 +101,8 @@ class Runs {
   /// otherwise wait for the one before it.
   void spread(const Rows& rows, const Column& index) {
     for (std::size_t run = 0; run < starts.size(); ++run) {
-      const auto own = std::span(order).subspan(static_cast<std::size_t>(starts[run]), static_cast<std::size_t>(lengths[run]));
+      const auto own = std::span(order).subspan(static_cast<std::size_t>(starts[run]),
+                                                static_cast<std::size_t>(lengths[run]));
       std::unordered_map<std::int64_t, std::int32_t> seen;
       std::vector<std::pair<std::int32_t, std::int32_t>> turns;
       for (const std::int32_t row : own) turns.emplace_back(seen[rows.at(index, row)]++, row);
@@ -169,7 +171,8 @@ void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& dat
     const auto irregular =
         std::ranges::find_if(indices, [&](const Column* index) { return !runs.steps.contains(index); });
     const bool counts_up = std::ranges::any_of(runs.steps, [](const auto& step) { return step.second != 0; });
-    const bool spreads = irregular != indices.end() && !counts_up && !chooses_branch(function, *rows, **irregular);
+    const bool spreads =
+        irregular != indices.end() && !counts_up && !chooses_branch(function, *rows, **irregular);
     if (runs.steps.empty() && !(spreads && has_repeats(*rows, **irregular))) return false;
     if (spreads) runs.spread(*rows, **irregular);
     emit_runs(builder, data, *rows, runs);

@@ -40,7 +40,8 @@ struct SplitSettings {
 inline constexpr SplitSettings split_settings;
 
 struct TileSettings {
-  /// A smaller matrix stays in the first cache, and one of fewer columns is no more streams than a CPU follows.
+  /// A smaller matrix stays in the first cache, and one of fewer columns is no more streams than a CPU
+  /// follows.
   std::int64_t fewest_rows = 100;
   std::int64_t fewest_columns = 12;
   /// 32 MiB. A copy of a larger one would weigh in a run's memory.

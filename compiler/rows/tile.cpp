@@ -14,7 +14,8 @@ namespace {
 using ir::Op;
 using ir::Value;
 
-/// A load of element `start + row + stride * column` of a global, where the row and column are loops' indices.
+/// A load of element `start + row + stride * column` of a global, where the row and column are loops'
+/// indices.
 struct MatrixRead {
   std::size_t global;
   std::int64_t start, stride, rows, columns;
@@ -34,11 +35,14 @@ std::optional<MatrixRead> find_read(const ir::Module& module, const ir::Function
   const Value row = form.terms.begin()->first;
   if (function[row].op != Op::For || !ir::is_parallel(module, function, row)) return std::nullopt;
   const auto count = [&](Value loop) { return function.as_integer(function[loop].operands[0]).value_or(0); };
-  const MatrixRead read{ir::entry(buffer), form.constant, stride.mapped(), count(row), count(column), row, column};
-  const bool repays = read.rows >= tile_settings.fewest_rows && read.columns >= tile_settings.fewest_columns &&
+  const MatrixRead read{ir::entry(buffer), form.constant, stride.mapped(), count(row),
+                        count(column),     row,           column};
+  const bool repays = read.rows >= tile_settings.fewest_rows &&
+                      read.columns >= tile_settings.fewest_columns &&
                       read.rows <= tile_settings.most_elements / read.columns;
   return repays && read.start >= 0 && read.stride >= read.rows &&
-                 read.start + read.stride * (read.columns - 1) + read.rows <= std::ssize(data.elements(read.global))
+                 read.start + read.stride * (read.columns - 1) + read.rows <=
+                     std::ssize(data.elements(read.global))
              ? std::optional(read)
              : std::nullopt;
 }
@@ -56,7 +60,8 @@ Value tiled(ir::Builder& b, ir::BoundData& data, const MatrixRead& read) {
   std::vector<std::int64_t> bits(static_cast<std::size_t>(size));
   for (std::int64_t column = 0; column < read.columns; ++column) {
     for (std::int64_t row = 0; row < read.rows; ++row) {
-      const std::int64_t position = row / ir::panel_rows * panel + column * ir::panel_rows + row % ir::panel_rows;
+      const std::int64_t position =
+          row / ir::panel_rows * panel + column * ir::panel_rows + row % ir::panel_rows;
       bits[static_cast<std::size_t>(position)] =
           elements[static_cast<std::size_t>(read.start + read.stride * column + row)];
     }
@@ -70,16 +75,18 @@ void tile_matrices(ir::Module& module, ir::Function& function, ir::BoundData& da
   const ir::Layout layout(module, function);
   ir::Insertions insertions;
   ir::walk(function, function.body, [&](Value load) {
-    const auto read = function[load].op == Op::Load ? find_read(module, function, layout, data, load) : std::nullopt;
+    const auto read =
+        function[load].op == Op::Load ? find_read(module, function, layout, data, load) : std::nullopt;
     if (!read) return;
     ir::Builder outer(module, function, insertions.before(read->row));
     ir::Builder middle(module, function, insertions.before(read->column));
     ir::Builder inner(module, function, insertions.before(load));
     const Value height = outer.integer(ir::panel_rows);
-    const Value first = middle.add(
-        middle.multiply(middle.make(Op::Quotient, {read->row, height}), outer.integer(ir::panel_rows * read->columns)),
-        middle.make(Op::Remainder, {read->row, height}));
-    function[load].operands = {tiled(outer, data, *read), inner.add(first, inner.multiply(read->column, height))};
+    const Value first = middle.add(middle.multiply(middle.make(Op::Quotient, {read->row, height}),
+                                                   outer.integer(ir::panel_rows * read->columns)),
+                                   middle.make(Op::Remainder, {read->row, height}));
+    function[load].operands = {tiled(outer, data, *read),
+                               inner.add(first, inner.multiply(read->column, height))};
   });
   insertions.apply(function, function.body);
 }

@@ -31,7 +31,8 @@ std::string_view bytes_of(std::span<Element> elements) {
 
 /// Copies each matrix from rows to columns, in bands of rows that stay in the cache.
 template <class Element>
-void transpose_each(std::span<const Element> by_rows, Element* by_columns, std::size_t rows, std::size_t columns) {
+void transpose_each(std::span<const Element> by_rows, Element* by_columns, std::size_t rows,
+                    std::size_t columns) {
   constexpr std::size_t band = 64;
   for (std::size_t start = 0; start < by_rows.size(); start += rows * columns) {
     for (std::size_t first = 0; first < rows; first += band) {
@@ -215,10 +216,12 @@ bool Machine::call_native(const abi::NativeCall& call) {
     if (call.function == &native::shares) return run_shares(call);
     const std::size_t mark = memory_.taken();
     const std::int64_t states = call.operands[0].rows;
-    SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr, line_};
-    const native::Callback callback{&solver, SolverCall::value<&abi::NativeCall::callback, 0>,
-                                    call.pullback != nullptr ? SolverCall::pullback : nullptr,
-                                    call.coupled != nullptr ? SolverCall::value<&abi::NativeCall::coupled, 2> : nullptr};
+    SolverCall solver{&context_, call, states, call.pullback != nullptr ? memory_.take(states) : nullptr,
+                      line_};
+    const native::Callback callback{
+        &solver, SolverCall::value<&abi::NativeCall::callback, 0>,
+        call.pullback != nullptr ? SolverCall::pullback : nullptr,
+        call.coupled != nullptr ? SolverCall::value<&abi::NativeCall::coupled, 2> : nullptr};
     const native::BlockCall block{call.operands, &memory_, call.callback != nullptr ? &callback : nullptr};
     const char* problem = nullptr;
     if (call.is_reverse != 0) {

@@ -173,8 +173,7 @@ const char* solve(const BlockCall& call) {
   void* solver = CVodeCreate(Method, context);
   const std::unique_ptr<void*, decltype(&CVodeFree)> solver_owner(&solver, CVodeFree);
   // Each returns 0 on success. The limits on failures are Stan's.
-  if (!solver || CVodeSetErrFile(solver, nullptr) ||
-      CVodeInit(solver, differentiate, reached, coupled) ||
+  if (!solver || CVodeSetErrFile(solver, nullptr) || CVodeInit(solver, differentiate, reached, coupled) ||
       CVodeSetUserData(solver, &problem) || CVodeSetMaxNumSteps(solver, system.most_steps()) ||
       CVodeSetMaxErrTestFails(solver, 20) || CVodeSetMaxConvFails(solver, 50) ||
       CVodeSStolerances(solver, system.relative_tolerance(), system.absolute_tolerance()) ||

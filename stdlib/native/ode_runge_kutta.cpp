@@ -112,8 +112,8 @@ const char* solve_cash_karp(const BlockCall& call) {
   });
 }
 
-/// A bound on the size of the Jacobian's eigenvalues: the square root of a norm of its square, which units of the
-/// state affect less than they do its own norm.
+/// A bound on the size of the Jacobian's eigenvalues: the square root of a norm of its square, which units of
+/// the state affect less than they do its own norm.
 double largest_rate(const Dense& jacobian, const Dense& square) {
   set_zero(square);
   multiply_add(square, 1, jacobian, jacobian);
@@ -153,7 +153,8 @@ OdeProgress advance_until_stiff(const OdeSystem& system, Scratch& scratch, doubl
       double length = is_last ? end - time : step;
       const bool is_taken =
           stepper.try_step(differentiate, state, rates, time, next, next_rates, length) == odeint::success;
-      if (!has_rates || !is_finite({next.begin(), next.end()}) || !is_finite({next_rates.begin(), next_rates.end()}))
+      if (!has_rates || !is_finite({next.begin(), next.end()}) ||
+          !is_finite({next_rates.begin(), next_rates.end()}))
         return progress;
       step = is_taken && is_last ? std::max(step, length) : length;
       if (!is_taken) continue;

@@ -13,8 +13,8 @@ struct OdeProgress {
   const char* failure = nullptr;
 };
 
-/// Advances `coupled` from the initial time with Dormand and Prince's method, for as long as accuracy limits its
-/// steps and stability does not. Such steps are several times cheaper than those of an implicit method.
+/// Advances `coupled` from the initial time with Dormand and Prince's method, for as long as accuracy limits
+/// its steps and stability does not. Such steps are several times cheaper than those of an implicit method.
 OdeProgress advance_until_stiff(const OdeSystem& system, Scratch& scratch, double* coupled);
 
 }  // namespace jrjc::native

@@ -43,7 +43,8 @@ template <class Kernel, class... Arguments>
   return Kernel::template run<2>(arguments...);
 }
 
-/// `Kernel::run<Lanes>` with the widest vectors of this CPU. It, and all that it calls, must be always inlined.
+/// `Kernel::run<Lanes>` with the widest vectors of this CPU. It, and all that it calls, must be always
+/// inlined.
 template <class Kernel, class... Arguments>
 auto widest_version() {
 #ifdef __x86_64__

@@ -37,8 +37,8 @@ struct BitsOf {
   using Type [[gnu::vector_size(8 * Lanes)]] = std::uint64_t;
 };
 
-/// A function whose name starts with `usual` needs arguments in a range, where it has the same bits as the one
-/// for all arguments.
+/// A function whose name starts with `usual` needs arguments in a range, where it has the same bits as the
+/// one for all arguments.
 template <std::int64_t Lanes>
 class VectorFormulas {
  public:
@@ -131,7 +131,8 @@ class VectorFormulas {
   }
 
  private:
-  /// pi / 2 to 160 bits. No double comes closer than 2^-61 to a multiple of it (Muller, Elementary Functions).
+  /// pi / 2 to 160 bits. No double comes closer than 2^-61 to a multiple of it (Muller, Elementary
+  /// Functions).
   static constexpr std::array half_pi = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54,
                                          -0x1.f1976b7ed8fbcp-110};
   /// log(2) in two parts, the first short enough that its product with an exponent is exact.

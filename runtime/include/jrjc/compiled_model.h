@@ -156,8 +156,8 @@ class JRJC_API CompiledModel {
   std::vector<VariableInfo> variables_;
 };
 
-/// Does the ten milliseconds of set-up that the first compilation in a process would otherwise do. A host may call
-/// it on a spare thread while it reads its inputs.
+/// Does the ten milliseconds of set-up that the first compilation in a process would otherwise do. A host may
+/// call it on a spare thread while it reads its inputs.
 JRJC_API void prepare_compiler();
 
 enum class Listing : std::uint8_t { Ir, Llvm, Assembly };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <regex>
 
 #include "compiler/check/check.h"
 #include "runtime/data/data_set.h"
@@ -55,6 +56,36 @@ TEST_CASE("likelihoods with sufficient statistics lose their rows and keep their
     CHECK(std::abs(found.density - expected.density) <= tolerance);
     for (std::size_t i = 0; i < expected.gradient.size(); ++i)
       CHECK(std::abs(found.gradient[i] - expected.gradient[i]) <= tolerance);
+  }
+}
+
+TEST_CASE("groups keep only the rows whose curvature depends on the group") {
+  constexpr std::size_t groups = 40;
+  const RowTable table(2000, groups);
+  // With the rows that each group needs.
+  for (const auto& [statements, rows] : std::vector<std::pair<std::string, std::size_t>>{
+           {"y ~ normal(u[g] + a * w + b * x, s);", 1},
+           {"vector[J] v = a + s * u; for (n in 1:N) target += w[n] * normal_lpdf(y[n] | v[g[n]] + b * x[n], "
+            "2);",
+            1},
+           {"y ~ normal(a + b * w + u[g] .* x, s);", 2},
+           {"for (n in 1:N) y[n] ~ normal(u[g[n]] + (g[n] > 9 ? a : b) * x[n], s);", 2},
+           {"for (n in 1:N) { real m = u[g[n]]; if (g[n] > 9) m += sin(a) * x[n]; y[n] ~ normal(m, s); }", 2},
+           {"for (n in 1:N) { vector[2] m = [0, 0]'; m[1 + g[n] % 2] += a * x[n]; y[n] ~ normal(u[g[n]] + "
+            "m[1], s); }",
+            2},
+           {"for (n in 1:N) if (g[n] > 9) y[n] ~ normal(u[g[n]], s); else target += -square(a);", 2},
+           {"y ~ normal(a + b * x, exp(u[g]));", 3},
+           {"for (n in 1:N) target += -g[n] * square(y[n] - u[g[n]]);", 2},
+       }) {
+    CAPTURE(statements);
+    const std::string code = gradient_code(statements, table);
+    const std::regex size(R"(@collapsed\.\d+ (\d+))");
+    std::size_t longest = 0;
+    for (std::sregex_iterator match(code.begin(), code.end(), size); match != std::sregex_iterator(); ++match)
+      longest = std::max<std::size_t>(longest, std::stoul((*match)[1]));
+    CHECK(longest == rows * groups);
+    check_against_unoptimised(statements, table);
   }
 }
 

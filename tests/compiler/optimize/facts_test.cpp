@@ -18,22 +18,18 @@ std::string plain_code(const std::string& statements, std::size_t groups = 7) {
 
 bool has(const std::string& code, const std::string& part) { return code.find(part) != std::string::npos; }
 
-void check_against_unoptimised(const std::string& statements) {
-  std::vector<std::vector<double>> results;
-  for (const bool optimizes : {true, false}) {
-    ModelOptions options = gradient_only();
-    options.optimize = optimizes;
-    const auto model = evaluator_of(program_over_rows(statements), options, RowTable(50).json());
-    std::vector<double> gradient(model->dimension());
-    const double value = model->log_density_gradient(std::vector(gradient.size(), 0.3), gradient);
-    results.push_back({value, gradient[0], gradient[1], gradient[2]});
-  }
-  for (std::size_t i = 0; i < results[0].size(); ++i)
-    CHECK(results[0][i] == doctest::Approx(results[1][i]).epsilon(1e-12));
+/// The elements of all its buffers.
+std::size_t elements_of(const std::string& code) {
+  const std::regex allocation(R"(allocate (?:#\d+ )?(\d+))");
+  std::size_t total = 0;
+  for (std::sregex_iterator match(code.begin(), code.end(), allocation); match != std::sregex_iterator();
+       ++match)
+    total += std::stoul((*match)[1]);
+  return total;
 }
 
 TEST_CASE("a likelihood and its derivative share one loop, and keep nothing for each row") {
-  const std::string code = plain_code("vector[N] mu = a + b * x; y ~ student_t(4, mu, s);");
+  const std::string code = plain_code("vector[N] mu = a + b * x; y ~ student_t(4, mu, s);", 1);
   CHECK(runs_of(code, "for") == 1);
   CHECK(runs_of(code, "store") < 10);
   CHECK(runs_of(code, "push") == 0);
@@ -70,9 +66,9 @@ TEST_CASE("a recurrence passes its last value on in a cell, in both sweeps") {
     check_against_unoptimised(body);
   }
   const std::string code =
-      plain_code("vector[N] e = x; for (n in 2:N) e[n] = y[n] - a * e[n - 1]; e ~ normal(0, 1);");
+      plain_code("vector[N] e = x; for (n in 2:N) e[n] = y[n] - a * e[n - 1]; e ~ normal(0, 1);", 1);
   // Each sweep's loop ends by storing to element 0 of its cell.
-  const std::regex carried(R"(store %\d+, 0, %\d+\n *\})");
+  const std::regex carried(R"(  store %\d+, 0, %\d+\n  \})");
   CHECK(std::distance(std::sregex_iterator(code.begin(), code.end(), carried), {}) == 2);
 }
 
@@ -108,16 +104,58 @@ TEST_CASE("rows that take different costly branches are sorted apart") {
       has(plain_code("for (n in 1:N) target += z[n] ? log1p_exp(a * x[n]) : sin(b * x[n]);"), "run_lengths"));
 }
 
+TEST_CASE("rows that come sorted by many groups are spread apart") {
+  RowTable table(count, 200);
+  const std::string statements = "z ~ bernoulli_logit(u[g] + b * x);";
+  CHECK(!has(gradient_code(statements, table), "@sorted"));
+  std::ranges::sort(table.g);
+  CHECK(has(gradient_code(statements, table), "@sorted"));
+  check_against_unoptimised(statements, table);
+}
+
+TEST_CASE("a normal likelihood adds up its squares once, and multiplies by its scale once in each row") {
+  const std::string code = plain_code("y ~ normal(a + b * x, s);", 1);
+  // The slope, the scale, the square, and the slope's derivative.
+  CHECK(runs_of(code, "multiply") / count == 4);
+  CHECK(runs_of(code, "divide") == 0);
+}
+
+TEST_CASE("a prior and a likelihood of the same elements share a loop, which sets their gradient") {
+  const std::string code = plain_code("u ~ normal(0, 2); y ~ normal(u, s);", count);
+  CHECK(runs_of(code, "for") == 1);
+  CHECK(runs_of(code, "fill") == 0);
+}
+
+TEST_CASE("the logarithms of a probability come from its log odds") {
+  const std::string statements = "for (n in 1:N) c[n] ~ binomial(50, inv_logit(a + b * x[n]));";
+  const std::string code = plain_code(statements);
+  CHECK(runs_of(code, "log") + runs_of(code, "log1p") + runs_of(code, "add_log") == count);
+  check_against_unoptimised(statements);
+}
+
+TEST_CASE("the logarithm of a rate is not taken where its mean is an exponential") {
+  const std::string statements = "w ~ gamma(s, s ./ exp(a + b * x));";
+  const std::string code = plain_code(statements);
+  CHECK(runs_of(code, "log") + runs_of(code, "add_log") < 10);
+  check_against_unoptimised(statements);
+}
+
+TEST_CASE("reading one element does not keep a vector from being fused away") {
+  const std::string statements = "vector[N] m = a + b * x; y ~ normal(m, s); m[3] ~ normal(0, 1);";
+  CHECK(elements_of(plain_code(statements)) < 20);
+  check_against_unoptimised(statements);
+}
+
 TEST_CASE("a loop of at most one iteration is a branch") {
-  CHECK(runs_of(plain_code("for (n in 1:N) for (k in 1:z[n]) target += k * a * x[n];"), "for") == 1);
+  CHECK(runs_of(plain_code("for (n in 1:N) for (k in 1:z[n]) target += k * a * x[n];", 1), "for") == 1);
 }
 
 TEST_CASE("a product that is assigned is not copied, unless it is used again") {
   const std::string product = "matrix[N, 9] m = rep_matrix(x, 9) * rep_matrix(a, 9, 9);";
-  CHECK(runs_of(plain_code(product + "target += sin(m[g[1], 2]);"), "store") < 100);
-  CHECK(runs_of(plain_code(product + "matrix[N, 9] k = m; k[c[1] + 1, 2] = b;"
-                                     "target += k[g[1], 2] * m[g[1], 2];"),
-                "store") > 1000);
+  // The left factor, the product and its adjoint.
+  CHECK(elements_of(plain_code(product + "target += sin(m[g[1], 2]);")) < 4 * 9 * count);
+  CHECK(elements_of(plain_code(product + "matrix[N, 9] k = m; k[c[1] + 1, 2] = b;"
+                                         "target += k[g[1], 2] * m[g[1], 2];")) > 4 * 9 * count);
 }
 
 TEST_CASE("a factor that is assigned may then be overwritten, though its adjoint needs it") {
@@ -171,7 +209,8 @@ TEST_CASE("a small scratch vector needs no memory") {
 }
 
 TEST_CASE("a matrix that is read as a vector is not copied") {
-  const std::string code = plain_code("matrix[N, 10] m = rep_matrix(a, N, 10); target += sin(to_vector(m));");
+  const std::string code =
+      plain_code("matrix[N, 10] m = rep_matrix(a, N, 10); target += sin(to_vector(m));", 1);
   CHECK(runs_of(code, "store") < 10);
 }
 

@@ -1,5 +1,8 @@
 #include "tests/compiler/optimize/rows.h"
 
+#include <doctest/doctest.h>
+#include <algorithm>
+#include <cmath>
 #include <sstream>
 
 #include "compiler/check/check.h"
@@ -32,16 +35,47 @@ std::string program_over_rows(const std::string& statements) {
          statements + "}\n";
 }
 
-std::string gradient_code(const std::string& statements, const RowTable& table, ModelOptions options,
-                          CodeForm form) {
+std::string code_of(const std::string& program, const std::string& json, ModelOptions options,
+                    CodeForm form) {
   options.value = options.draws = options.cache = false;
   DataSet data;
-  data.add_json_text(table.json(), "rows.json");
-  std::string code =
-      emit_model(*check_source({"rows.stan", program_over_rows(statements)}), data, options, form);
+  data.add_json_text(json, "rows.json");
+  return emit_model(*check_source({"rows.stan", program}), data, options, form);
+}
+
+std::string gradient_code(const std::string& statements, const RowTable& table, ModelOptions options,
+                          CodeForm form) {
+  std::string code = code_of(program_over_rows(statements), table.json(), std::move(options), form);
   if (form != CodeForm::Ir) return code;
   const std::size_t start = code.find("function density.gradient");
   return code.substr(start, code.find("\nfunction", start) - start);
+}
+
+void check_against_unoptimised(const std::string& statements, const RowTable& table) {
+  check_against_unoptimised(program_over_rows(statements), table.json());
+}
+
+void check_against_unoptimised(const std::string& program, const std::string& json, double tolerance) {
+  std::vector<std::vector<double>> results;
+  for (const bool optimizes : {true, false}) {
+    ModelOptions options = gradient_only();
+    options.optimize = optimizes;
+    const auto model = evaluator_of(program, options, json);
+    std::vector<double> point(model->dimension());
+    for (std::size_t i = 0; i < point.size(); ++i)
+      point[i] = 0.4 * std::cos(static_cast<double>(i * i) + 0.7);
+    std::vector<double>& result = results.emplace_back(point.size(), std::nan(""));
+    // The second call would show what the first left behind.
+    model->log_density_gradient(point, result);
+    result.push_back(model->log_density_gradient(point, result));
+  }
+  REQUIRE(std::isfinite(results[1].back()));
+  double largest = 1;
+  for (const double value : results[1]) largest = std::max(largest, std::abs(value));
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < results[0].size(); ++i)
+    wrong += std::abs(results[0][i] - results[1][i]) <= tolerance * largest ? 0 : 1;
+  CHECK(wrong == 0);
 }
 
 std::size_t runs_of(const std::string& ir, const std::string& operation) {

@@ -24,9 +24,18 @@ struct RowTable {
 /// A program over a RowTable, with the parameters `a`, `b`, `s` (positive) and `vector[J] u`.
 std::string program_over_rows(const std::string& statements);
 
+/// The code of a whole program.
+std::string code_of(const std::string& program, const std::string& json, ModelOptions options = {},
+                    CodeForm form = CodeForm::Ir);
+
 /// The gradient's code.
 std::string gradient_code(const std::string& statements, const RowTable& table, ModelOptions options = {},
                           CodeForm form = CodeForm::Ir);
+
+/// Holds the log density and all of its gradient against those of the code that no pass has changed.
+void check_against_unoptimised(const std::string& statements, const RowTable& table = RowTable(50));
+/// The same for a whole program.
+void check_against_unoptimised(const std::string& program, const std::string& json, double tolerance = 1e-12);
 
 /// How often, in all, the loops of IR text run the operation. Each must have a constant count.
 std::size_t runs_of(const std::string& ir, const std::string& operation);

@@ -65,6 +65,32 @@ TEST_CASE("vector exponentials and logarithms are within two units in the last p
   }
 }
 
+TEST_CASE("a scalar exponential is within two units in the last place") {
+  const auto model = evaluator_of("parameters { real x; } model { target += exp(x); }", {.draws = false});
+  double worst = 0;
+  for (const double x : arguments()) {
+    // The gradient is the exponential too, also where the density is not finite.
+    double gradient = 0;
+    model->log_density_gradient({&x, 1}, {&gradient, 1});
+    worst = std::max(worst, error_of(gradient, expl(x)));
+  }
+  CHECK(worst <= 2);
+}
+
+TEST_CASE("a sum of logarithms keeps extreme arguments, and rejects negative ones") {
+  constexpr std::size_t size = 603;
+  const auto model = evaluator_of(
+      fmt::format("parameters {{ vector[{}] x; }} model {{ target += log(x); }}", size), {.draws = false});
+  for (const double extreme : {1.0, 1e-70, 1e70, 1e-320, 1e308}) {
+    std::vector<double> x(size, 0.7);
+    std::fill_n(x.begin() + 300, 40, extreme);
+    CHECK(model->log_density(x) ==
+          doctest::Approx((size - 40) * std::log(0.7) + 40 * std::log(extreme)).epsilon(1e-14));
+    x[size - 1] = x[size - 2] = -1;
+    CHECK(model->log_density(x) == -Limits::infinity());
+  }
+}
+
 /// Angles of every size, with the doubles around multiples of pi / 2, where the reduction cancels.
 std::vector<double> angles() {
   std::vector<double> values = arguments();

@@ -81,6 +81,25 @@ TEST_CASE("a stiff system needs no pullback where no derivative is wanted") {
   check_solution(call);
 }
 
+TEST_CASE("the stiff solver takes over from the explicit one at any stiffness") {
+  for (const double rate : {3.0, 1e2, 1e3, 1e4, 1e6}) {
+    CAPTURE(rate);
+    Call call = problem("ode_bdf", {0.7, rate, 0});
+    check_solution(call);
+  }
+}
+
+TEST_CASE("the stiff solver goes on where only an explicit step leaves the domain of the rates") {
+  constexpr auto nonnegative = [](void*, double time, const double* y, const double* k,
+                                  const double* last_time, double* rates) {
+    return chain(nullptr, time, y, k, last_time, rates) && y[1] >= 0;
+  };
+  const Callback guarded{nullptr, nonnegative, nullptr};
+  Call call = problem("ode_bdf", {0.7, 1e7, 0}, guarded);
+  for (Block& block : call.blocks) block.is_constant = true;
+  check_solution(call);
+}
+
 TEST_CASE("each input's adjoint is right, alone and with the others") {
   Random random(5, 0);
   for (const std::string solver : solvers) {
