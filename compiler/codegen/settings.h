@@ -58,6 +58,8 @@ inline constexpr VectorSettings vector_settings;
 struct StripSettings {
   /// Longer strips would save little more of their loops' starts and ends.
   std::int64_t most_iterations = 256;
+  /// A function of vectors needs this many to keep busy.
+  std::int64_t fewest_iterations = 16;
   /// That a strip reads and keeps: most of a small first cache.
   std::int64_t most_elements = 3072;
   /// Data larger than this come from memory. The CPU fetches only a little ahead of what is read, so their

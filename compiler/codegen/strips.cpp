@@ -20,9 +20,8 @@ std::int64_t strip_length(const StripSchedule& schedule, std::int64_t most_itera
                                 ? strip_settings.most_streamed_elements
                                 : strip_settings.most_elements;
   const std::int64_t fitting = room / (schedule.arrays + schedule.other_elements);
-  const std::int64_t usual =
-      std::clamp(fitting / ir::panel_rows * ir::panel_rows, ir::panel_rows, strip_settings.most_iterations) /
-      width;
+  const std::int64_t step = std::max(strip_settings.fewest_iterations, width);
+  const std::int64_t usual = std::clamp(fitting / step * step, step, strip_settings.most_iterations) / width;
   const std::int64_t needed = (most_iterations - 1) / width + 1;
   return needed <= usual + usual / 2 ? needed : usual;
 }

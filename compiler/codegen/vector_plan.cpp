@@ -1,7 +1,6 @@
 #include "compiler/codegen/vector_plan.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "compiler/codegen/lanes.h"
@@ -160,7 +159,6 @@ struct BodyShape {
   bool has_inner_loop = false;
   bool has_recurrence = false;
   std::size_t most_inner_sums = 0;
-  bool has_loop_of_functions = false;
   bool has_sums = false;
   bool dislikes_masks = false;
 };
@@ -190,10 +188,7 @@ BodyShape shape_of(const ir::Module& module, const ir::Function& function, Value
     shape.dislikes_masks |= is_scattered || (!unit.has_free_masks && is_access && step.op != Op::Load &&
                                              !lanes.is_uniform(step.operands[1]));
     if (step.op != Op::For) return;
-    if (has_function(function, step.blocks[0])) {
-      shape.has_loop_of_functions = true;
-      return;
-    }
+    if (has_function(function, step.blocks[0])) return;
     shape.has_inner_loop = true;
     if (ir::is_parallel(module, function, value)) {
       shape.most_inner_sums = std::max(shape.most_inner_sums, count_sums(function, lanes, value));
@@ -218,15 +213,6 @@ std::int64_t choose_registers(const ir::Function& function, Value loop, const Bo
   }
   const std::int64_t count = ir::likely_count(function, loop);
   const bool is_known = function.is_constant(function[loop].operands[0]);
-  // A batch of points is a function of one loop, whose count is chosen to fill its registers. Its recurrences
-  // keep their values in those, where strips would keep them in memory.
-  if (is_known && function.body.size() == 1 && function.body.front() == loop && count <= 4 * width &&
-      std::has_single_bit(static_cast<std::uint64_t>(count))) {
-    const std::int64_t filled = std::max<std::int64_t>(count / width, 1);
-    return shape.has_loop_of_functions || (has_functions && !shape.has_inner_loop)
-               ? filled
-               : std::min(registers, filled);
-  }
   // Two registers may take the whole of a short loop, which is then no loop at all.
   if (is_known && count > width && count <= 2 * width && shape.size <= vector_settings.small_body) return 2;
   while (registers > 1 && count < 2 * registers * width) registers /= 2;

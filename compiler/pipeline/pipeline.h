@@ -48,8 +48,8 @@ enum class SecondOrder : std::uint8_t { HessianProduct, DependenceTrace };
 std::optional<codegen::Unit> make_second_order(ir::Module& module, std::size_t differentiable_gradient,
                                                SecondOrder which, const PipelineOptions& options);
 
-/// How many points the function of `make_batch` takes: two to four registers, whose work overlaps.
-inline constexpr std::size_t batch_size = 16;
+/// How many points the function of `make_batch` takes: enough that a function of vectors keeps busy.
+inline constexpr std::size_t batch_size = 32;
 
 /// Roughly how many points must be evaluated in batches to repay compiling for them. `index` is a finished
 /// program's density or gradient.
