@@ -37,8 +37,9 @@ llvm::Constant* table_of_powers(llvm::Module& module) {
 }  // namespace
 
 llvm::Value* Emitter::call_math_library(Op op, llvm::Value* x) {
-  llvm::FunctionCallee callee =
-      output_.getParent()->getOrInsertFunction(ir::name_of(op), b_.getDoubleTy(), b_.getDoubleTy());
+  const bool is_quick = (op == Op::Log || op == Op::Log1p) && plan_.has_quick_logs;
+  llvm::FunctionCallee callee = output_.getParent()->getOrInsertFunction(
+      (is_quick ? "quick_" : "") + std::string(ir::name_of(op)), b_.getDoubleTy(), b_.getDoubleTy());
   llvm::cast<llvm::Function>(callee.getCallee())->addFnAttr(llvm::Attribute::NonLazyBind);
   llvm::CallInst* call = b_.CreateCall(callee, {x});
   call->setDoesNotAccessMemory();

@@ -231,13 +231,13 @@ LoopPlan plan_lanes(const ir::Module& module, const ir::Function& function, Valu
 
 VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, VectorUnit unit) {
   std::vector<Value> chosen;
-  VectorPlan plan{
-      .register_width = unit.width,
-      // A function without parameters works on data, as the C library does.
-      .inlines_exp = !function.parameters.empty() &&
-                     count_operations(function, function.body, [](Op op) { return op == Op::Exp; }) <=
-                         vector_settings.most_inline_exponentials,
-      .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
+  // A function without parameters works on data, as the C library does.
+  const bool has_parameters = !function.parameters.empty();
+  const std::size_t exponentials = count_operations(function, function.body, [](Op op) { return op == Op::Exp; });
+  VectorPlan plan{.register_width = unit.width,
+                  .inlines_exp = has_parameters && exponentials <= vector_settings.most_inline_exponentials,
+                  .has_quick_logs = has_parameters,
+                  .cost = Planner(module, function, unit.width).plan(function.body, chosen)};
   for (const Value loop : chosen) {
     plan.loops[loop] = plan_lanes(module, function, loop, unit);
     plan.polynomials.merge(polynomials_in(function, function[loop].blocks[0]));

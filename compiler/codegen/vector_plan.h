@@ -27,7 +27,9 @@ struct VectorPlan {
   /// The transcendental functions that round as written and that one of the loops computes in vectors.
   std::set<ir::Op> polynomials;
   unsigned register_width = 1;
+  /// Whether scalars too have functions of their own, in place of the C library's.
   bool inlines_exp = false;
+  bool has_quick_logs = false;
   /// A rough count of the cycles that the function takes.
   double cost = 0;
 };

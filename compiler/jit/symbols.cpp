@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/codegen/abi.h"
+#include "stdlib/native/scalar_logarithm.h"
 #include "stdlib/native/vector_math.h"
 
 namespace jrjc::jit {
@@ -39,18 +40,13 @@ const void* find_service(std::string_view name) {
   return services.at(name);
 }
 
-/// Twice as fast as the C library's. What rounding takes from 1 + x is put back to first order.
-double quick_log1p(double x) {
-  const double sum = 1 + x;
-  return sum > 0 && sum < HUGE_VAL ? std::log(sum) + (x - (sum - 1)) / sum : std::log(sum);
-}
-
 /// Those that the IR's operations name, and those to which LLVM falls back on a CPU without the instruction.
 const void* find_c_function(std::string_view name) {
   using Unary = double(double);
   static const std::map<std::string_view, const void*> functions = {
       {"exp", address_of<Unary>(std::exp)},     {"expm1", address_of<Unary>(std::expm1)},
-      {"log", address_of<Unary>(std::log)},     {"log1p", address_of(quick_log1p)},
+      {"log", address_of<Unary>(std::log)},     {"log1p", address_of<Unary>(std::log1p)},
+{"quick_log", address_of(native::quick_log())}, {"quick_log1p", address_of(native::quick_log1p())},
       {"floor", address_of<Unary>(std::floor)}, {"ceil", address_of<Unary>(std::ceil)},
       {"trunc", address_of<Unary>(std::trunc)}, {"round", address_of<Unary>(std::round)},
       {"sqrt", address_of<Unary>(std::sqrt)},   {"memset", address_of(std::memset)},

@@ -56,6 +56,17 @@ auto helped_by(const std::shared_ptr<HelperThreads>& helpers, const Evaluation& 
   return evaluation();
 }
 
+bool needs_no_scope(const std::shared_ptr<HelperThreads>& helpers) {
+  return !helpers && FloatEnvironment::current().is_default();
+}
+
+template <class... Spans>
+[[gnu::noinline]] double in_scopes(const std::shared_ptr<HelperThreads>& helpers, Density& density,
+                                   double (Density::*evaluate)(Spans...), Spans... spans) {
+  const ArithmeticScope scope;
+  return helped_by(helpers, [&] { return (density.*evaluate)(spans...); });
+}
+
 CodeForm code_form(Listing listing) {
   if (listing == Listing::Ir) return CodeForm::Ir;
   return listing == Listing::Llvm ? CodeForm::Llvm : CodeForm::Assembly;
@@ -77,20 +88,18 @@ void Workspace::require_transforms() const {
   if (!transforms_) throw InputError("the model was compiled with CompileOptions::transforms off");
 }
 
-// In the next two the evaluator checks the point, since asking for its dimension would slow a small model.
+// In the next two the evaluator checks the sizes, since asking for its dimension would slow a small model.
 
 double Workspace::log_density(std::span<const double> point) {
-  const ArithmeticScope scope;
-  return helped_by(helpers_, [&] { return evaluator_->log_density(point); });
+  if (needs_no_scope(helpers_)) [[likely]]
+    return evaluator_->log_density(point);
+  return in_scopes(helpers_, *evaluator_, &Density::log_density, point);
 }
 
 double Workspace::log_density_gradient(std::span<const double> point, std::span<double> gradient) {
-  const ArithmeticScope scope;
-  if (gradient.size() != point.size()) [[unlikely]] {
-    require_point(point.size());
-    refuse_size("the gradient", gradient.size(), point.size());
-  }
-  return helped_by(helpers_, [&] { return evaluator_->log_density_gradient(point, gradient); });
+  if (needs_no_scope(helpers_)) [[likely]]
+    return evaluator_->log_density_gradient(point, gradient);
+  return in_scopes(helpers_, *evaluator_, &Density::log_density_gradient, point, gradient);
 }
 
 void Workspace::log_densities(std::span<const double> points, std::span<double> values,

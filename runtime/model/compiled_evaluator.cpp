@@ -81,14 +81,9 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
   }
 
   double log_density_gradient(std::span<const double> point, std::span<double> gradient) override {
-    require_dimension(point);
-    require_dimension(gradient);
-    Machine::Routine& code = entries_[static_cast<std::size_t>(Entry::Gradient)];
-    if (!gradient_clears_) [[unlikely]] {
-      if (code.code == nullptr) return log_density_differences(*this, point, gradient);
-      std::ranges::fill(gradient, 0.0);
-    }
-    return result(machine_.run(code, {gradient.data(), point.data()}));
+    if (!gradient_clears_ || point.size() != dimension_ || gradient.size() != dimension_) [[unlikely]]
+      return check_and_differentiate(point, gradient);
+    return run_gradient(point, gradient);
   }
 
   bool evaluate_in_lanes(const Batch& batch) override {
@@ -185,6 +180,21 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
   /// No point has this dimension, so nothing runs on the globals of a member that was rejected.
   static constexpr std::size_t unselected = ~std::size_t{0};
 
+  double run_gradient(std::span<const double> point, std::span<double> gradient) {
+    return result(machine_.run(entries_[static_cast<std::size_t>(Entry::Gradient)], {gradient.data(), point.data()}));
+  }
+
+  /// Apart, so that the usual call saves few registers.
+  [[gnu::noinline]] double check_and_differentiate(std::span<const double> point, std::span<double> gradient) {
+    require_dimension(point);
+    if (gradient.size() != dimension_)
+      throw InputError(fmt::format("the gradient has {} values, but the model needs {}", gradient.size(), dimension_));
+    if (!program_.entries[static_cast<std::size_t>(Entry::Gradient)])
+      return log_density_differences(*this, point, gradient);
+    std::ranges::fill(gradient, 0.0);
+    return run_gradient(point, gradient);
+  }
+
   Machine::Routine& routine(Entry entry) {
     Machine::Routine& found = entries_[static_cast<std::size_t>(entry)];
     if (found.code == nullptr)
@@ -203,7 +213,7 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
   }
 
   [[nodiscard]] double result(bool succeeded) const {
-    return succeeded && std::isfinite(machine_.target()) ? machine_.target() : -infinity;
+    return succeeded && std::abs(machine_.target()) < infinity ? machine_.target() : -infinity;
   }
 
   [[nodiscard]] std::size_t owner_of(std::size_t coordinate) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "stdlib/native/scalar_logarithm.h"
 #include "stdlib/native/vector_formulas.h"
 
 namespace jrjc::native {
@@ -139,7 +140,7 @@ struct SumOfLogs {
       mantissa *= mantissas[lane];
       exponent += exponents[lane];
     }
-    return std::log(mantissa) + static_cast<double>(static_cast<std::int64_t>(exponent)) * std::numbers::ln2;
+    return quick_log()(mantissa) + static_cast<double>(static_cast<std::int64_t>(exponent)) * std::numbers::ln2;
   }
 
   template <std::int64_t Lanes>

@@ -65,16 +65,27 @@ TEST_CASE("vector exponentials and logarithms are within two units in the last p
   }
 }
 
-TEST_CASE("a scalar exponential is within two units in the last place") {
-  const auto model = evaluator_of("parameters { real x; } model { target += exp(x); }", {.draws = false});
-  double worst = 0;
-  for (const double x : arguments()) {
-    // The gradient is the exponential too, also where the density is not finite.
-    double gradient = 0;
-    model->log_density_gradient({&x, 1}, {&gradient, 1});
-    worst = std::max(worst, error_of(gradient, expl(x)));
+TEST_CASE("scalar exponentials and logarithms are within two units in the last place") {
+  std::vector<double> values = arguments();
+  // Where a logarithm is small, and its table's terms cancel.
+  Random random(4, 0);
+  for (int draw = 0; draw < 20'000; ++draw) {
+    const double near_zero = 0.03 * random.normal();
+    values.insert(values.end(), {near_zero, 1 + near_zero});
   }
-  CHECK(worst <= 2);
+  using Exact = long double (*)(long double);
+  for (const auto& [name, exact] :
+       std::vector<std::pair<std::string, Exact>>{{"exp", expl}, {"log", logl}, {"log1p", log1pl}}) {
+    // The derivative in the second is the function's value, also where the density is not finite.
+    const auto model = evaluator_of(fmt::format("parameters {{ real x, y; }} model {{ target += y * {}(x); }}", name), {.draws = false});
+    std::pair<double, double> worst;
+    for (const double x : values) {
+      std::vector<double> gradient(2);
+      model->log_density_gradient(std::vector{x, 1.0}, gradient);
+      if (const double error = error_of(gradient[1], exact(x)); error > worst.first) worst = {error, x};
+    }
+    CHECK_MESSAGE(worst.first <= 2, fmt::format("{}({})", name, worst.second));
+  }
 }
 
 TEST_CASE("a sum of logarithms keeps extreme arguments, and rejects negative ones") {
