@@ -35,6 +35,20 @@ struct Dense {
   }
 };
 
+/// The blocks of a square matrix, cut at a multiple of the widest vector.
+struct Quarters {
+  explicit Quarters(const Dense& a)
+      : first((a.rows / 2 + 7) / 8 * 8),
+        second(a.rows - first),
+        top(a.block(0, 0, first, first)),
+        below(a.block(first, 0, second, first)),
+        above(a.block(0, first, first, second)),
+        bottom(a.block(first, first, second, second)) {}
+
+  Index first, second;
+  Dense top, below, above, bottom;
+};
+
 inline Dense column_major(double* data, Index rows, Index columns) { return {data, rows, columns, 1, rows}; }
 inline Dense values(const Operand& x) { return column_major(x.values, x.rows, x.columns); }
 inline Dense adjoints(const Operand& x) { return column_major(x.adjoints, x.rows, x.columns); }
@@ -59,10 +73,12 @@ void solve_triangular(const Dense& t, Triangle triangle, const Dense& b,
 /// The same for one contiguous vector, and the lower triangle of contiguous columns or its transpose.
 void solve_lower_vector(const Dense& l, bool is_transposed, double* x);
 
-/// Replaces `a` by the Cholesky factor of its lower triangle. Returns false unless it is positive definite.
+/// Replaces `a`, whose columns are contiguous, by the Cholesky factor of its lower triangle. Returns false
+/// unless it is positive definite.
 bool factor_cholesky(const Dense& a);
-/// Replaces `adjoint`, that of the factor `l`, by that of the lower triangle that was factored.
-void reverse_cholesky(const Dense& l, const Dense& adjoint);
+/// Adds to `total` the adjoint of the lower triangle that was factored, and spoils `adjoint`, that of the
+/// factor `l`.
+void reverse_cholesky(const Dense& total, const Dense& l, const Dense& adjoint);
 
 /// LU factors with partial pivoting, in n rows and n + 1 columns. The last holds the row exchanges.
 struct LuFactors {

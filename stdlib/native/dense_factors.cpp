@@ -1,10 +1,9 @@
-// Each routine halves its matrix until the pieces are small, so that nearly all of the work is in products
-// (Gustavson 1997).
+// Triangular systems and LU factors. Each works on small blocks, so that nearly all of the work is in
+// products.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "stdlib/native/dense.h"
@@ -14,37 +13,6 @@ namespace jrjc::native {
 namespace {
 
 constexpr Index small_size = 16;
-
-/// The blocks of a square matrix, cut at a multiple of the widest vector.
-struct Quarters {
-  explicit Quarters(const Dense& a)
-      : first((a.rows / 2 + 7) / 8 * 8),
-        second(a.rows - first),
-        top(a.block(0, 0, first, first)),
-        below(a.block(first, 0, second, first)),
-        above(a.block(0, first, first, second)),
-        bottom(a.block(first, first, second, second)) {}
-
-  Index first, second;
-  Dense top, below, above, bottom;
-};
-
-void clear_upper_triangle(const Dense& a) {
-  for (Index j = 1; j < a.columns; ++j) {
-    for (Index i = 0; i < j; ++i) a(i, j) = 0;
-  }
-}
-
-/// Subtracts a * b from the lower triangle of `c`, and spoils the upper one near the diagonal.
-void subtract_from_lower(const Dense& c, const Dense& a, const Dense& b) {
-  if (c.rows <= 2 * small_size) return multiply_add(c, -1, a, b);
-  const Quarters parts(c);
-  const Dense left = b.block(0, 0, b.rows, parts.first);
-  const Dense tail = a.row_range(parts.first, parts.second);
-  subtract_from_lower(parts.top, a.row_range(0, parts.first), left);
-  multiply_add(parts.below, -1, tail, left);
-  subtract_from_lower(parts.bottom, tail, b.block(0, parts.first, b.rows, parts.second));
-}
 
 /// Forward substitution, with a column of `b` in each lane. Their number is a multiple of four.
 struct Substitute {
@@ -104,114 +72,6 @@ void substitute(Dense t, Triangle triangle, Dense b, Diagonal diagonal) {
   }
 }
 
-/// A column of a small matrix, padded with zeros to whole vectors.
-template <Index Packets>
-struct Column {
-  alignas(32) double elements[4 * Packets];
-};
-
-/// The same in registers.
-template <Index Packets>
-struct Sums {
-  Packet<4> packets[Packets] = {};
-
-  [[gnu::always_inline]] void subtract(const Column<Packets>& column, double factor) {
-#pragma GCC unroll 4
-    for (Index p = 0; p < Packets; ++p) {
-      Packet<4> piece;
-      load(piece, column.elements + 4 * p);
-      packets[p] -= piece * factor;
-    }
-  }
-};
-
-/// Each column is subtracted from the later ones as in an LDL' factorisation, so the next pivot does not wait
-/// for a square root.
-struct FactorSmallCholesky {
-  template <Index Packets>
-  [[gnu::always_inline]] static bool padded(const Dense& a) {
-    const Index n = a.rows;
-    Column<Packets> rest[4 * Packets] = {};
-    for (Index j = 0; j < n; ++j) {
-      for (Index i = j; i < n; ++i) rest[j].elements[i] = a(i, j);
-    }
-    for (Index k = 0; k < n; ++k) {
-      const double pivot = rest[k].elements[k];
-      if (!(pivot > 0 && pivot < std::numeric_limits<double>::infinity())) return false;
-      Packet<4> ratios[Packets];
-#pragma GCC unroll 4
-      for (Index p = 0; p < Packets; ++p) {
-        load(ratios[p], rest[k].elements + 4 * p);
-        ratios[p] /= pivot;
-      }
-      // What this leaves above the diagonal is never used.
-      for (Index j = k + 1; j < n; ++j) {
-        const double factor = rest[k].elements[j];
-#pragma GCC unroll 4
-        for (Index p = 0; p < Packets; ++p) {
-          Packet<4> piece;
-          load(piece, rest[j].elements + 4 * p);
-          piece -= ratios[p] * factor;
-          store(rest[j].elements + 4 * p, piece);
-        }
-      }
-    }
-    for (Index j = 0; j < n; ++j) {
-      const double root = std::sqrt(rest[j].elements[j]);
-      const double reciprocal = 1 / root;
-      for (Index i = 0; i < n; ++i) a(i, j) = i > j ? rest[j].elements[i] * reciprocal : 0;
-      a(j, j) = root;
-    }
-    return true;
-  }
-
-  template <Index>
-  [[gnu::always_inline]] static bool run(Dense a) {
-    switch ((a.rows + 3) / 4) {
-      case 0:
-      case 1: return padded<1>(a);
-      case 2: return padded<2>(a);
-      case 3: return padded<3>(a);
-      default: return padded<small_size / 4>(a);
-    }
-  }
-};
-
-struct ReverseSmallCholesky {
-  template <Index Packets>
-  [[gnu::always_inline]] static void padded(const Dense& l, const Dense& adjoint) {
-    const Index n = l.rows;
-    // The finished columns of the adjoint, plus their transpose.
-    Column<Packets> symmetric[4 * Packets] = {};
-    for (Index j = n - 1; j >= 0; --j) {
-      Sums<Packets> sums;
-      for (Index k = n - 1; k > j; --k) sums.subtract(symmetric[k], l(k, j));
-      Column<Packets> totals;
-      store(totals.elements, sums.packets);
-      const double reciprocal = 1 / l(j, j);
-      double corner = adjoint(j, j);
-      for (Index i = n - 1; i > j; --i) {
-        const double value = (adjoint(i, j) + totals.elements[i]) * reciprocal;
-        adjoint(i, j) = symmetric[j].elements[i] = symmetric[i].elements[j] = value;
-        adjoint(j, i) = 0;
-        corner -= value * l(i, j);
-      }
-      symmetric[j].elements[j] = corner * reciprocal;
-      adjoint(j, j) = 0.5 * corner * reciprocal;
-    }
-  }
-
-  template <Index>
-  [[gnu::always_inline]] static void run(Dense l, Dense adjoint) {
-    switch ((l.rows + 3) / 4) {
-      case 1: return padded<1>(l, adjoint);
-      case 2: return padded<2>(l, adjoint);
-      case 3: return padded<3>(l, adjoint);
-      default: return padded<small_size / 4>(l, adjoint);
-    }
-  }
-};
-
 void swap_rows(const Dense& a, Index i, Index k) {
   if (i == k) return;
   for (Index j = 0; j < a.columns; ++j) std::swap(a(i, j), a(k, j));
@@ -236,40 +96,6 @@ void solve_triangular(const Dense& t, Triangle triangle, const Dense& b, Diagona
     multiply_add(head, -1, parts.above, tail);
     solve_triangular(parts.top, triangle, head, diagonal);
   }
-}
-
-bool factor_cholesky(const Dense& a) {
-  if (a.rows <= small_size) return run_widest<FactorSmallCholesky>(a);
-  const Quarters parts(a);
-  if (!factor_cholesky(parts.top)) return false;
-  solve_triangular(parts.top, Triangle::Lower, parts.below.transposed());
-  subtract_from_lower(parts.bottom, parts.below, parts.below.transposed());
-  set_zero(parts.above);
-  return factor_cholesky(parts.bottom);
-}
-
-// The steps of factor_cholesky in reverse, as in Murray (2016), "Differentiation of the Cholesky
-// decomposition".
-void reverse_cholesky(const Dense& l, const Dense& adjoint) {
-  if (l.rows <= small_size) {
-    run_widest<ReverseSmallCholesky>(l, adjoint);
-    return;
-  }
-  const Quarters factor(l);
-  const Quarters parts(adjoint);
-  reverse_cholesky(factor.bottom, parts.bottom);
-  // For one product, the finished triangle is made its sum with its transpose.
-  const Dense& finished = parts.bottom;
-  for (Index j = 0; j < finished.rows; ++j) {
-    for (Index i = j; i < finished.rows; ++i) finished(j, i) += finished(i, j);
-  }
-  multiply_add(parts.below, -1, finished, factor.below);
-  for (Index j = 0; j < finished.rows; ++j) finished(j, j) *= 0.5;
-  clear_upper_triangle(finished);
-  solve_triangular(factor.top.transposed(), Triangle::Upper, parts.below.transposed());
-  subtract_from_lower(parts.top, parts.below.transposed(), factor.below);
-  set_zero(parts.above);
-  reverse_cholesky(factor.top, parts.top);
 }
 
 void LuFactors::factor() const {

@@ -152,7 +152,7 @@ bool is_contiguous(const Dense& a) { return a.row_stride == 1 && a.column_stride
 }  // namespace
 
 void multiply_add(const Dense& c, double scale, const Dense& a, const Dense& b) {
-  if (c.rows == 0 || c.columns == 0) return;
+  if (c.rows == 0 || c.columns == 0 || a.columns == 0) return;
   if (c.row_stride != 1) {
     multiply_add(c.transposed(), scale, b.transposed(), a.transposed());
     return;

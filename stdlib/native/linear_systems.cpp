@@ -113,9 +113,7 @@ const char* invertible_cholesky_forward(const BlockCall& call) {
 
 void cholesky_reverse(const BlockCall& call) {
   const auto [l, a] = operands<2>(call);
-  if (!a.adjoints) return;
-  reverse_cholesky(values(l), adjoints(l));
-  add(adjoints(a), adjoints(l));
+  if (a.adjoints) reverse_cholesky(adjoints(a), values(l), adjoints(l));
 }
 
 const char* test_positive_definite(const BlockCall& call) {

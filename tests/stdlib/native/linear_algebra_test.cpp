@@ -4,7 +4,7 @@ namespace jrjc::native::testing {
 namespace {
 
 /// On both sides of every size at which the kernels change method.
-constexpr std::int64_t sizes[] = {1, 2, 7, 9, 16, 17, 31, 67, 134};
+constexpr std::int64_t sizes[] = {1, 2, 7, 9, 16, 17, 31, 67, 134, 172};
 
 Block transposed(Block a) {
   Block result{a.columns, a.rows};
