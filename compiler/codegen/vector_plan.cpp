@@ -233,7 +233,8 @@ VectorPlan plan_vectors(const ir::Module& module, const ir::Function& function, 
   std::vector<Value> chosen;
   // A function without parameters works on data, as the C library does.
   const bool has_parameters = !function.parameters.empty();
-  const std::size_t exponentials = count_operations(function, function.body, [](Op op) { return op == Op::Exp; });
+  const std::size_t exponentials =
+      count_operations(function, function.body, [](Op op) { return op == Op::Exp; });
   VectorPlan plan{.register_width = unit.width,
                   .inlines_exp = has_parameters && exponentials <= vector_settings.most_inline_exponentials,
                   .has_quick_logs = has_parameters,

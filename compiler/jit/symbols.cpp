@@ -44,14 +44,22 @@ const void* find_service(std::string_view name) {
 const void* find_c_function(std::string_view name) {
   using Unary = double(double);
   static const std::map<std::string_view, const void*> functions = {
-      {"exp", address_of<Unary>(std::exp)},     {"expm1", address_of<Unary>(std::expm1)},
-      {"log", address_of<Unary>(std::log)},     {"log1p", address_of<Unary>(std::log1p)},
-{"quick_log", address_of(native::quick_log())}, {"quick_log1p", address_of(native::quick_log1p())},
-      {"floor", address_of<Unary>(std::floor)}, {"ceil", address_of<Unary>(std::ceil)},
-      {"trunc", address_of<Unary>(std::trunc)}, {"round", address_of<Unary>(std::round)},
-      {"sqrt", address_of<Unary>(std::sqrt)},   {"memset", address_of(std::memset)},
-      {"memcpy", address_of(std::memcpy)},      {"memmove", address_of(std::memmove)},
-      {"sin", address_of<Unary>(std::sin)},     {"cos", address_of<Unary>(std::cos)},
+      {"exp", address_of<Unary>(std::exp)},
+      {"expm1", address_of<Unary>(std::expm1)},
+      {"log", address_of<Unary>(std::log)},
+      {"log1p", address_of<Unary>(std::log1p)},
+      {"quick_log", address_of(native::quick_log())},
+      {"quick_log1p", address_of(native::quick_log1p())},
+      {"floor", address_of<Unary>(std::floor)},
+      {"ceil", address_of<Unary>(std::ceil)},
+      {"trunc", address_of<Unary>(std::trunc)},
+      {"round", address_of<Unary>(std::round)},
+      {"sqrt", address_of<Unary>(std::sqrt)},
+      {"memset", address_of(std::memset)},
+      {"memcpy", address_of(std::memcpy)},
+      {"memmove", address_of(std::memmove)},
+      {"sin", address_of<Unary>(std::sin)},
+      {"cos", address_of<Unary>(std::cos)},
       {"sincos", address_of(sincos)},
   };
   const auto found = functions.find(name);

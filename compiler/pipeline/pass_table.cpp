@@ -27,6 +27,7 @@
 #include "compiler/passes/target_terms.h"
 #include "compiler/passes/whole_copies.h"
 #include "compiler/rows/collapse.h"
+#include "compiler/rows/compress.h"
 #include "compiler/rows/segment.h"
 #include "compiler/rows/split_terms.h"
 #include "compiler/rows/tile.h"
@@ -128,6 +129,8 @@ struct Passes {
                                  &clean_up, &factor_sums, &invert_exponentials, &fuse_siblings, &clean_up,
                                  &first_additions, &clean_up, &carry});
   Pass tile = pass("tile", rows::tile_matrices, {&dead_code});
+  Pass compress = pass("compress", rows::compress_matrices);
+  Pass arrange = group("arrange", {&tile, &compress});
   Pass share_rows = pass("share-rows", passes::share_rows);
 
   PassTable table{.prepare = resolve_stages,
@@ -138,7 +141,7 @@ struct Passes {
                   .use_data = use_data,
                   .specialize = specialize,
                   .finish = finish,
-                  .tile = tile,
+                  .arrange = arrange,
                   .share = share_rows};
 };
 
@@ -151,11 +154,11 @@ const PassTable& pass_table() {
 }
 
 std::set<std::string_view> pass_names() {
-  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, tile, share] =
+  const auto& [prepare, explain, clean_up, setup, stage, use_data, specialize, finish, arrange, share] =
       pass_table();
   std::set<std::string_view> names;
-  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish, &tile,
-                        &share};
+  for (Steps pending = {&prepare, &explain, &clean_up, &setup, &stage, &use_data, &specialize, &finish,
+                        &arrange, &share};
        !pending.empty();) {
     const Pass& next = *pending.back();
     pending.pop_back();

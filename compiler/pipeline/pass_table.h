@@ -25,7 +25,7 @@ struct PassTable {
   /// On whatever will run, once no derivative remains to be taken.
   const Pass& finish;
   /// On the density and its gradient, once they are finished.
-  const Pass& tile;
+  const Pass& arrange;
   /// Last of all, on the density and its derivatives.
   const Pass& share;
 };

@@ -101,7 +101,7 @@ class Pipeline {
     for (const Entry entry : {Entry::Gradient, Entry::Density}) {
       const auto index = program_[entry];
       if (!index) continue;
-      run(passes_.tile, *index);
+      run(passes_.arrange, *index);
       run(passes_.share, *index);
     }
     program_.units = choose_units(module_, uses, options_.optimize);

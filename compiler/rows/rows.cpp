@@ -239,6 +239,16 @@ Value add_table(ir::Builder& builder, ir::BoundData& data, ir::Kind element, con
                       static_cast<std::int64_t>(data.add_table(builder.module, name, bits)));
 }
 
+Value shared_table(ir::Builder& builder, ir::BoundData& data, const std::string& name,
+                   const std::function<std::vector<std::int64_t>()>& make) {
+  const auto& globals = builder.module.globals;
+  const auto known = std::ranges::find(globals, name, &ir::Global::name);
+  if (known == globals.end()) return add_table(builder, data, ir::Kind::Real, name.c_str(), make());
+  const auto global = known - globals.begin();
+  return builder.make(Op::Global, ir::Kind::RealBuffer,
+                      {builder.integer(std::ssize(data.elements(static_cast<std::size_t>(global))))}, global);
+}
+
 void rewrite_loops(ir::Module& module, ir::Function& function,
                    const std::function<bool(ir::Builder&, Value)>& rewrite) {
   rewrite_block(module, function, function.body, rewrite);

@@ -70,6 +70,9 @@ class Rows {
 /// The bits as a buffer of the data stage.
 ir::Value add_table(ir::Builder& builder, ir::BoundData& data, ir::Kind element, const char* name,
                     std::span<const std::int64_t> bits);
+/// A table of reals that is made once, for all the functions that ask for it by this name.
+ir::Value shared_table(ir::Builder& builder, ir::BoundData& data, const std::string& name,
+                       const std::function<std::vector<std::int64_t>()>& make);
 
 /// Offers `rewrite` each counted loop, outer ones first. If it emits a replacement it returns true, and the
 /// loops within are not offered.

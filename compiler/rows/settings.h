@@ -49,6 +49,16 @@ struct TileSettings {
 };
 inline constexpr TileSettings tile_settings;
 
+struct SparseSettings {
+  /// An element that is looked up costs about three of a dense product.
+  std::int64_t elements_per_filled = 4;
+  /// The other factor is transposed first, which needs this many rows and columns to be repaid.
+  std::int64_t shortest_side = 64;
+  /// The columns of the other factor, which fill the lanes.
+  std::int64_t fewest_products = 4;
+};
+inline constexpr SparseSettings sparse_settings;
+
 struct SegmentSettings {
   /// A run must be this long on average to repay its start and end.
   std::int64_t shortest_run = 24;

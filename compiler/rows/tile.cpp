@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "compiler/ir/dependence.h"
 #include "compiler/rows/rows.h"
 #include "compiler/rows/settings.h"
@@ -47,15 +45,9 @@ std::optional<MatrixRead> find_read(const ir::Module& module, const ir::Function
              : std::nullopt;
 }
 
-/// Every function that reads the matrix so shares one table.
-Value tiled(ir::Builder& b, ir::BoundData& data, const MatrixRead& read) {
-  const std::string name =
-      fmt::format("tiled.{}.{}.{}.{}.{}", read.global, read.start, read.stride, read.rows, read.columns);
+std::vector<std::int64_t> panels_of(const ir::BoundData& data, const MatrixRead& read) {
   const std::int64_t panel = ir::panel_rows * read.columns;
   const std::int64_t size = (read.rows + ir::panel_rows - 1) / ir::panel_rows * panel;
-  const auto& globals = b.module.globals;
-  if (const auto known = std::ranges::find(globals, name, &ir::Global::name); known != globals.end())
-    return b.make(Op::Global, ir::Kind::RealBuffer, {b.integer(size)}, known - globals.begin());
   const std::span<const std::int64_t> elements = data.elements(read.global);
   std::vector<std::int64_t> bits(static_cast<std::size_t>(size));
   for (std::int64_t column = 0; column < read.columns; ++column) {
@@ -66,7 +58,14 @@ Value tiled(ir::Builder& b, ir::BoundData& data, const MatrixRead& read) {
           elements[static_cast<std::size_t>(read.start + read.stride * column + row)];
     }
   }
-  return add_table(b, data, ir::Kind::Real, name.c_str(), bits);
+  return bits;
+}
+
+Value tiled(ir::Builder& b, ir::BoundData& data, const MatrixRead& read) {
+  return shared_table(
+      b, data,
+      fmt::format("tiled.{}.{}.{}.{}.{}", read.global, read.start, read.stride, read.rows, read.columns),
+      [&] { return panels_of(data, read); });
 }
 
 }  // namespace

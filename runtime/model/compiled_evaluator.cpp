@@ -181,14 +181,17 @@ class CompiledEvaluator final : public Evaluator, public SecondDerivatives, publ
   static constexpr std::size_t unselected = ~std::size_t{0};
 
   double run_gradient(std::span<const double> point, std::span<double> gradient) {
-    return result(machine_.run(entries_[static_cast<std::size_t>(Entry::Gradient)], {gradient.data(), point.data()}));
+    return result(
+        machine_.run(entries_[static_cast<std::size_t>(Entry::Gradient)], {gradient.data(), point.data()}));
   }
 
   /// Apart, so that the usual call saves few registers.
-  [[gnu::noinline]] double check_and_differentiate(std::span<const double> point, std::span<double> gradient) {
+  [[gnu::noinline]] double check_and_differentiate(std::span<const double> point,
+                                                   std::span<double> gradient) {
     require_dimension(point);
     if (gradient.size() != dimension_)
-      throw InputError(fmt::format("the gradient has {} values, but the model needs {}", gradient.size(), dimension_));
+      throw InputError(
+          fmt::format("the gradient has {} values, but the model needs {}", gradient.size(), dimension_));
     if (!program_.entries[static_cast<std::size_t>(Entry::Gradient)])
       return log_density_differences(*this, point, gradient);
     std::ranges::fill(gradient, 0.0);

@@ -60,6 +60,7 @@ constexpr Entry<const BlockFunction*> table[] = {
     {"solve_newton", &solve_newton},
     {"solve_powell", &solve_powell},
     {"sorting_order", &sorting_order},
+    {"sparse_multiply", &sparse_multiply},
     {"wiener_integral", &wiener_integral},
 };
 

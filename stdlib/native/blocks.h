@@ -19,6 +19,7 @@ std::array<Operand, Count> operands(const BlockCall& call) {
 }
 
 extern const BlockFunction dense_multiply;
+extern const BlockFunction sparse_multiply;
 extern const BlockFunction dense_solve_lower;
 extern const BlockFunction dense_solve_lower_transposed;
 extern const BlockFunction dense_cholesky;

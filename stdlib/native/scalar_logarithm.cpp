@@ -53,7 +53,8 @@ template <bool HasLost>
   const double series =
       std::fma(square, std::fma(square, std::fma(r, 1.0 / 7, -1.0 / 6), std::fma(r, 0.2, -0.25)),
                std::fma(r, 1.0 / 3, -0.5));
-  return (std::fma(k, log_two_high, cell.log) + r) + std::fma(square, series, std::fma(k, log_two_low, cell.log_rest));
+  return (std::fma(k, log_two_high, cell.log) + r) +
+         std::fma(square, series, std::fma(k, log_two_low, cell.log_rest));
 }
 
 [[gnu::always_inline]] inline bool is_usual(double x) {
@@ -66,6 +67,8 @@ template <bool HasLost>
 struct Log {
   template <std::int64_t Lanes>
   [[gnu::always_inline]] static double run(double x) {
+    // The sum of a `log_sum_exp` with one dominant term. A recurrence then need not wait for the series.
+    if (x == 1) return 0;
     return Lanes > 2 && is_usual(x) ? by_table<false>(x, 0) : std::log(x);
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-// The logarithms of generated scalar code that depends on parameters. The C library's take half as long again,
-// with their wrappers, and a small model's gradient is little else.
+// The logarithms of generated scalar code that depends on parameters. The C library's take half as long
+// again, with their wrappers, and a small model's gradient is little else.
 
 namespace jrjc::native {
 

@@ -140,7 +140,8 @@ struct SumOfLogs {
       mantissa *= mantissas[lane];
       exponent += exponents[lane];
     }
-    return quick_log()(mantissa) + static_cast<double>(static_cast<std::int64_t>(exponent)) * std::numbers::ln2;
+    return quick_log()(mantissa) +
+           static_cast<double>(static_cast<std::int64_t>(exponent)) * std::numbers::ln2;
   }
 
   template <std::int64_t Lanes>

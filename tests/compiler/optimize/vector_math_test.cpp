@@ -77,7 +77,8 @@ TEST_CASE("scalar exponentials and logarithms are within two units in the last p
   for (const auto& [name, exact] :
        std::vector<std::pair<std::string, Exact>>{{"exp", expl}, {"log", logl}, {"log1p", log1pl}}) {
     // The derivative in the second is the function's value, also where the density is not finite.
-    const auto model = evaluator_of(fmt::format("parameters {{ real x, y; }} model {{ target += y * {}(x); }}", name), {.draws = false});
+    const auto model = evaluator_of(
+        fmt::format("parameters {{ real x, y; }} model {{ target += y * {}(x); }}", name), {.draws = false});
     std::pair<double, double> worst;
     for (const double x : values) {
       std::vector<double> gradient(2);
