@@ -42,7 +42,9 @@
 
 // Maechler (2012), "Accurately computing log(1 - exp(-|a|))".
 @elementwise real log1m_exp(real x) {
-  return with_partials(x > -log2() ? log(-expm1(x)) : log1p(-exp(x)), x, -1 / expm1(-x));
+  real u = exp(x);
+  real less_one = expm1(x);
+  return with_partials(x > -log2() ? log(-less_one) : log1p(-u), x, u / less_one);
 }
 
 @elementwise real log_sum_exp(real x, real y) {

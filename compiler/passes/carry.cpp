@@ -49,53 +49,78 @@ class Carrying {
            });
   }
 
+  /// Whether only branches stand between the access and the loop.
+  [[nodiscard]] bool runs_at_most_once(Value access, Value loop) const {
+    Value outer = layout_.parent[access];
+    while (function_[outer].op == Op::If) outer = layout_.parent[outer];
+    return outer == loop;
+  }
+
   /// `accesses` are all that the loop does with one buffer, in order.
   void carry(Value loop, const std::vector<Value>& accesses) {
-    // By the constant in the index: the load that comes before any write, and the last write.
-    std::map<std::int64_t, Value> loads;
-    std::map<std::int64_t, Value> writes;
+    // By the constant in the index: the loads that come before any write, and the writes.
+    std::map<std::int64_t, std::vector<Value>> loads, writes;
     std::optional<ir::LinearForm> common;
     for (const Value value : accesses) {
       const Instruction& access = function_[value];
-      if (access.op < Op::Load || access.op > Op::Accumulate || layout_.parent[value] != loop) return;
+      if (access.op < Op::Load || access.op > Op::Accumulate || !runs_at_most_once(value, loop)) return;
       const ir::LinearForm index = ir::linear_form(function_, access.operands[1]);
       if (!common) common = index;
       if (index.terms != common->terms || !follows(loop, index)) return;
       if (access.op != Op::Load) {
-        writes[index.constant] = value;
-      } else if (!writes.contains(index.constant) && ir::is_in_bounds(function_, access)) {
-        loads.try_emplace(index.constant, value);
+        writes[index.constant].push_back(value);
+      } else if (!writes.contains(index.constant)) {
+        loads[index.constant].push_back(value);
       }
     }
+    const Value size = function_.size_of(function_[accesses.front()].operands[0]);
     const std::int64_t direction = function_[loop].payload != 0 ? -1 : 1;
-    for (const auto& [offset, load] : loads) {
-      if (const auto write = writes.find(offset + direction); write != writes.end())
-        pass_in_cell(loop, load, write->second);
+    for (const auto& [offset, reads] : loads) {
+      const auto written = writes.find(offset + direction);
+      if (written != writes.end() && size != ir::none && function_[size].range.low > 0)
+        pass_in_cell(loop, reads, written->second);
     }
   }
 
-  void pass_in_cell(Value loop, Value load, Value write) {
+  /// The element that `access` would touch at that value of the loop's index. An access within a branch may
+  /// never run with an index that is out of bounds, and any element will do then.
+  Value element(ir::Builder& b, Value access, Value loop, Value position) {
+    const Value buffer = function_[access].operands[0];
+    const ir::LinearForm form = ir::linear_form(function_, function_[access].operands[1]);
+    Value index = b.integer(form.constant);
+    for (const auto& [term, factor] : form.terms)
+      index = b.add(index, b.multiply(term == loop ? position : term, b.integer(factor)));
+    const Value last = b.subtract(function_.size_of(buffer), b.integer(1));
+    return b.load(buffer, b.make(Op::Min, {b.at_least_zero(index), last}));
+  }
+
+  void pass_in_cell(Value loop, const std::vector<Value>& loads, const std::vector<Value>& writes) {
+    const ir::Block& body = function_[loop].blocks[0];
     ir::Builder before(module_, function_, insertions_.before(loop));
-    const Value buffer = function_[load].operands[0];
-    const ir::LinearForm form = ir::linear_form(function_, function_[load].operands[1]);
     const Value first = function_[loop].payload != 0
                             ? before.subtract(function_[loop].operands[0], before.integer(1))
                             : before.integer(0);
-    Value index = before.integer(form.constant);
-    for (const auto& [term, factor] : form.terms)
-      index = before.add(index, before.multiply(term == loop ? first : term, before.integer(factor)));
-    const Value cell = before.cell(before.load(buffer, index));
-    function_[load].operands = {cell, before.integer(0)};
-
-    Instruction& store = function_[write];
-    if (store.op == Op::Accumulate) {
-      ir::Builder sum(module_, function_, insertions_.before(write));
-      store.operands[2] = sum.add(sum.load(buffer, store.operands[1]), store.operands[2]);
-      store.op = Op::Store;
+    const Value cell = before.cell(element(before, loads.front(), loop, first));
+    const Value next = before.cell(before.real(0));
+    if (std::ranges::none_of(writes, [&](Value write) { return layout_.parent[write] == loop; })) {
+      ir::Builder start(module_, function_, insertions_.before(body.front()));
+      start.store(next, element(start, writes.front(), loop, loop));
     }
-    ir::Builder(module_, function_, insertions_.after(function_[loop].blocks[0].back()))
-        .store(cell, store.operands[2]);
-    carried_.emplace_back(loop, load);
+    for (const Value write : writes) {
+      ir::Builder b(module_, function_, insertions_.before(write));
+      Instruction& store = function_[write];
+      if (store.op == Op::Accumulate) {
+        store.operands[2] = b.add(b.load(store.operands[0], store.operands[1]), store.operands[2]);
+        store.op = Op::Store;
+      }
+      b.store(next, store.operands[2]);
+    }
+    ir::Builder end(module_, function_, insertions_.after(body.back()));
+    end.store(cell, end.load(next));
+    for (const Value load : loads) {
+      function_[load].operands = {cell, before.integer(0)};
+      carried_.emplace_back(loop, load);
+    }
   }
 
   /// (carried p) q becomes carried (p q), whose inner product need not wait for the iteration before.

@@ -13,6 +13,9 @@ struct SimplifySettings {
   std::int64_t most_inner_copies = 8;
   /// An outermost loop of more than a few iterations is better vectorised itself.
   std::int64_t most_outer_copies = 3;
+  /// A loop whose count varies but is at most this, as over the lags of a time series, becomes branches.
+  std::int64_t most_guarded_copies = 4;
+  std::size_t largest_guarded_body = 16;
   /// LLVM's time grows with the code.
   std::size_t most_unrolled_instructions = 320;
   /// Running both sides of a branch this small costs about as much as mispredicting it.

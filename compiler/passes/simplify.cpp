@@ -221,10 +221,16 @@ class Simplifier : PlacingBuilder {
 
   void copy_counted(Value loop, Value count) {
     const Instruction& instruction = old_[loop];
-    if (function[count].range.high <= 0) return;
-    if (function[count].range.high == 1 && !function.is_constant(count)) {
-      mapped_[loop] = integer(0);
-      return copy_branch({.blocks = {instruction.blocks[0], {}}}, less(integer(0), count));
+    const std::int64_t most = function[count].range.high;
+    if (most <= 0) return;
+    const bool is_tiny = most <= simplify_settings.most_guarded_copies &&
+                         unrolled_size(instruction.blocks[0]) <= simplify_settings.largest_guarded_body;
+    if ((most == 1 || is_tiny) && !function.is_constant(count)) {
+      for (std::int64_t copy_number = 0; copy_number < most; ++copy_number) {
+        mapped_[loop] = integer(instruction.payload != 0 ? most - 1 - copy_number : copy_number);
+        copy_branch({.blocks = {instruction.blocks[0], {}}}, less(mapped_[loop], count));
+      }
+      return;
     }
     const std::int64_t copies = function.as_integer(count).value_or(too_large);
     if (copies == 1 || (copies <= (in_loop() || function.is_callback ? simplify_settings.most_inner_copies
