@@ -220,6 +220,8 @@ class Emitter {
   /// A loop over the last list.
   void for_each_vector(const std::function<void()>& body);
   void emit_stages(const ir::Block& block);
+  /// Moves the cells that a plain inner loop takes from other stages to where they can become registers.
+  void emit_with_local_cells(Value loop);
   void emit_stage(const StripSchedule::Stage& stage);
   void emit_functions(const ir::Block& functions);
   /// Lists the running vector, if the mask has a lane.

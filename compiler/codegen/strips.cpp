@@ -150,6 +150,26 @@ void Emitter::emit_stages(const ir::Block& block) {
   for (const StripSchedule::Stage& stage : own.stages) emit_stage(stage);
 }
 
+void Emitter::emit_with_local_cells(Value loop) {
+  std::map<Value, llvm::Value*> homes;
+  ir::walk(function_, {loop}, [&](Value user) {
+    for (const Value operand : function_[user].operands) {
+      if (strip_->buffers.contains(operand) && function_.as_integer(function_.size_of(operand)) == 1)
+        homes.emplace(operand, values_[operand]);
+    }
+  });
+  const auto type_in = [&](Value cell) {
+    return llvm::FixedVectorType::get(type_of(ir::element_kind(function_[cell].kind)), vector_->width);
+  };
+  for (const auto& [cell, home] : homes) {
+    values_[cell] = stack_memory(type_in(cell));
+    b_.CreateStore(b_.CreateLoad(type_in(cell), home), values_[cell]);
+  }
+  emit_each({&loop, 1});
+  for (const auto& [cell, home] : homes)
+    b_.CreateStore(b_.CreateLoad(type_in(cell), std::exchange(values_[cell], home)), home);
+}
+
 void Emitter::emit_stage(const StripSchedule::Stage& stage) {
   const StripSchedule& schedule = strip_->schedule;
   const bool divides = stage.control != ir::none && !schedule.is_shared(function_[stage.control]);
@@ -165,7 +185,10 @@ void Emitter::emit_stage(const StripSchedule::Stage& stage) {
       ir::walk(function_, {value}, [&](Value user) {
         for (const Value operand : function_[user].operands) restore(operand);
       });
-      emit_each({&value, 1});
+      if (function_[value].op == Op::For)
+        emit_with_local_cells(value);
+      else
+        emit_each({&value, 1});
       const StripSchedule::Place& place = *schedule.place_of(value);
       if (place.passage == Passage::Kept) keep(place.array, position, values_[value]);
     }

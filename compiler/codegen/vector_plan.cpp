@@ -206,7 +206,10 @@ std::int64_t choose_registers(const ir::Function& function, Value loop, const Bo
   const bool has_functions = has_function(function, function[loop].blocks[0]);
   std::int64_t registers = 1;
   if (shape.has_inner_loop && shape.size <= 2 * vector_settings.small_body) {
-    registers = shape.most_inner_sums <= vector_settings.most_wide_sums || shape.has_recurrence ? 4 : 2;
+    const std::size_t sums = shape.has_recurrence ? 0 : shape.most_inner_sums;
+    registers = sums <= vector_settings.most_wide_sums      ? 4
+                : sums <= vector_settings.most_doubled_sums ? 2
+                                                            : 1;
   } else if ((shape.has_sums && !has_functions && shape.size <= vector_settings.small_body / 4) ||
              (shape.has_recurrence && shape.size <= vector_settings.largest_doubled_body)) {
     registers = 2;

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "compiler/codegen/emitter.h"
+#include "compiler/codegen/settings.h"
 
 namespace jrjc::codegen {
 
@@ -42,10 +43,7 @@ bool Emitter::emit_transposition(Value loop) {
       picks.push_back(static_cast<int>(lane % 2 * width + lane / 2 * 2 + half));
     return b_.CreateShuffleVector(first, second, picks);
   };
-  count_up(integer(count), 2, [&](llvm::Value* done) {
-    // The last pair may overlap the one before it.
-    llvm::Value* first =
-        count % 2 == 0 ? done : b_.CreateBinaryIntrinsic(llvm::Intrinsic::smin, done, integer(count - 2));
+  const auto move_pair = [&](llvm::Value* first) {
     const auto in_row = [&](unsigned lane) {
       return address(row.operands[0],
                      b_.CreateAdd(b_.CreateAdd(scalar(start), first), integer(stride * lane)));
@@ -70,7 +68,14 @@ bool Emitter::emit_transposition(Value loop) {
     const std::array pairs = {exchange(left, right, 0), exchange(left, right, 1)};
     for (unsigned lane = 0; lane < width; ++lane)
       b_.CreateAlignedStore(slice(pairs.at(lane % 2), lane / 2 * 2, 2), in_row(lane), alignment);
-  });
+  };
+  if (count * width <= vector_settings.most_unrolled_elements) {
+    for (std::int64_t first = 0; first + 1 < count; first += 2) move_pair(integer(first));
+  } else {
+    count_up(integer(count - 1), 2, move_pair);
+  }
+  // The last pair overlaps the one before it.
+  if (count % 2 != 0) move_pair(integer(count - 2));
   return true;
 }
 

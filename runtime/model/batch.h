@@ -28,7 +28,7 @@ class BatchDensity {
 };
 
 /// Gives what `log_density` or `log_density_gradient` gives at each point, up to rounding. No bit of a result
-/// depends on the other points. Multiples of 16 points are the quickest.
+/// depends on the other points. Multiples of 32 points are the quickest.
 void evaluate(Density& density, const Batch& batch);
 
 /// The same, one point after another.
