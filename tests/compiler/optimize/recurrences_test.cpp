@@ -10,8 +10,8 @@ namespace {
 TEST_CASE("an element that an iteration may or may not write reaches the next") {
   for (const std::string body : {
            "if (n < N && z[n]) v[n + 1] = sin(v[n] * a); target += b * v[n];",
-           "if (n < N) { if (z[n]) v[n + 1] += a * v[n]; else if (c[n] > 2) v[n + 1] = b; } target += "
-           "sin(v[n]);",
+           ("if (n < N) { if (z[n]) v[n + 1] += a * v[n]; else if (c[n] > 2) v[n + 1] = b; } target += "
+            "sin(v[n]);"),
            "real t = b; if (n > 1) t = v[n - 1]; v[n] += a * sin(t); if (z[n]) v[n] *= b; target += v[n];",
            "if (n > 1 && z[n]) v[n - 1] *= a; if (n > 1) v[n] += sin(v[n - 1]); target += v[n] * b;",
            "if (n < N - 1) { v[n + 2] += a * sin(v[n]); if (z[n]) v[n + 1] -= b * v[n]; } target += v[n];",

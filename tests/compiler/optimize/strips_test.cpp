@@ -17,8 +17,8 @@ TEST_CASE("strips give what one iteration at a time does") {
            "for (k in 1:c[n]) target += exp(-k * square(m));",
            "real t = m; for (k in 1:c[n]) t = sin(t) + b; target += t;",
            "real t = m; for (k in 1:10) { if (t < 0) t = exp(t); t -= 0.3 * cos(t + k * b); } target += t;",
-           "vector[11] v; for (k in 1:11) v[k] = k * m * u[1 + k % J]; target += log_softmax(v)[1 + c[n] % "
-           "11];",
+           ("vector[11] v; for (k in 1:11) v[k] = k * m * u[1 + k % J]; target += log_softmax(v)[1 + c[n] % "
+            "11];"),
            "vector[J] v = exp(m * u); if (a > b) target += log(v[g[n]] + s); else target += sum(v);",
            "target += lgamma(exp(2 * m) + c[n]) - lbeta(s + w[n], exp(3 * m));",
        }) {
