@@ -1,4 +1,3 @@
-# The internal steps that native/spectral.cpp calls are those of Eigen 3.
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 # Linked statically where possible, since loading a shared library delays every start.
 find_library(SUNDIALS_CVODES NAMES libsundials_cvodes.a sundials_cvodes NAMES_PER_DIR REQUIRED)
@@ -11,3 +10,5 @@ set_source_files_properties(native/complex_spectral.cpp PROPERTIES COMPILE_OPTIO
 set_source_files_properties(native/vector_math.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-Wno-psabi")
 # Nothing reads errno, and without it a square root is one instruction.
 target_compile_options(jrjc_native PRIVATE -fno-math-errno -fopenmp-simd)
+# Packing the scalars of a rotation into vectors would lengthen the chain that each one waits for.
+set_source_files_properties(native/dense_eigen.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)

@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
 
 # Tests are built without optimisation: the work is in the layers that they call.
 add_library(jrjc_test_main STATIC main.cpp)
@@ -34,7 +35,7 @@ jrjc_test(data jrjc_data)
 jrjc_test(diagnostics jrjc_diagnostics)
 jrjc_test(kernels jrjc_diagnostics)
 jrjc_test(stdlib jrjc_test_programs jrjc_audit)
-jrjc_test(stdlib/native jrjc_native)
+jrjc_test(stdlib/native jrjc_native Eigen3::Eigen)
 jrjc_test(latent jrjc_test_programs jrjc_latent)
 jrjc_test(evidence jrjc_evidence)
 jrjc_test(jumps jrjc_jumps)

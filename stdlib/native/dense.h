@@ -80,6 +80,11 @@ bool factor_cholesky(const Dense& a);
 /// factor `l`.
 void reverse_cholesky(const Dense& total, const Dense& l, const Dense& adjoint);
 
+/// The eigenvalues of the lower triangle of `a`, in increasing order, and their vectors. `a` is contiguous,
+/// and `largest` is a normal number that bounds its elements. Returns false if they do not converge.
+bool decompose_symmetric(const Dense& vectors, double* roots, const Dense& a, double largest,
+                         Scratch& scratch);
+
 /// LU factors with partial pivoting, in n rows and n + 1 columns. The last holds the row exchanges.
 struct LuFactors {
   Dense storage;

@@ -24,7 +24,7 @@ struct MultiplyPanel {
   /// AVX2's sixteen free, without which compilers spill a sum and halve the speed.
   template <Index Lanes, Index Packets, Index Width>
   [[gnu::always_inline]] static void tile(const Dense& c, double scale, const Dense& a, const Dense& b,
-                                          Index row, Index column) {
+                                          Index row, Index column, Index rows_done) {
     Packet<Lanes> sums[Width][Packets] = {};
     const double* left = a.data + row;
     const double* right = b.data + column * b.column_stride;
@@ -37,6 +37,11 @@ struct MultiplyPanel {
 #pragma GCC unroll 6
         for (Index p = 0; p < Packets; ++p) sums[j][p] += pieces[p] * right[j * b.column_stride];
       }
+    }
+    if (rows_done > 0) {
+#pragma GCC unroll 12
+      for (Index k = 0; k < Width * Packets; ++k)
+        clear_first(sums[k / Packets][k % Packets], rows_done - k % Packets * Lanes);
     }
 #pragma GCC unroll 6
     for (Index j = 0; j < Width; ++j) {
@@ -51,12 +56,16 @@ struct MultiplyPanel {
     }
   }
 
-  /// Covers the rows from `row` on with tiles of this height, and the rest with lower ones.
+  /// Covers the rows from `row` on with tiles of this height, and the rest with lower ones. The last may
+  /// overlap the one before it.
   template <Index Lanes, Index Packets, Index Width>
   [[gnu::always_inline]] static void columns(const Dense& c, double scale, const Dense& a, const Dense& b,
                                              Index row, Index column) {
-    for (; row + Lanes * Packets <= c.rows; row += Lanes * Packets)
-      tile<Lanes, Packets, Width>(c, scale, a, b, row, column);
+    constexpr Index height = Lanes * Packets;
+    for (; c.rows >= height && 2 * (c.rows - row) > height; row += height) {
+      const Index start = std::min(row, c.rows - height);
+      tile<Lanes, Packets, Width>(c, scale, a, b, start, column, row - start);
+    }
     if constexpr (Packets > 1) {
       columns<Lanes, Packets / 2, Width>(c, scale, a, b, row, column);
     } else if constexpr (Lanes > 1) {

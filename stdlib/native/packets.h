@@ -26,6 +26,15 @@ template <class Vector>
   std::memcpy(to, &from, sizeof from);
 }
 
+/// Sets the first `count` lanes to zero. It may be negative, or more than there are.
+template <class Vector>
+[[gnu::always_inline]] inline void clear_first(Vector& x, std::int64_t count) {
+  Vector numbers;
+  for (std::size_t lane = 0; lane < sizeof x / sizeof(double); ++lane)
+    numbers[lane] = static_cast<double>(lane);
+  x = numbers >= static_cast<double>(count) ? x : Vector{};
+}
+
 #ifdef __x86_64__
 template <class Kernel, class... Arguments>
 [[gnu::target("avx512f,avx512vl,fma")]] auto run_avx512(Arguments... arguments) {

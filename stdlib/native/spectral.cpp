@@ -1,5 +1,5 @@
 // Eigenvalue and singular value decompositions. The signs of the vectors depend on the method, so these are
-// Eigen's, as Stan's are.
+// Eigen's, as Stan's are, or take the same steps.
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/SVD>
@@ -16,6 +16,8 @@ namespace {
 
 using MatrixMap = Eigen::Map<Eigen::MatrixXd>;
 using VectorMap = Eigen::Map<Eigen::VectorXd>;
+/// Up to this size, a symmetric matrix is decomposed by Eigen, on the stack.
+using SmallMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::ColMajor, 16, 16>;
 
 constexpr const char* not_finite = "the matrix has an element that is not finite";
 
@@ -40,35 +42,21 @@ class GapDivider {
   double negligible_ = 0;
 };
 
-// The steps of Eigen::SelfAdjointEigenSolver, which would allocate its workspace.
 const char* eigen_forward(const BlockCall& call) {
+  constexpr const char* diverged = "the eigenvalues did not converge";
   const auto [vectors, roots, a] = operands<3>(call);
-  const Index n = a.rows;
-  if (n == 0) return nullptr;
-  if (!mapped(values(a)).allFinite()) return not_finite;
-  const double scale = std::max(mapped(values(a)).cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
-  MatrixMap reduced(call.scratch->take(n * n), n, n);
-  reduced = mapped(values(a)) / scale;
-  VectorMap weights(call.scratch->take(n), n - 1);
-  Eigen::internal::tridiagonalization_inplace(reduced, weights);
-
-  MatrixMap basis = mapped(values(vectors));
-  basis.setIdentity();
-  double* workspace = call.scratch->take(n);
-  for (Index k = n - 2; k >= 0; --k) {
-    const Index size = n - 1 - k;
-    basis.bottomRightCorner(size, size)
-        .applyHouseholderOnTheLeft(reduced.col(k).tail(size - 1), weights[k], workspace);
+  if (a.rows == 0) return nullptr;
+  const MatrixMap matrix = mapped(values(a));
+  if (std::isnan((matrix * 0).sum())) return not_finite;
+  if (a.rows > SmallMatrix::MaxRowsAtCompileTime) {
+    const double largest = std::max(matrix.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
+    return decompose_symmetric(values(vectors), roots.values, values(a), largest, *call.scratch) ? nullptr
+                                                                                                 : diverged;
   }
-
-  VectorMap diagonal(roots.values, n);
-  VectorMap below(workspace, n - 1);
-  diagonal = reduced.diagonal();
-  below = reduced.diagonal<-1>();
-  constexpr Index sweeps = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>::m_maxIterations;
-  const auto outcome = Eigen::internal::computeFromTridiagonal_impl(diagonal, below, sweeps, true, basis);
-  diagonal *= scale;
-  return outcome == Eigen::Success ? nullptr : "the eigenvalues did not converge";
+  const Eigen::SelfAdjointEigenSolver<SmallMatrix> solver(matrix);
+  mapped(values(vectors)) = solver.eigenvectors();
+  VectorMap(roots.values, a.rows) = solver.eigenvalues();
+  return solver.info() == Eigen::Success ? nullptr : diverged;
 }
 
 void eigen_reverse(const BlockCall& call) {
