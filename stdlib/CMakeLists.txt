@@ -12,3 +12,6 @@ set_source_files_properties(native/vector_math.cpp PROPERTIES COMPILE_OPTIONS "-
 target_compile_options(jrjc_native PRIVATE -fno-math-errno -fopenmp-simd)
 # Packing the scalars of a rotation into vectors would lengthen the chain that each one waits for.
 set_source_files_properties(native/dense_eigen.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# Clang's scheduler would put the registers of a wide vector one after another, where the CPU needs them in step.
+set_property(SOURCE native/vector_math.cpp APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CXX_COMPILER_ID:Clang>:-mllvm=-enable-misched=false>")
