@@ -9,8 +9,7 @@ namespace jrjc {
 using Eigen::MatrixXd;
 
 std::optional<MatrixXd> cholesky(MatrixXd matrix) {
-  if (!native::factor_cholesky(native::column_major(matrix.data(), matrix.rows(), matrix.cols())))
-    return std::nullopt;
+  if (!native::factor_cholesky(matrix.data(), matrix.rows())) return std::nullopt;
   return matrix;
 }
 

@@ -73,9 +73,9 @@ void solve_triangular(const Dense& t, Triangle triangle, const Dense& b,
 /// The same for one contiguous vector, and the lower triangle of contiguous columns or its transpose.
 void solve_lower_vector(const Dense& l, bool is_transposed, double* x);
 
-/// Replaces `a`, whose columns are contiguous, by the Cholesky factor of its lower triangle. Returns false
+/// Replaces a square matrix, stored by columns, by the Cholesky factor of its lower triangle. Returns false
 /// unless it is positive definite.
-bool factor_cholesky(const Dense& a);
+bool factor_cholesky(double* matrix, Index size);
 /// Adds to `total` the adjoint of the lower triangle that was factored, and spoils `adjoint`, that of the
 /// factor `l`.
 void reverse_cholesky(const Dense& total, const Dense& l, const Dense& adjoint);

@@ -199,7 +199,8 @@ struct AddLowerTriangle {
 
 }  // namespace
 
-bool factor_cholesky(const Dense& a) {
+bool factor_cholesky(double* matrix, Index size) {
+  const Dense a = column_major(matrix, size, size);
   if (!factor_lower(a)) return false;
   for (Index j = 1; j < a.columns; ++j) std::fill_n(&a(0, j), j, 0.0);
   return true;

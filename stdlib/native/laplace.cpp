@@ -228,7 +228,7 @@ class Problem {
     const Dense posterior = product(*call_.scratch, covariance_, shrinkage_);
     for (Index i = 0; i < n_; ++i)
       posterior(i, i) += settings.jitter * covariance_(i, i) + std::numeric_limits<double>::min();
-    return factor_cholesky(posterior);
+    return factor_cholesky(posterior.data, n_);
   }
 
   /// Blocks that are too small would give a wrong value with no other sign.

@@ -90,7 +90,7 @@ constexpr double epsilon = std::numeric_limits<double>::epsilon();
 const char* cholesky_forward(const BlockCall& call) {
   const auto [l, a] = operands<2>(call);
   copy(values(l), values(a));
-  return factor_cholesky(values(l)) ? nullptr : "the matrix is not positive definite";
+  return factor_cholesky(l.values, l.rows) ? nullptr : "the matrix is not positive definite";
 }
 
 /// Whether each pivot of `l`, the factor of `a`, exceeds the rounding error of its own computation: half an
@@ -120,7 +120,7 @@ const char* test_positive_definite(const BlockCall& call) {
   const auto [answer, a] = operands<2>(call);
   const Dense l = zeros(*call.scratch, a.rows, a.rows);
   copy(l, values(a));
-  answer.values[0] = factor_cholesky(l) && has_significant_pivots(l, values(a)) ? 1 : 0;
+  answer.values[0] = factor_cholesky(l.data, l.rows) && has_significant_pivots(l, values(a)) ? 1 : 0;
   return nullptr;
 }
 

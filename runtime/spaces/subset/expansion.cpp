@@ -187,8 +187,15 @@ double Marginal::gain(Candidate out, Candidate in, Marginal& spare) {
 }
 
 bool factorise(std::span<double> matrix, std::size_t size) {
-  const auto rows = static_cast<std::int64_t>(size);
-  return native::factor_cholesky(native::column_major(matrix.data(), rows, rows).transposed());
+  const auto transpose = [&] {
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t j = 0; j < i; ++j) std::swap(matrix[i * size + j], matrix[j * size + i]);
+    }
+  };
+  transpose();
+  const bool has_factor = native::factor_cholesky(matrix.data(), static_cast<std::int64_t>(size));
+  transpose();
+  return has_factor;
 }
 
 }  // namespace jrjc::family
