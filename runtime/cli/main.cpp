@@ -44,10 +44,18 @@ ExitStatus fail(ExitStatus status, const char* heading, const char* message) {
   return status;
 }
 
-ExitStatus run(int count, char** words) {
+void tune_heap() {
   // A thread's heap would otherwise grow a page at a time, with a system call for each.
   constexpr int heap_step = 1 << 21;
   mallopt(M_TOP_PAD, heap_step);
+  // That stops glibc from raising these two as large blocks are freed, so they start at its limits.
+  constexpr int largest_block_in_heap = 1 << 25;
+  mallopt(M_MMAP_THRESHOLD, largest_block_in_heap);
+  mallopt(M_TRIM_THRESHOLD, 2 * largest_block_in_heap);
+}
+
+ExitStatus run(int count, char** words) {
+  tune_heap();
   handle_signals();
   try {
     const std::optional<Arguments> arguments = parse_arguments({words + 1, words + count});

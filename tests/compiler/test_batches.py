@@ -120,7 +120,7 @@ class Lanes(Case):
 
     def test_bridge_sampling_weighs_its_proposals_in_lanes(self):
         program = GARCH.replace("s[1] = 1;", "s[1] = 1; mu ~ normal(0, 1); a ~ exponential(1);")
-        data = {"T": 600, "y": [math.sin(t * t) for t in range(600)]}
+        data = {"T": 2000, "y": [math.sin(t * t) for t in range(2000)]}
         flags = ["--json", "--seed=1", "--chains=2", "--warmup=300", "--sampler=rw", "--target-mcse=0.005"]
         runs = [jrjc("evidence", program, data, *flags, passes=f"{way}=batch") for way in ("print", "skip")]
         self.assertIn("after batch", runs[0].stderr)
