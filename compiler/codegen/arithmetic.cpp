@@ -82,13 +82,29 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Trunc: return intrinsic(llvm::Intrinsic::trunc);
     case Op::Round: return intrinsic(llvm::Intrinsic::round);
     case Op::Sqrt: return intrinsic(llvm::Intrinsic::sqrt);
-    case Op::Scale: {
-      llvm::Value* zero = llvm::Constant::getNullValue(type);
-      return b_.CreateSelect(b_.CreateFCmpUNE(x, zero), b_.CreateFMul(x, y), zero);
-    }
+    case Op::Scale: return emit_scale(x, y);
     case Op::WithPartials: return x;
     default: throw InternalError("no code for " + std::string(ir::name_of(instruction.op)));
   }
+}
+
+llvm::Value* Emitter::emit_scale(llvm::Value* adjoint, llvm::Value* partial) {
+  llvm::Value* zero = llvm::Constant::getNullValue(adjoint->getType());
+  llvm::Value* product = b_.CreateFMul(adjoint, partial);
+  if (vector_ != nullptr || loop_depth_ == 0)
+    return b_.CreateSelect(b_.CreateFCmpUNE(adjoint, zero), product, zero);
+
+  // A recurrence would wait for a selection, but not for a branch. Testing the bits leaves the CPU's
+  // floating-point units to the products.
+  llvm::BasicBlock* before = b_.GetInsertBlock();
+  llvm::BasicBlock* rare = nullptr;
+  when(
+      b_.CreateIsNull(b_.CreateShl(b_.CreateBitCast(adjoint, b_.getInt64Ty()), 1)),
+      [&] { rare = b_.GetInsertBlock(); }, true);
+  llvm::PHINode* result = b_.CreatePHI(product->getType(), 2);
+  result->addIncoming(product, before);
+  result->addIncoming(zero, rare);
+  return result;
 }
 
 llvm::Value* Emitter::emit_native_scalar(const ir::Instruction& instruction, bool is_wide) {

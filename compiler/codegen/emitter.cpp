@@ -197,7 +197,9 @@ void Emitter::emit_for(Value loop) {
   count_up(count, 1, [&](llvm::Value* index) {
     if (polls) poll_interrupt();
     values_[loop] = instruction.payload != 0 ? b_.CreateSub(b_.CreateSub(count, integer(1)), index) : index;
+    ++loop_depth_;
     emit(instruction.blocks[0]);
+    --loop_depth_;
   });
 }
 

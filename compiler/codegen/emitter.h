@@ -136,6 +136,7 @@ class Emitter {
   // arithmetic.cpp
   llvm::Value* emit_pure(Value value);
   llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
+  llvm::Value* emit_scale(llvm::Value* adjoint, llvm::Value* partial);
   llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
 
   // transcendental.cpp
@@ -253,6 +254,8 @@ class Emitter {
   llvm::PHINode* slots_ = nullptr;
   std::int64_t slot_count_ = 0;
   std::map<std::size_t, std::int64_t> callee_frames_;
+  /// The counted loops around what is being emitted, other than a vectorised one.
+  int loop_depth_ = 0;
   VectorLoop* vector_ = nullptr;
   Strip* strip_ = nullptr;
   /// The frame's buffer for the arrays of every loop's strips.

@@ -45,8 +45,8 @@ struct VectorSettings {
   /// An inner loop with more sums than these has no room for four registers of each, or for two.
   std::size_t most_wide_sums = 2;
   std::size_t most_doubled_sums = 3;
-  /// A transposition of no more elements than this is not a loop.
-  std::int64_t most_unrolled_elements = 64;
+  /// A transposition of no more registers than this is not a loop.
+  std::int64_t most_unrolled_registers = 16;
   /// More scalar exponentials than this in a function are calls, which are quicker to compile.
   std::size_t most_inline_exponentials = 40;
   /// A larger buffer, copied for each lane, outgrows the cache. So do more sums than this.

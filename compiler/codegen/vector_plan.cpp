@@ -224,10 +224,13 @@ std::int64_t choose_registers(const ir::Function& function, Value loop, const Bo
 
 LoopPlan plan_lanes(const ir::Module& module, const ir::Function& function, Value loop, VectorUnit unit) {
   const BodyShape shape = shape_of(module, function, loop, unit);
+  // Even where masks cost little, they are much of a small body.
+  const bool is_worth_a_copy = !unit.has_free_masks ? shape.size <= vector_settings.large_body
+                                                    : shape.size <= vector_settings.small_body &&
+                                                          function.is_constant(function[loop].operands[0]);
   return {.width = static_cast<unsigned>(choose_registers(function, loop, shape, unit.width)) * unit.width,
           .is_masked =
-              shape.size > 2 * vector_settings.large_body ||
-              (!shape.dislikes_masks && (unit.has_free_masks || shape.size > vector_settings.large_body))};
+              shape.size > 2 * vector_settings.large_body || (!shape.dislikes_masks && !is_worth_a_copy)};
 }
 
 }  // namespace

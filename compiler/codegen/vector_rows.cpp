@@ -69,7 +69,7 @@ bool Emitter::emit_transposition(Value loop) {
     for (unsigned lane = 0; lane < width; ++lane)
       b_.CreateAlignedStore(slice(pairs.at(lane % 2), lane / 2 * 2, 2), in_row(lane), alignment);
   };
-  if (count * width <= vector_settings.most_unrolled_elements) {
+  if (count * width <= vector_settings.most_unrolled_registers * plan_.register_width) {
     for (std::int64_t first = 0; first + 1 < count; first += 2) move_pair(integer(first));
   } else {
     count_up(integer(count - 1), 2, move_pair);

@@ -1,6 +1,7 @@
 #include "compiler/passes/carry.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 #include <utility>
 
@@ -132,10 +133,21 @@ class Carrying {
              late.contains(step.operands[0]) && !late.contains(step.operands[1]);
     };
     ir::Block& body = function_[loop].blocks[0];
+    // What only goes to a sum holds nothing up.
+    std::unordered_set<Value> awaited;
+    for (const Value value : std::views::reverse(body)) {
+      if (function_[value].op == Op::Accumulate ||
+          (ir::is_pure(function_[value].op) && !awaited.contains(value)))
+        continue;
+      ir::walk(function_, {value}, [&](Value user) {
+        awaited.insert(function_[user].operands.begin(), function_[user].operands.end());
+      });
+    }
     ir::Builder builder(module_, function_, body);
     for (const Value value : std::exchange(body, {})) {
       Instruction& step = function_[value];
-      if (is_product(value) && is_product(step.operands[0]) && function_[step.operands[0]].op == step.op) {
+      if (awaited.contains(value) && is_product(value) && is_product(step.operands[0]) &&
+          function_[step.operands[0]].op == step.op) {
         const std::vector<Value>& inner = function_[step.operands[0]].operands;
         step.operands = {inner[0], builder.make(step.op, {inner[1], step.operands[1]}, ir::Relaxed)};
       }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/rows/grouping.h"
+#include "compiler/rows/runs.h"
 #include "compiler/rows/settings.h"
 
 namespace jrjc::rows {
@@ -40,10 +40,6 @@ std::unordered_set<Value> find_choices(const ir::Function& function, const Rows&
   return reached;
 }
 
-bool chooses_branch(const ir::Function& function, const Rows& rows, const Column& column) {
-  return find_choices(function, rows, false).contains(column.source);
-}
-
 /// Whether most rows have the value of the one before.
 bool has_repeats(const Rows& rows, const Column& column) {
   std::int64_t repeats = 0;
@@ -67,84 +63,84 @@ std::vector<const Column*> find_indices(const ir::Function& function, const Rows
   return indices;
 }
 
-class Runs {
- public:
-  Runs(const Rows& rows, const std::vector<const Column*>& indices, std::size_t most) {
-    for (const Group& group : group_rows(rows, indices, static_cast<std::size_t>(rows.count)))
-      order.insert(order.end(), group.begin(), group.end());
-    std::vector<bool> begins(order.size());
-    begins[0] = true;
-    for (const Column* index : indices) {
-      for (const std::int64_t step : {0, 1}) {
-        std::vector<bool> more = begins;
-        for (std::size_t row = 1; row < order.size(); ++row) {
-          const auto rise =
-              static_cast<__int128>(rows.at(*index, order[row])) - rows.at(*index, order[row - 1]);
-          if (rise != step) more[row] = true;
-        }
-        if (static_cast<std::size_t>(std::count(more.begin(), more.end(), true)) > most) continue;
-        begins = std::move(more);
-        steps[index] = step;
-        break;
-      }
-    }
-    for (std::size_t row = 0; row < order.size(); ++row) {
-      if (begins[row]) {
-        starts.push_back(static_cast<std::int64_t>(row));
-        lengths.push_back(0);
-      }
-      ++lengths.back();
-    }
-  }
-
-  /// Within each run, puts rows with one value of the index far apart. An addition to an element would
-  /// otherwise wait for the one before it.
-  void spread(const Rows& rows, const Column& index) {
-    for (std::size_t run = 0; run < starts.size(); ++run) {
-      const auto own = std::span(order).subspan(static_cast<std::size_t>(starts[run]),
-                                                static_cast<std::size_t>(lengths[run]));
-      std::unordered_map<std::int64_t, std::int32_t> seen;
-      std::vector<std::pair<std::int32_t, std::int32_t>> turns;
-      for (const std::int32_t row : own) turns.emplace_back(seen[rows.at(index, row)]++, row);
-      std::ranges::sort(turns);
-      std::ranges::transform(turns, own.begin(), [](const auto& turn) { return turn.second; });
-    }
-  }
-
-  /// The old number of each new row.
-  std::vector<std::int32_t> order;
-  std::vector<std::int64_t> starts, lengths;
-  /// Of the indices that are regular within each run.
-  std::map<const Column*, std::int64_t> steps;
-};
-
 void emit_runs(ir::Builder& b, ir::BoundData& data, Rows& rows, const Runs& runs) {
   std::vector<Value> tables;
+  std::vector<bool> is_alike;
   for (const Column& column : rows.columns) {
     std::vector<std::int64_t> bits;
     if (runs.steps.contains(&column)) {
-      for (const std::int64_t start : runs.starts)
-        bits.push_back(rows.at(column, runs.order[static_cast<std::size_t>(start)]));
+      for (const Run& run : runs.runs)
+        bits.push_back(rows.at(column, runs.order[static_cast<std::size_t>(run.start)]));
     } else {
       for (std::int64_t element = 0; element < column.width; ++element) {
         for (const std::int32_t row : runs.order) bits.push_back(rows.at(column, row, element));
       }
     }
     tables.push_back(add_table(b, data, column.kind, "sorted", bits));
+    is_alike.push_back(runs.is_alike_in_bundles(rows, column));
   }
-  const Value starts = add_table(b, data, Kind::Int, "run_starts", runs.starts);
-  const Value lengths = add_table(b, data, Kind::Int, "run_lengths", runs.lengths);
-  b.loop(b.integer(std::ssize(runs.starts)), [&](Value run) {
+  const auto table_of = [&](const char* name, std::int64_t Run::* field) {
+    std::vector<std::int64_t> bits(runs.runs.size());
+    std::ranges::transform(runs.runs, bits.begin(), field);
+    return add_table(b, data, Kind::Int, name, bits);
+  };
+  const Value starts = table_of("run_starts", &Run::start);
+  const Value lengths = table_of("run_lengths", &Run::length);
+  const bool has_bundles = std::ranges::any_of(runs.runs, [](const Run& run) { return run.depth > 1; });
+  const Value depths = has_bundles ? table_of("run_depths", &Run::depth) : ir::none;
+  b.loop(b.integer(std::ssize(runs.runs)), [&](Value run) {
     const Value start = b.load(starts, run);
-    b.loop(b.load(lengths, run), [&](Value offset) {
-      rows.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
-        if (const auto step = runs.steps.find(&rows.columns[column]); step != runs.steps.end())
-          return at.add(at.load(tables[column], run), at.multiply(offset, at.integer(step->second)));
-        return at.load(tables[column],
-                       at.add(at.multiply(element, at.integer(rows.count)), at.add(start, offset)));
+    const Value length = b.load(lengths, run);
+    const Value depth = has_bundles ? b.load(depths, run) : b.integer(1);
+    b.loop(length, [&](Value offset) {
+      b.loop(depth, [&](Value level) {
+        rows.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
+          if (const auto step = runs.steps.find(&rows.columns[column]); step != runs.steps.end())
+            return at.add(at.load(tables[column], run), at.multiply(offset, at.integer(step->second)));
+          const Value first = is_alike[column] ? start : at.add(start, at.multiply(level, length));
+          return at.load(tables[column],
+                         at.add(at.multiply(element, at.integer(rows.count)), at.add(first, offset)));
+        });
       });
     });
   });
+}
+
+/// Nothing if the rows are as quick in their own order.
+std::optional<Runs> arrange(const ir::Function& function, const Rows& rows) {
+  const std::vector<const Column*> indices =
+      find_indices(function, rows, static_cast<std::size_t>(rows.count));
+  if (indices.empty()) return std::nullopt;
+  std::int64_t reals = 0;
+  for (const Column& column : rows.columns) reals += column.kind == Kind::Real ? column.width : 0;
+  const std::int64_t shortest =
+      std::max({segment_settings.shortest_run, segment_settings.rows_per_real * reals,
+                segment_settings.rows_per_function * count_functions(function, rows.formula)});
+  std::vector<std::size_t> most(indices.size(), static_cast<std::size_t>(rows.count / shortest));
+  Runs runs(rows, indices, most);
+  if (runs.counts_up()) return runs;
+
+  // Bundles are quicker than short runs, unless the index chooses a branch.
+  const std::unordered_set<Value> branches = find_choices(function, rows, false);
+  const auto few = static_cast<std::size_t>(rows.count / std::max(shortest, segment_settings.long_run));
+  if (runs.runs.size() > few) {
+    for (std::size_t position = 0; position < indices.size(); ++position) {
+      if (!branches.contains(indices[position]->source)) most[position] = few;
+    }
+    runs = Runs(rows, indices, most);
+  }
+  std::vector<const Column*> irregular = indices;
+  std::erase_if(irregular, [&](const Column* index) { return runs.steps.contains(index); });
+  if (!irregular.empty() && !runs.counts_up() && !branches.contains(irregular.front()->source)) {
+    // Wide rows gain more from being tiled.
+    const Bundling bundling = reals < tile_settings.fewest_columns ? runs.best_bundling(rows, irregular)
+                                                                   : Bundling{std::span(irregular).first(1)};
+    if (bundling.depth > 1 || !runs.steps.empty() || has_repeats(rows, *irregular.front())) {
+      runs.bundle(rows, bundling);
+      return runs;
+    }
+  }
+  return runs.steps.empty() ? std::nullopt : std::optional(std::move(runs));
 }
 
 }  // namespace
@@ -158,25 +154,9 @@ void segment_rows(ir::Module& module, ir::Function& function, ir::BoundData& dat
           return column.offsets.empty() || column.width > segment_settings.widest_column;
         }))
       return false;
-    std::int64_t reals = 0;
-    for (const Column& column : rows->columns) reals += column.kind == Kind::Real ? column.width : 0;
-    const std::int64_t shortest =
-        std::max({segment_settings.shortest_run, segment_settings.rows_per_real * reals,
-                  segment_settings.rows_per_function * count_functions(function, rows->formula)});
-    const auto most = static_cast<std::size_t>(rows->count / shortest);
-    const std::vector<const Column*> indices =
-        find_indices(function, *rows, static_cast<std::size_t>(rows->count));
-    if (indices.empty()) return false;
-    Runs runs(*rows, indices, most);
-    const auto irregular =
-        std::ranges::find_if(indices, [&](const Column* index) { return !runs.steps.contains(index); });
-    const bool counts_up = std::ranges::any_of(runs.steps, [](const auto& step) { return step.second != 0; });
-    const bool spreads =
-        irregular != indices.end() && !counts_up && !chooses_branch(function, *rows, **irregular);
-    if (runs.steps.empty() && !(spreads && has_repeats(*rows, **irregular))) return false;
-    if (spreads) runs.spread(*rows, **irregular);
-    emit_runs(builder, data, *rows, runs);
-    return true;
+    const std::optional<Runs> runs = arrange(function, *rows);
+    if (runs) emit_runs(builder, data, *rows, *runs);
+    return runs.has_value();
   });
 }
 

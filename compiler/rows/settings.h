@@ -66,11 +66,31 @@ struct SegmentSettings {
   std::int64_t rows_per_function = 12;
   /// And for each real in a row, whose coefficient has a sum that each run must add up.
   std::int64_t rows_per_real = 4;
+  /// Runs of a group that are shorter than this are slower than its bundles.
+  std::int64_t long_run = 128;
   /// With room for fewer runs, the gathers cost too little to matter.
   std::int64_t fewest_runs = 4;
   /// A table with more elements in a row is not worth a sorted copy.
   std::int64_t widest_column = 64;
 };
 inline constexpr SegmentSettings segment_settings;
+
+/// Costs are in units of the rest of the formula, for one vector of rows.
+struct BundleSettings {
+  std::int64_t deepest = 16;
+  /// The widest vector, so that the order of the rows is the same on every CPU.
+  std::int64_t vector_rows = 8;
+  /// A gather and a scatter.
+  double index_cost = 0.7;
+  /// Starting and ending a run.
+  double run_cost = 2;
+  /// What a run's last vector adds, in vectors, since it is masked.
+  double last_vector = 0.5;
+  std::size_t most_indices = 4;
+  /// What the cost must fall to, as a share, to repay sorting and an inner loop.
+  double useful_share = 0.82;
+  std::size_t most_rows = 2048;
+};
+inline constexpr BundleSettings bundle_settings;
 
 }  // namespace jrjc::rows

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "stdlib/native/packets.h"
+#include "stdlib/native/vector_formulas.h"
 
 namespace jrjc::native {
 namespace {
@@ -40,8 +40,6 @@ const auto cells = make_cells();
 /// log(x + lost), for a normal x under 2^1000 and what its rounding lost.
 template <bool HasLost>
 [[gnu::always_inline]] inline double by_table(double x, double lost) {
-  constexpr double log_two_high = 0x1.62e42feep-1;
-  constexpr double log_two_low = 0x1.a39ef35793c76p-33;
   const std::uint64_t offset = std::bit_cast<std::uint64_t>(x) - first_cell;
   const std::uint64_t exponent = offset >> mantissa_bits << mantissa_bits;
   const Cell& cell = cells[(offset >> cell_shift) % cells.size()];

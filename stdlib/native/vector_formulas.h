@@ -12,6 +12,10 @@
 
 namespace jrjc::native {
 
+/// log(2) in two parts, the first short enough that its product with an exponent is exact.
+inline constexpr double log_two_high = 0x1.62e42feep-1;
+inline constexpr double log_two_low = 0x1.a39ef35793c76p-33;
+
 // The polynomials are Taylor series shortened by Chebyshev economisation, with an error under 2e-17 of the
 // result.
 
@@ -135,9 +139,6 @@ class VectorFormulas {
   /// Functions).
   static constexpr std::array half_pi = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54,
                                          -0x1.f1976b7ed8fbcp-110};
-  /// log(2) in two parts, the first short enough that its product with an exponent is exact.
-  static constexpr double log_two_high = 0x1.62e42feep-1;
-  static constexpr double log_two_low = 0x1.a39ef35793c76p-33;
   /// Adding this rounds to an integer, which then stands in the low bits.
   static constexpr double rounder = 0x1.8p52;
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "stdlib/native/scalar_logarithm.h"
+#include "stdlib/native/table_functions.h"
 #include "stdlib/native/vector_formulas.h"
 
 namespace jrjc::native {
@@ -174,7 +175,8 @@ const void* find_vector_function(std::string_view name) {
       {"sin_and_cos", widest<InRuns<SineAndCosine>, double*, std::int64_t, double*>()},
       {"sum_of_logs", widest<SumOfLogs, const double*, std::int64_t>()},
   };
-  return functions.at(name);
+  const void* by_tables = find_table_function(name);
+  return by_tables != nullptr ? by_tables : functions.at(name);
 }
 
 }  // namespace jrjc::native

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <utility>
 
 #include "tests/compiler/optimize/rows.h"
 
@@ -85,12 +86,12 @@ TEST_CASE("what is the same in every iteration leaves the loop") {
 }
 
 TEST_CASE("a function of a group's parameter is computed once for the group") {
-  CHECK(runs_of(plain_code("for (n in 1:N) target += exp(u[g[n]]) * x[n];", 100), "exp") <= 101);
+  CHECK(runs_of(plain_code("for (n in 1:N) target += exp(u[g[n]]) * x[n];", 500), "exp") <= 501);
 }
 
 TEST_CASE("a loop over rows compiles to what its vectorised spelling does") {
-  const std::string looped = plain_code("for (n in 1:N) z[n] ~ bernoulli_logit(u[g[n]] + b * x[n]);", 100);
-  const std::string vectorised = plain_code("z ~ bernoulli_logit(u[g] + b * x);", 100);
+  const std::string looped = plain_code("for (n in 1:N) z[n] ~ bernoulli_logit(u[g[n]] + b * x[n]);", 500);
+  const std::string vectorised = plain_code("z ~ bernoulli_logit(u[g] + b * x);", 500);
   for (const char* operation : {"load", "store", "accumulate", "exp", "check"})
     CHECK(runs_of(looped, operation) == runs_of(vectorised, operation));
 }
@@ -105,12 +106,44 @@ TEST_CASE("rows that take different costly branches are sorted apart") {
 }
 
 TEST_CASE("rows that come sorted by many groups are spread apart") {
-  RowTable table(count, 200);
+  RowTable table(count, 400);
   const std::string statements = "z ~ bernoulli_logit(u[g] + b * x);";
   CHECK(!has(gradient_code(statements, table), "@sorted"));
   std::ranges::sort(table.g);
   CHECK(has(gradient_code(statements, table), "@sorted"));
   check_against_unoptimised(statements, table);
+}
+
+TEST_CASE("the rows of small groups are bundled") {
+  for (const std::string statements :
+       {"z ~ bernoulli_logit(u[g] + b * x);", "z ~ bernoulli_logit(u[g] .* x + reverse(u)[g]);",
+        "for (n in 1:N) y[n] ~ student_t(3, u[g[n]] + u[2 + z[n]] * x[n], s);",
+        "for (n in 1:N) target += z[n] ? log1p_exp(u[g[n]] * x[n]) : sin(u[g[n]] + x[n]);"}) {
+    // The second is cut into several runs of each depth.
+    for (const RowTable& table : {RowTable(2000, 40), RowTable(9001, 300)}) {
+      CAPTURE(statements);
+      CAPTURE(table.groups);
+      CHECK(has(gradient_code(statements, table), "run_depths"));
+      check_against_unoptimised(statements, table);
+    }
+  }
+}
+
+TEST_CASE("a recurrence's zero adjoint hides an infinite partial") {
+  const std::string program = R"(
+    parameters { real a; }
+    model {
+      vector[50] e;
+      e[1] = a;
+      for (n in 2:50) e[n] = n > 40 ? exp(1000 + square(e[n - 1])) : sin(e[n - 1]);
+      target += e[40];
+    })";
+  double value = 0.7;
+  double slope = 1;
+  for (int n = 2; n <= 40; ++n) slope *= std::cos(std::exchange(value, std::sin(value)));
+  std::vector<double> gradient(1);
+  evaluator_of(program, {})->log_density_gradient(std::vector{0.7}, gradient);
+  CHECK(gradient[0] == doctest::Approx(slope).epsilon(1e-12));
 }
 
 TEST_CASE("a normal likelihood adds up its squares once, and multiplies by its scale once in each row") {

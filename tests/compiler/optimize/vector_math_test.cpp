@@ -46,8 +46,19 @@ double error_of(double found, long double exact) {
   return std::isnan(error) ? Limits::infinity() : error;
 }
 
+/// With more where a logarithm is small, and its table's terms cancel.
+std::vector<double> arguments_of_logarithms() {
+  std::vector<double> values = arguments();
+  Random random(4, 0);
+  for (int draw = 0; draw < 20'000; ++draw) {
+    const double near_zero = 0.03 * random.normal();
+    values.insert(values.end(), {near_zero, 1 + near_zero});
+  }
+  return values;
+}
+
 TEST_CASE("vector exponentials and logarithms are within two units in the last place") {
-  const std::vector<double> x = arguments();
+  const std::vector<double> x = arguments_of_logarithms();
   using Exact = long double (*)(long double);
   for (const auto& [name, exact] : std::vector<std::pair<std::string, Exact>>{
            {"exp", expl}, {"expm1", expm1l}, {"log", logl}, {"log1p", log1pl}}) {
@@ -66,13 +77,7 @@ TEST_CASE("vector exponentials and logarithms are within two units in the last p
 }
 
 TEST_CASE("scalar exponentials and logarithms are within two units in the last place") {
-  std::vector<double> values = arguments();
-  // Where a logarithm is small, and its table's terms cancel.
-  Random random(4, 0);
-  for (int draw = 0; draw < 20'000; ++draw) {
-    const double near_zero = 0.03 * random.normal();
-    values.insert(values.end(), {near_zero, 1 + near_zero});
-  }
+  const std::vector<double> values = arguments_of_logarithms();
   using Exact = long double (*)(long double);
   for (const auto& [name, exact] :
        std::vector<std::pair<std::string, Exact>>{{"exp", expl}, {"log", logl}, {"log1p", log1pl}}) {
