@@ -39,7 +39,7 @@ Value pull_back(ir::Builder& builder, Value value, std::size_t position, Value a
     // As in Stan, the derivative at zero is zero, since the root of what has underflowed must stay usable.
     case Op::Sqrt:
       return times(
-          b.select(b.equal(primal(value), zero), zero, b.make(Op::Divide, {b.real(0.5), primal(value)})));
+          b.select(b.equal(primal(value), zero), zero, b.multiply(b.reciprocal(primal(value)), b.real(0.5))));
     case Op::Exp: return times(primal(value));
     case Op::Expm1: return times(b.make(Op::Exp, {input(0)}, ir::Relaxed));
     case Op::Sin: return times(b.make(Op::Cos, {input(0)}, ir::Relaxed));

@@ -1,3 +1,5 @@
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/codegen/emitter.h"
@@ -7,6 +9,8 @@ namespace jrjc::codegen {
 namespace {
 
 using ir::Op;
+
+constexpr unsigned avx512_lanes = 8;
 
 /// Division by zero and the one overflowing quotient would trap. The lowering has checked for the first, but
 /// the division may have been moved ahead of its check.
@@ -59,7 +63,11 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Subtract: return is_real ? b_.CreateFSub(x, y) : b_.CreateSub(x, y);
     case Op::Multiply: return is_real ? b_.CreateFMul(x, y) : b_.CreateMul(x, y);
     case Op::Negate: return is_real ? b_.CreateFNeg(x) : b_.CreateNeg(x);
-    case Op::Divide: return b_.CreateFDiv(x, y);
+    case Op::Divide: {
+      const bool is_reciprocal = ir::is_relaxed(instruction) && function_.as_real(instruction.operands[0]) == 1;
+      return is_reciprocal && type->isVectorTy() && plan_.register_width == avx512_lanes ? refine_reciprocal(y)
+                                                                                        : b_.CreateFDiv(x, y);
+    }
     case Op::Quotient:
     case Op::Remainder: return divide_integers(b_, instruction.op, x, y);
     case Op::Min: return intrinsic(llvm::Intrinsic::smin);
@@ -86,6 +94,25 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::WithPartials: return x;
     default: throw InternalError("no code for " + std::string(ir::name_of(instruction.op)));
   }
+}
+
+/// AVX-512 divides no more elements in a cycle than narrower vectors do. Its estimate has 14 bits, and with
+/// e = 1 - x r, the product r (1 + e + e^2 + e^3) has 56.
+llvm::Value* Emitter::refine_reciprocal(llvm::Value* x) {
+  std::vector<llvm::Value*> estimates;
+  for (unsigned first = 0; first < width_of(x); first += avx512_lanes) {
+    llvm::Value* part = slice(x, first, avx512_lanes);
+    estimates.push_back(b_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_rcp14_pd_512, {},
+                                           {part, part, b_.getInt8(0xff)}));
+  }
+  llvm::Value* r = estimates.size() == 1 ? estimates.front() : llvm::concatenateVectors(b_, estimates);
+  const auto fma = [&](llvm::Value* a, llvm::Value* b, llvm::Value* c) {
+    return b_.CreateIntrinsic(llvm::Intrinsic::fma, {x->getType()}, {a, b, c});
+  };
+  llvm::Value* e = fma(b_.CreateFNeg(x), r, llvm::ConstantFP::get(x->getType(), 1));
+  llvm::Value* excess = fma(e, fma(e, e, e), e);
+  // That is NaN where the estimate is zero or infinite, and then right.
+  return b_.CreateSelect(b_.CreateFCmpORD(excess, excess), fma(r, excess, r), r);
 }
 
 llvm::Value* Emitter::emit_scale(llvm::Value* adjoint, llvm::Value* partial) {

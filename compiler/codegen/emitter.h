@@ -136,6 +136,7 @@ class Emitter {
   // arithmetic.cpp
   llvm::Value* emit_pure(Value value);
   llvm::Value* emit_operation(const ir::Instruction& instruction, const std::vector<llvm::Value*>& operands);
+  llvm::Value* refine_reciprocal(llvm::Value* x);
   llvm::Value* emit_scale(llvm::Value* adjoint, llvm::Value* partial);
   llvm::Value* emit_native_scalar(const ir::Instruction& instruction, bool is_wide);
 

@@ -110,11 +110,18 @@ void Runs::append(std::span<const Group> bundles) {
 }
 
 void Runs::bundle(const Rows& rows, const Bundling& bundling) {
-  const Runs old = *this;
+  Runs old = *this;
   order.clear();
   runs.clear();
   for (const Run& run : old.runs) {
     std::vector<Group> groups = old.groups_of(run, rows, bundling.indices);
+    // Later indices are sorted within each group. Neighbours start at different rows, or they would collide.
+    for (std::size_t turn = 0; const Group group : groups) {
+      constexpr std::size_t large_prime = 1'000'003;
+      const auto first = old.order.begin() + (group.data() - old.order.data());
+      std::rotate(first, first + static_cast<std::ptrdiff_t>(++turn * large_prime % group.size()),
+                  first + std::ssize(group));
+    }
     for (const std::size_t size : {static_cast<std::size_t>(bundling.depth), std::size_t{1}}) {
       std::vector<Group*> open;
       open.reserve(groups.size());
