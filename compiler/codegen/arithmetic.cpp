@@ -64,9 +64,11 @@ llvm::Value* Emitter::emit_operation(const ir::Instruction& instruction,
     case Op::Multiply: return is_real ? b_.CreateFMul(x, y) : b_.CreateMul(x, y);
     case Op::Negate: return is_real ? b_.CreateFNeg(x) : b_.CreateNeg(x);
     case Op::Divide: {
-      const bool is_reciprocal = ir::is_relaxed(instruction) && function_.as_real(instruction.operands[0]) == 1;
-      return is_reciprocal && type->isVectorTy() && plan_.register_width == avx512_lanes ? refine_reciprocal(y)
-                                                                                        : b_.CreateFDiv(x, y);
+      const bool is_reciprocal =
+          ir::is_relaxed(instruction) && function_.as_real(instruction.operands[0]) == 1;
+      return is_reciprocal && type->isVectorTy() && plan_.register_width == avx512_lanes
+                 ? refine_reciprocal(y)
+                 : b_.CreateFDiv(x, y);
     }
     case Op::Quotient:
     case Op::Remainder: return divide_integers(b_, instruction.op, x, y);
@@ -102,8 +104,8 @@ llvm::Value* Emitter::refine_reciprocal(llvm::Value* x) {
   std::vector<llvm::Value*> estimates;
   for (unsigned first = 0; first < width_of(x); first += avx512_lanes) {
     llvm::Value* part = slice(x, first, avx512_lanes);
-    estimates.push_back(b_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_rcp14_pd_512, {},
-                                           {part, part, b_.getInt8(0xff)}));
+    estimates.push_back(
+        b_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_rcp14_pd_512, {}, {part, part, b_.getInt8(0xff)}));
   }
   llvm::Value* r = estimates.size() == 1 ? estimates.front() : llvm::concatenateVectors(b_, estimates);
   const auto fma = [&](llvm::Value* a, llvm::Value* b, llvm::Value* c) {

@@ -17,6 +17,9 @@ using ir::Value;
 /// Moving a constant beyond this, or its reciprocal, could make a sum overflow or underflow.
 constexpr double largest_constant = 0x1p40;
 
+/// A square with more is the variable of a polynomial, which would get twice as long.
+constexpr unsigned most_users_of_square = 3;
+
 bool is_moderate(double constant) {
   return std::abs(constant) <= largest_constant && std::abs(constant) >= 1 / largest_constant;
 }
@@ -101,6 +104,7 @@ class LoopFactoring {
   void find_needed() {
     for (auto value = old_body_.rbegin(); value != old_body_.rend(); ++value) {
       const Instruction& step = function_[*value];
+      for (const Value operand : step.operands) ++users_[operand];
       if (is_addition(step)) continue;
       if (!is_linear(step) || needed_.contains(*value)) {
         ir::walk(function_, {*value}, [&](Value user) {
@@ -155,7 +159,7 @@ class LoopFactoring {
     for (const auto& [weight, other] : {std::pair(x, y), std::pair(y, x)}) {
       const Instruction& square = function_[other];
       if (square.op == Op::Multiply && ir::is_relaxed(square) && square.operands[0] == square.operands[1] &&
-          weight != other && !needed_.contains(other))
+          weight != other && !needed_.contains(other) && users_[other] <= most_users_of_square)
         return make(inside_, Op::Multiply, make(inside_, Op::Multiply, weight, square.operands[0]),
                     square.operands[0]);
     }
@@ -258,7 +262,7 @@ class LoopFactoring {
   ir::Block old_body_;
   ir::Builder inside_;
   std::unordered_set<Value> varying_, needed_;
-  std::unordered_map<Value, unsigned> uses_;
+  std::unordered_map<Value, unsigned> uses_, users_;
   std::unordered_map<Value, Product> products_;
   std::map<std::tuple<Op, Value, Value>, Value> made_;
   /// By term.

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -92,6 +93,21 @@ TEST_CASE("scalar exponentials and logarithms are within two units in the last p
     }
     CHECK_MESSAGE(worst.first <= 2, fmt::format("{}({})", name, worst.second));
   }
+}
+
+TEST_CASE("the vector reciprocals of derivatives are within one unit in the last place") {
+  const std::vector<double> x = arguments();
+  std::vector<double> gradient(x.size());
+  std::vector<double> point = x;
+  // Arguments that are not positive would leave no gradient.
+  std::ranges::replace_if(point, [](double value) { return !(value > 0); }, 1);
+  evaluator_of(fmt::format("parameters {{ vector[{}] x; }} model {{ target += log(x); }}", x.size()),
+               {.draws = false})
+      ->log_density_gradient(point, gradient);
+  std::pair<double, double> worst;
+  for (std::size_t i = 0; i < x.size(); ++i)
+    worst = std::max(worst, {error_of(gradient[i], 1.0L / point[i]), point[i]});
+  CHECK_MESSAGE(worst.first <= 1, fmt::format("{} at {}", worst.first, worst.second));
 }
 
 TEST_CASE("a sum of logarithms keeps extreme arguments, and rejects negative ones") {
