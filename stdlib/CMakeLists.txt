@@ -16,3 +16,6 @@ set_source_files_properties(native/dense_eigen.cpp PROPERTIES COMPILE_OPTIONS -f
 # Clang's scheduler would put the registers of a wide vector one after another, where the CPU needs them in step.
 set_property(SOURCE ${vector_functions} APPEND PROPERTY COMPILE_OPTIONS
              "$<$<CXX_COMPILER_ID:Clang>:-mllvm=-enable-misched=false>")
+# GCC 12 warns of the operands that its own AVX-512 intrinsics leave undefined.
+set_property(SOURCE native/table_functions.cpp APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")

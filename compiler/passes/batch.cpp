@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <unordered_set>
 
 #include "compiler/ir/builder.h"
 #include "compiler/ir/effects.h"
@@ -35,12 +34,11 @@ class OwnTarget {
       : b_(builder),
         function_(builder.function),
         sum_(b_.cell(b_.real(0))),
-        rejections_(b_.cell(b_.real(0))),
-        single_(body.begin(), body.end()) {
+        rejections_(b_.cell(b_.real(0))) {
     ir::walk(function_, body, [&](Value value) {
       const ir::Instruction& step = function_[value];
       makes_integers_ |= step.op == Op::ToInt;
-      if (step.op == Op::AddLog && !single_.contains(value) && !products_.contains(step.operands[1]))
+      if (step.op == Op::AddLog && !products_.contains(step.operands[1]))
         products_[step.operands[1]] = b_.cell(b_.real(1));
     });
   }
@@ -66,8 +64,6 @@ class OwnTarget {
     const ir::Instruction& step = function_[value];
     if (step.op == Op::AddTarget) {
       b_.accumulate(sum_, b_.integer(0), step.operands[0]);
-    } else if (step.op == Op::AddLog && single_.contains(value)) {
-      add_log(step.operands[0], step.operands[1]);
     } else if (step.op == Op::AddLog) {
       multiply(step.operands[0], step.operands[1]);
     } else if (step.op == Op::Check && may_go_on(step)) {
@@ -108,8 +104,6 @@ class OwnTarget {
   ir::Builder& b_;
   ir::Function& function_;
   Value sum_, rejections_;
-  /// The instructions that are in no loop.
-  std::unordered_set<Value> single_;
   bool makes_integers_ = false;
   /// By the constant that multiplies the logarithm.
   std::map<Value, Value> products_;

@@ -14,16 +14,13 @@ void separate_log_terms(ir::Module& module, ir::Function& function) {
   const std::vector<std::uint32_t> uses = ir::count_uses(function);
   ir::Insertions insertions;
   for (const Value addition : target_additions(function)) {
-    // Outside any loop there is nothing to multiply, but a plain logarithm is quicker than log1p.
-    if (layout.parent[addition] != ir::none &&
-        ir::likely_runs(function, layout, addition) < loop_settings.fewest_log_terms)
-      continue;
+    if (ir::likely_runs(function, layout, addition) < loop_settings.fewest_log_terms) continue;
     ir::Builder builder(module, function, insertions.before(addition));
     const auto visit = [&](Value term, double factor) {
       const ir::Instruction& logarithm = function[term];
       // Whoever writes log1p wants the digits that adding one would lose.
-      const bool may_join = (logarithm.op == Op::Log && layout.parent[addition] != ir::none) ||
-                            (logarithm.op == Op::Log1p && ir::is_relaxed(logarithm));
+      const bool may_join =
+          logarithm.op == Op::Log || (logarithm.op == Op::Log1p && ir::is_relaxed(logarithm));
       if (!may_join || uses[term] != 1 || layout.parent[term] != layout.parent[addition]) return;
       const Value argument =
           builder.add(logarithm.operands[0], builder.real(logarithm.op == Op::Log ? 0 : 1));
