@@ -245,12 +245,12 @@ TEST_CASE("a sum of logarithms survives terms of every size") {
   CHECK(!std::isfinite(model->log_density(x)));
 }
 
-}  // namespace
-}  // namespace jrjc::testing
-
 TEST_CASE("a single log probability near zero keeps its digits") {
   const auto model =
       evaluator_of("parameters { real x; } model { 1 ~ bernoulli_logit(x); }", {.draws = false});
   for (const double x : {25.0, 40.0, 700.0})
     CHECK(error_of(model->log_density({&x, 1}), -log1pl(expl(-x))) <= 4);
 }
+
+}  // namespace
+}  // namespace jrjc::testing
