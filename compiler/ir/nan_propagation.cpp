@@ -40,17 +40,37 @@ class Propagation {
 
   std::vector<Rejected> rejected;
 
-  /// `uncertain` is the innermost loop or branch that may skip the block. Nothing is learnt of values outside
-  /// it.
-  void visit(const Block& block, Value uncertain) {
+  /// `uncertain` is the loop or branch that may skip the block.
+  void visit_scope(const Block& block, Value uncertain) {
+    Scope scope{.uncertain = uncertain};
+    visit(block, scope);
+    for (const Value check : scope.checks) {
+      const Value guarded = guarded_by(function_, function_[check].operands[0]).first;
+      rejected[check] = scope.outside[guarded];
+    }
+  }
+
+ private:
+  /// Code that runs as a whole or not at all. What it shows of values outside it holds only within it.
+  struct Scope {
+    Value uncertain;
+    std::unordered_map<Value, Rejected> outside;
+    std::vector<Value> checks;
+  };
+
+  void visit(const Block& block, Scope& scope) {
     const auto raise = [&](Value value, Rejected level) {
-      if (uncertain == none || layout_.is_within(value, uncertain))
-        rejected[value] = std::max(rejected[value], level);
+      if (level == Rejected::Never) return;
+      const bool is_inside = scope.uncertain == none || layout_.is_within(value, scope.uncertain);
+      Rejected& known = is_inside ? rejected[value] : scope.outside[value];
+      known = std::max(known, level);
     };
     for (auto value = block.rbegin(); value != block.rend(); ++value) {
       const Instruction& instruction = function_[*value];
       const bool always_runs = instruction.op == Op::For && function_[instruction.operands[0]].range.low > 0;
-      for (const Block& inner : instruction.blocks) visit(inner, always_runs ? uncertain : *value);
+      for (const Block& inner : instruction.blocks)
+        always_runs ? visit(inner, scope) : visit_scope(inner, *value);
+      if (instruction.op == Op::Check) scope.checks.push_back(*value);
       if (instruction.op == Op::AddTarget) raise(instruction.operands[0], Rejected::IfNotFinite);
       if (counts_checks_ && instruction.op == Op::Check &&
           module_.messages[entry(instruction)].role == Message::Role::Reject) {
@@ -63,7 +83,6 @@ class Propagation {
     }
   }
 
- private:
   const Module& module_;
   const Function& function_;
   Layout layout_;
@@ -87,7 +106,7 @@ std::pair<Value, Rejected> guarded_by(const Function& function, Value condition)
 
 std::vector<Rejected> find_rejections(const Module& module, const Function& function, bool counts_checks) {
   Propagation analysis(module, function, counts_checks);
-  analysis.visit(function.body, none);
+  analysis.visit_scope(function.body, none);
   return std::move(analysis.rejected);
 }
 

@@ -112,7 +112,7 @@ void thin_rejections(ir::Module& module, ir::Function& function) {
       check.payload = message;
       check.operands.resize(1);
       const auto [guarded, level] = ir::guarded_by(function, check.operands[0]);
-      return may_drop && guarded != ir::none && rejected[guarded] >= level;
+      return may_drop && guarded != ir::none && std::max(rejected[guarded], rejected[value]) >= level;
     });
   });
 }

@@ -1,6 +1,7 @@
 #include "compiler/rows/collapse.h"
 
 #include <algorithm>
+#include <map>
 
 #include "compiler/ir/copy.h"
 #include "compiler/rows/grouping.h"
@@ -33,6 +34,7 @@ struct Table {
 
 /// A group, and its moments.
 using Summary = std::pair<Block, Moments>;
+using Stratum = std::vector<Summary*>;
 
 class Collapse {
  public:
@@ -40,6 +42,7 @@ class Collapse {
       : rows_(std::move(rows)),
         roles_(std::move(roles.columns)),
         is_weighted_(std::move(roles.is_weighted)),
+        strata_(std::move(roles.strata)),
         coordinates_(roles_.size()) {
     for (const Role role : {Role::Quadratic, Role::Pooled, Role::Linear}) {
       for (std::size_t column = 0; column < roles_.size(); ++column) {
@@ -189,27 +192,44 @@ class Collapse {
         unmerged.push_back({row, weight, 1, point});
       }
     }
-    if (may_pool(summaries.size())) pool(summaries);
+    std::vector<Summary> pools;
+    if (may_pool(summaries.size())) {
+      for (const auto& [keys, stratum] : by_stratum(summaries)) {
+        if (may_pool(stratum.size())) pool(stratum, pools);
+      }
+    }
+    if (!pools.empty()) pool_ = make_table(pools, {});
     groups_ = make_table(summaries, unmerged);
   }
 
-  /// The scatter in the pooled columns adds the same to the sums whichever group has it. So half of the
-  /// heaviest group takes that of all, and the others need fewer rows.
-  void pool(std::vector<Summary>& summaries) {
+  /// Those that have weight.
+  [[nodiscard]] std::map<std::vector<std::int64_t>, Stratum> by_stratum(
+      std::vector<Summary>& summaries) const {
+    std::map<std::vector<std::int64_t>, Stratum> strata;
+    for (Summary& summary : summaries) {
+      std::vector<std::int64_t> keys;
+      for (const std::size_t index : strata_) {
+        for (std::int64_t element = 0; element < rows_.columns[index].width; ++element)
+          keys.push_back(rows_.at(rows_.columns[index], summary.first.like, element));
+      }
+      if (summary.first.weight > 0) strata[keys].push_back(&summary);
+    }
+    return strata;
+  }
+
+  /// The scatter in the pooled columns adds the same to the sums whichever group of a stratum has it. So half
+  /// of the heaviest group takes that of all, and the others need fewer rows.
+  void pool(const Stratum& stratum, std::vector<Summary>& pools) const {
     auto& [host, host_moments] =
-        *std::ranges::max_element(summaries, {}, [](const Summary& summary) { return summary.first.weight; });
+        **std::ranges::max_element(stratum, {}, [](const Summary* summary) { return summary->first.weight; });
     Moments pooled = host_moments.half_at_mean();
-    for (const auto& [whole, moments] : summaries) {
-      if (whole.weight > 0) pooled.take_scatter(moments, first_pooled_);
-    }
+    for (const Summary* summary : stratum) pooled.take_scatter(summary->second, first_pooled_);
     if (pooled.fewest_points() == 1 || !pooled.survives_rounding()) return;
-    for (auto& [whole, moments] : summaries) {
-      if (whole.weight > 0) moments.drop_scatter(first_pooled_);
-    }
+    for (Summary* summary : stratum) summary->second.drop_scatter(first_pooled_);
     host_moments.halve_weight();
     host.weight /= 2;
     host.count /= 2;
-    pool_ = make_table({{host, std::move(pooled)}}, {});
+    pools.emplace_back(host, std::move(pooled));
   }
 
   [[nodiscard]] Table make_table(const std::vector<Summary>& summaries,
@@ -277,6 +297,7 @@ class Collapse {
   Rows rows_;
   std::vector<Role> roles_;
   std::vector<bool> is_weighted_;
+  std::vector<std::size_t> strata_;
   /// Where each linear or quadratic column starts within a point. The quadratic ones come first, then the
   /// pooled.
   std::vector<std::size_t> coordinates_;
@@ -300,13 +321,17 @@ void collapse_rows(ir::Module& module, ir::Function& function, ir::BoundData& da
       std::optional<Rows> rows = Rows::find(module, function, data, nest);
       if (!rows) break;
       if (rows->count >= collapse_settings.fewest_rows && !rows->sums.empty()) {
-        Roles roles = find_roles(function, *rows);
-        Collapse candidate(*std::move(rows), std::move(roles));
-        if (const double share = candidate.plan(); share < least) {
-          least = share;
-          best = std::move(candidate);
-          best_nest = nest;
-        }
+        const auto consider = [&](Roles roles) {
+          Collapse candidate(*rows, std::move(roles));
+          if (const double share = candidate.plan(); share < least) {
+            least = share;
+            best = std::move(candidate);
+            best_nest = nest;
+          }
+        };
+        const Roles roles = find_roles(function, *rows);
+        consider(roles);
+        if (auto stratified = with_strata(function, *rows, roles)) consider(*std::move(stratified));
       }
       const ir::Block& body = function[nest.back()].blocks[0];
       const auto inner =

@@ -48,15 +48,15 @@ Degree chosen_by(const Degree& choice, Degree degree) {
 /// The formula as a polynomial in the `free` columns.
 class DegreeAnalysis {
  public:
-  /// The other columns are keys, or `weights`.
+  /// The other columns are keys, or `fixed`: weights and strata.
   DegreeAnalysis(const ir::Function& function, const Rows& rows, const Columns& free,
-                 const Columns& weights = {})
+                 const Columns& fixed = {})
       : function_(function), is_sum_(rows.sums.begin(), rows.sums.end()) {
     for (std::size_t column = 0; column < rows.columns.size(); ++column) {
       const bool is_listed = column < most_columns;
       degrees_[rows.columns[column].source] = is_listed && free[column]
                                                   ? Degree{1, 1, Columns().set(column)}
-                                                  : Degree{.is_keyed = !is_listed || !weights[column]};
+                                                  : Degree{.is_keyed = !is_listed || !fixed[column]};
       sources_.insert(rows.columns[column].source);
     }
     while (std::exchange(changed_, false)) visit(rows.formula, {});
@@ -68,6 +68,13 @@ class DegreeAnalysis {
   /// Those that are multiplied by a free column.
   Columns multiplied;
   std::vector<Degree> sums;
+
+  [[nodiscard]] Role role_of_free(std::size_t column) const {
+    const auto is_keyed = [&](const Degree& sum) { return sum.keyed_quadratic[column]; };
+    return !multiplied[column]                   ? Role::Linear
+           : std::ranges::any_of(sums, is_keyed) ? Role::Quadratic
+                                                 : Role::Pooled;
+  }
 
  private:
   [[nodiscard]] Degree of(Value value) const {
@@ -202,13 +209,8 @@ Roles find_roles(const ir::Function& function, const Rows& rows) {
     if (analysis.forbidden.any()) {
       free &= ~analysis.forbidden;
     } else if (high == analysis.sums.end()) {
-      Columns keyed;
-      for (const Degree& sum : analysis.sums) keyed |= sum.keyed_quadratic;
       for (std::size_t column = 0; column < considered; ++column) {
-        if (!free[column]) continue;
-        roles[column] = !analysis.multiplied[column] ? Role::Linear
-                        : keyed[column]              ? Role::Quadratic
-                                                     : Role::Pooled;
+        if (free[column]) roles[column] = analysis.role_of_free(column);
       }
       break;
     } else if (round >= collapse_settings.most_rounds) {
@@ -223,7 +225,29 @@ Roles find_roles(const ir::Function& function, const Rows& rows) {
     }
   }
   if (weights.none()) is_weighted.assign(is_weighted.size(), true);
-  return {std::move(roles), std::move(is_weighted)};
+  return {std::move(roles), std::move(is_weighted), {}};
+}
+
+std::optional<Roles> with_strata(const ir::Function& function, const Rows& rows, Roles roles) {
+  const auto quadratic = std::ranges::count(roles.columns, Role::Quadratic);
+  Columns free, fixed;
+  for (std::size_t column = 0; column < std::min(roles.columns.size(), most_columns); ++column) {
+    const Role role = roles.columns[column];
+    (role == Role::Key || role >= Role::Weight ? fixed : free).set(column);
+    if (role == Role::Key) roles.strata.push_back(column);
+  }
+  if (quadratic == 0 || roles.strata.size() < 2) return std::nullopt;
+  const auto finest = std::ranges::max_element(roles.strata, {}, [&](std::size_t column) {
+    return rows.variety(rows.columns[column], collapse_settings.many_values);
+  });
+  fixed.reset(*finest);
+  roles.strata.erase(finest);
+  const DegreeAnalysis analysis(function, rows, free, fixed);
+  for (std::size_t column = 0; column < most_columns; ++column) {
+    if (free[column]) roles.columns[column] = analysis.role_of_free(column);
+  }
+  if (std::ranges::count(roles.columns, Role::Quadratic) == quadratic) return std::nullopt;
+  return roles;
 }
 
 }  // namespace jrjc::rows

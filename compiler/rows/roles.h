@@ -10,7 +10,7 @@ enum class Role : std::uint8_t {
   Key,
   /// Given the keys, the sums are a polynomial of degree two at most in the columns of these three roles. A
   /// linear one is multiplied by no other. A product of two pooled ones has the same coefficient for all
-  /// keys.
+  /// keys of a stratum.
   Linear,
   Quadratic,
   Pooled,
@@ -23,9 +23,15 @@ struct Roles {
   std::vector<Role> columns;
   /// For each sum. One that is not weighted depends on the keys alone.
   std::vector<bool> is_weighted;
+  /// The keys in which the rows of a stratum agree.
+  std::vector<std::size_t> strata;
 };
 
 /// A role for each column, with few keys, and those with few values.
 Roles find_roles(const ir::Function& function, const Rows& rows);
+
+/// The same with all keys but the finest as strata, if more columns are then pooled: as where a key picks a
+/// scale, or a branch of a hurdle model.
+std::optional<Roles> with_strata(const ir::Function& function, const Rows& rows, Roles roles);
 
 }  // namespace jrjc::rows

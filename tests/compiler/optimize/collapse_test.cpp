@@ -69,13 +69,21 @@ TEST_CASE("groups keep only the rows whose curvature depends on the group") {
             "2);",
             1},
            {"y ~ normal(a + b * w + u[g] .* x, s);", 2},
-           {"for (n in 1:N) y[n] ~ normal(u[g[n]] + (g[n] > 9 ? a : b) * x[n], s);", 2},
-           {"for (n in 1:N) { real m = u[g[n]]; if (g[n] > 9) m += sin(a) * x[n]; y[n] ~ normal(m, s); }", 2},
+           // A condition on the group divides the groups into strata.
+           {"for (n in 1:N) y[n] ~ normal(u[g[n]] + (g[n] > 9 ? a : b) * x[n], s);", 1},
+           {"for (n in 1:N) { real m = u[g[n]]; if (g[n] > 9) m += sin(a) * x[n]; y[n] ~ normal(m, s); }", 1},
            {"for (n in 1:N) { vector[2] m = [0, 0]'; m[1 + g[n] % 2] += a * x[n]; y[n] ~ normal(u[g[n]] + "
             "m[1], s); }",
-            2},
-           {"for (n in 1:N) if (g[n] > 9) y[n] ~ normal(u[g[n]], s); else target += -square(a);", 2},
+            1},
+           {"for (n in 1:N) if (g[n] > 9) y[n] ~ normal(u[g[n]], s); else target += -square(a);", 1},
            {"y ~ normal(a + b * x, exp(u[g]));", 3},
+           // Each group is two, by z.
+           {"for (n in 1:N) y[n] ~ normal(u[g[n]] + a * w[n] + b * x[n], z[n] ? s : 2);", 2},
+           {"for (n in 1:N) target += w[n] * normal_lpdf(y[n] | u[g[n]] + b * x[n], exp(a * z[n]));", 2},
+           {"for (n in 1:N) y[n] ~ normal(a * w[n] + u[g[n]] * x[n], z[n] ? s : 2);", 4},
+           {"vector[N] m = u[g] + b * x; for (n in 1:N) if (z[n]) w[n] ~ lognormal(m[n], s); else target += "
+            "-a;",
+            2},
            {"for (n in 1:N) target += -g[n] * square(y[n] - u[g[n]]);", 2},
        }) {
     CAPTURE(statements);
@@ -234,6 +242,21 @@ TEST_CASE("a point that one row rejects is rejected") {
   table.w[321] = 5;
   CHECK(std::isfinite(evaluate("w ~ uniform(0, s);", table, {0, 0, std::log(5.5)}, true).density));
   CHECK(!std::isfinite(evaluate("w ~ uniform(0, s);", table, {0, 0, std::log(4.5)}, true).density));
+}
+
+TEST_CASE("a branch rejects an infinite location only if a row takes it") {
+  RowTable table(500);
+  for (std::size_t row = 0; row < table.z.size(); ++row) table.z[row] = table.g[row] == 1 ? 0 : 1;
+  const std::string statements =
+      "vector[N] m = exp(u[g]) + x; for (n in 1:N) if (z[n]) y[n] ~ normal(m[n], s); else target += a;";
+  const std::string unused =
+      "vector[N] m = exp(u[g]) + x; for (n in 1:N) if (z[n]) { real t = normal_lpdf(y[n] | m[n], s); }"
+      "else y[n] ~ normal(m[n], s);";
+  for (const bool collapse : {true, false}) {
+    CHECK(std::isfinite(evaluate(statements, table, {0, 0, 0, 800, 0}, collapse).density));
+    CHECK(!std::isfinite(evaluate(statements, table, {0, 0, 0, 0, 800}, collapse).density));
+    CHECK(!std::isfinite(evaluate(unused, table, {0, 0, 0, 0, 800}, collapse).density));
+  }
 }
 
 }  // namespace
