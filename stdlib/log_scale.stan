@@ -40,11 +40,16 @@
                        a, (x < 0 ? x : 0.0) - excess, b, (x < 0 ? 0.0 : -x) - excess);
 }
 
+// What rounding took from `complement`, which is 1 - p. For p <= 1/2, adding it to log(complement) gives log1m(p) to
+// a unit in the last place, so one logarithm serves both sides of a choice between log and log1m.
+@internal real lost_in_complement(real p, real complement) { return (1 - complement) - p; }
+
 // Maechler (2012), "Accurately computing log(1 - exp(-|a|))".
 @elementwise real log1m_exp(real x) {
   real u = exp(x);
   real less_one = expm1(x);
-  return with_partials(x > -log2() ? log(-less_one) : log1p(-u), x, u / less_one);
+  real rest = x > -log2() ? -less_one : 1 - u;
+  return with_partials(log(rest) + (x > -log2() ? 0.0 : lost_in_complement(u, rest)), x, u / less_one);
 }
 
 @elementwise real log_sum_exp(real x, real y) {

@@ -39,7 +39,7 @@ row_vector multiply(row_vector x, matrix A) {
 matrix multiply(matrix A, matrix B) {
   check_multiplicable(cols(A), rows(B));
   matrix[rows(A), cols(B)] C;
-  if (rows(A) <= 3 && cols(A) <= 3 && cols(B) <= 3) {
+  if (rows(A) <= 3 && cols(A) <= 3) {
     for (j in 1:cols(B)) {
       for (i in 1:rows(A)) C[i, j] = inner_product(A[i], B[:, j]);
     }

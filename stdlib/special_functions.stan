@@ -31,8 +31,9 @@
 @internal real log_Phi(real z) {
   real scaled = scaled_normal_tail(abs(z));
   real bell = z < 0 ? 1.0 : exp(-0.5 * z * z);
-  return with_partials(z < 0 ? log(scaled) - 0.5 * z * z : log1p(-bell * scaled),
-                       z, inv_root_two_pi() * bell / (z < 0 ? scaled : 1 - bell * scaled));
+  real factor = z < 0 ? scaled : 1 - bell * scaled;
+  return with_partials(log(factor) + (z < 0 ? -0.5 * z * z : lost_in_complement(bell * scaled, factor)),
+                       z, inv_root_two_pi() * bell / factor);
 }
 
 @elementwise real Phi_approx(real z) { return inv_logit(z * (1.5976 + 0.07056 * z * z)); }

@@ -49,8 +49,8 @@ int main(int count, char** arguments) {
   const auto evaluate = [&](bool keep_constants) {
     Eigen::Matrix<stan::math::var, Eigen::Dynamic, 1> inputs(point.size());
     std::copy(point.begin(), point.end(), inputs.data());
-    stan::math::var target =
-        keep_constants ? model.log_prob_jacobian(inputs, nullptr) : model.log_prob_propto_jacobian(inputs, nullptr);
+    stan::math::var target = keep_constants ? model.log_prob_jacobian(inputs, nullptr)
+                                            : model.log_prob_propto_jacobian(inputs, nullptr);
     target.grad();
     log_density = target.val();
     for (std::size_t i = 0; i < point.size(); ++i) gradient[i] = inputs.data()[i].adj();

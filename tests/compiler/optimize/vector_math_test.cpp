@@ -252,5 +252,20 @@ TEST_CASE("a single log probability near zero keeps its digits") {
     CHECK(error_of(model->log_density({&x, 1}), -log1pl(expl(-x))) <= 4);
 }
 
+TEST_CASE("the logarithm of a complement keeps its digits") {
+  const auto complement =
+      evaluator_of("parameters { real x; } model { target += log1m_exp(x); }", {.draws = false});
+  const auto normal =
+      evaluator_of("parameters { real x; } model { target += std_normal_lcdf(x); }", {.draws = false});
+  for (int step = 0; step < 400; ++step) {
+    const double x = -1e-3 * std::pow(1.034, step);
+    CAPTURE(x);
+    CHECK(error_of(complement->log_density({&x, 1}), x > -1 ? logl(-expm1l(x)) : log1pl(-expl(x))) <= 4);
+    // Its square is exact.
+    const double z = step / 16.0;
+    CHECK(error_of(normal->log_density({&z, 1}), log1pl(-erfcl(z / sqrtl(2)) / 2)) <= 16);
+  }
+}
+
 }  // namespace
 }  // namespace jrjc::testing
