@@ -30,6 +30,7 @@
 #include "compiler/rows/compress.h"
 #include "compiler/rows/segment.h"
 #include "compiler/rows/split_terms.h"
+#include "compiler/rows/subsets.h"
 #include "compiler/rows/tile.h"
 
 namespace jrjc::pipeline {
@@ -107,6 +108,7 @@ struct Passes {
   Pass count_loops = pass("count-loops", passes::count_while_loops, {&deep_clean_up});
   Pass privatize = pass("privatize", passes::privatize_rows, {&clean_up, &loops});
   Pass interchange = pass("interchange", passes::interchange_loops, {&loops});
+  Pass subsets = pass("subsets", rows::recompute_subsets, {&use_data, &loops});
   Pass collapse = pass("collapse", rows::collapse_rows, {&use_data});
   Pass split_terms = pass("split-terms", rows::split_terms, {&clean_up, &collapse});
   Pass segment = pass("segment", rows::segment_rows, {&use_data});
@@ -115,8 +117,8 @@ struct Passes {
   Pass tabulate = pass("tabulate", passes::tabulate_gathers);
   Pass specialize =
       group("specialize", {&count_loops, &thin_rejections, &loops, &flatten, &whole_copies, &privatize,
-                           &interchange, &sink_target, &collapse, &split_terms, &segment, &single_elements,
-                           &tabulate, &loops, &cancel_exponentials, &thin_rejections});
+                           &subsets, &interchange, &sink_target, &collapse, &split_terms, &segment,
+                           &single_elements, &tabulate, &loops, &cancel_exponentials, &thin_rejections});
 
   Pass dead_fills = pass("dead-fills", passes::remove_dead_fills);
   Pass log_terms = pass("log-terms", passes::separate_log_terms);

@@ -39,6 +39,14 @@ struct SplitSettings {
 };
 inline constexpr SplitSettings split_settings;
 
+struct SubsetSettings {
+  /// Fewer rows would not repay the copies of their code.
+  std::int64_t fewest_rows = 32;
+  /// The instructions that make an element.
+  std::size_t most_steps = 100;
+};
+inline constexpr SubsetSettings subset_settings;
+
 struct TileSettings {
   /// A smaller matrix stays in the first cache, and one of fewer columns is no more streams than a CPU
   /// follows.

@@ -1,0 +1,29 @@
+#pragma once
+
+// Loops that give a buffer its last contents element by element, so that a reader could compute its own.
+
+#include <optional>
+
+#include "compiler/ir/effects.h"
+
+namespace jrjc::passes {
+
+struct Producer {
+  /// An outermost loop, whose iteration `i` of `count` stores `element` at position `i`.
+  ir::Value loop;
+  std::int64_t count;
+  ir::Value element;
+  /// The loads that follow that store, which are all the later uses of the buffer.
+  std::vector<ir::Value> loads;
+};
+
+/// In the order of their first loads.
+std::vector<Producer> find_producers(const ir::Module& module, const ir::Function& function,
+                                     const ir::Layout& layout);
+
+/// The instructions of the loop that make the element, if there are at most `most` and they may be repeated
+/// after the loop.
+std::optional<ir::Block> steps_of(const ir::Function& function, const ir::Layout& layout,
+                                  const Producer& producer, std::size_t most);
+
+}  // namespace jrjc::passes
