@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/rows/runs.h"
+#include "compiler/rows/run_loops.h"
 #include "compiler/rows/settings.h"
 
 namespace jrjc::rows {
@@ -61,49 +61,6 @@ std::vector<const Column*> find_indices(const ir::Function& function, const Rows
   indices.reserve(found.size());
   for (const auto& [variety, column] : found) indices.push_back(column);
   return indices;
-}
-
-void emit_runs(ir::Builder& b, ir::BoundData& data, Rows& rows, const Runs& runs) {
-  std::vector<Value> tables;
-  std::vector<bool> is_alike;
-  for (const Column& column : rows.columns) {
-    std::vector<std::int64_t> bits;
-    if (runs.steps.contains(&column)) {
-      for (const Run& run : runs.runs)
-        bits.push_back(rows.at(column, runs.order[static_cast<std::size_t>(run.start)]));
-    } else {
-      for (std::int64_t element = 0; element < column.width; ++element) {
-        for (const std::int32_t row : runs.order) bits.push_back(rows.at(column, row, element));
-      }
-    }
-    tables.push_back(add_table(b, data, column.kind, "sorted", bits));
-    is_alike.push_back(runs.is_alike_in_bundles(rows, column));
-  }
-  const auto table_of = [&](const char* name, std::int64_t Run::* field) {
-    std::vector<std::int64_t> bits(runs.runs.size());
-    std::ranges::transform(runs.runs, bits.begin(), field);
-    return add_table(b, data, Kind::Int, name, bits);
-  };
-  const Value starts = table_of("run_starts", &Run::start);
-  const Value lengths = table_of("run_lengths", &Run::length);
-  const bool has_bundles = std::ranges::any_of(runs.runs, [](const Run& run) { return run.depth > 1; });
-  const Value depths = has_bundles ? table_of("run_depths", &Run::depth) : ir::none;
-  b.loop(b.integer(std::ssize(runs.runs)), [&](Value run) {
-    const Value start = b.load(starts, run);
-    const Value length = b.load(lengths, run);
-    const Value depth = has_bundles ? b.load(depths, run) : b.integer(1);
-    b.loop(length, [&](Value offset) {
-      b.loop(depth, [&](Value level) {
-        rows.emit(b, [&](ir::Builder& at, std::size_t column, Value element) {
-          if (const auto step = runs.steps.find(&rows.columns[column]); step != runs.steps.end())
-            return at.add(at.load(tables[column], run), at.multiply(offset, at.integer(step->second)));
-          const Value first = is_alike[column] ? start : at.add(start, at.multiply(level, length));
-          return at.load(tables[column],
-                         at.add(at.multiply(element, at.integer(rows.count)), at.add(first, offset)));
-        });
-      });
-    });
-  });
 }
 
 /// Nothing if the rows are as quick in their own order.

@@ -80,6 +80,8 @@ struct SegmentSettings {
   std::int64_t fewest_runs = 4;
   /// A table with more elements in a row is not worth a sorted copy.
   std::int64_t widest_column = 64;
+  /// Where each run has code of its own: the instructions of all the copies, which LLVM must compile.
+  std::size_t most_copied_instructions = 1200;
 };
 inline constexpr SegmentSettings segment_settings;
 

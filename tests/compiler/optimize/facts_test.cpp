@@ -129,6 +129,22 @@ TEST_CASE("the rows of small groups are bundled") {
   }
 }
 
+TEST_CASE("rows whose inner loops have a few lengths get code for each") {
+  const RowTable table(1500, 6);
+  const std::string stages = "vector[J] p; for (k in 1:g[n]) p[k] = ";
+  for (const std::string& body :
+       {stages + "sin(u[k] * x[n]); target += p[g[n]];",
+        stages + "sin(u[k] * x[n] + u[1 + c[n] % 4]); target += p[g[n]] + z[n] * a;"}) {
+    const std::string statements = "for (n in 1:N) { " + body + " }";
+    CAPTURE(statements);
+    check_against_unoptimised(statements, table);
+  }
+  // Only the last stage is used.
+  const std::string code =
+      gradient_code("for (n in 1:N) { " + stages + "sin(u[k] * x[n]); target += p[g[n]]; }", table);
+  CHECK(runs_of(code, "sin") == 1500);
+}
+
 TEST_CASE("a recurrence's zero adjoint hides an infinite partial") {
   const std::string program = R"(
     parameters { real a; }
