@@ -9,8 +9,9 @@
 namespace jrjc::passes {
 
 struct Producer {
-  /// An outermost loop, whose iteration `i` of `count` stores `element` at position `i`.
-  ir::Value loop;
+  /// Nested loops of constant counts, from one that is in no other. Their iteration `i` of `count` in all stores
+  /// `element` at position `i`.
+  std::vector<ir::Value> loops;
   std::int64_t count;
   ir::Value element;
   /// The loads that follow that store, which are all the later uses of the buffer.
@@ -21,8 +22,8 @@ struct Producer {
 std::vector<Producer> find_producers(const ir::Module& module, const ir::Function& function,
                                      const ir::Layout& layout);
 
-/// The instructions of the loop that make the element, if there are at most `most` and they may be repeated
-/// after the loop.
+/// The instructions of the loops that make the element, if there are at most `most` and they may be repeated
+/// after them.
 std::optional<ir::Block> steps_of(const ir::Function& function, const ir::Layout& layout,
                                   const Producer& producer, std::size_t most);
 

@@ -17,17 +17,18 @@ bool recompute_single_elements(ir::Module& module, ir::Function& function) {
   ir::Insertions insertions;
   std::vector<std::pair<Value, Value>> replacements;
   for (Producer& producer : find_producers(module, function, layout)) {
+    const Value loop = producer.loops.front();
     std::erase_if(producer.loads, [&](Value load) {
       const std::int64_t index = function.as_integer(function[load].operands[1]).value_or(-1);
-      return index < 0 || index >= producer.count || layout.is_within(load, producer.loop);
+      return index < 0 || index >= producer.count || layout.is_within(load, loop);
     });
-    if (producer.loads.empty()) continue;
+    if (producer.loads.empty() || producer.loops.size() > 1) continue;
     const auto steps = steps_of(function, layout, producer, most_recomputed);
     if (!steps || producer.loads.size() * steps->size() > most_recomputed ||
         std::ranges::any_of(*steps, [&](Value step) { return ir::is_costly(function[step].op); }))
       continue;
     for (const Value load : producer.loads) {
-      std::unordered_map<Value, Value> renamed = {{producer.loop, function[load].operands[1]}};
+      std::unordered_map<Value, Value> renamed = {{loop, function[load].operands[1]}};
       for (const Value step : *steps)
         insertions.before(load).push_back(ir::copy_of(function, step, {}, renamed));
       replacements.emplace_back(load, renamed.try_emplace(producer.element, producer.element).first->second);

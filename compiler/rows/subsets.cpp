@@ -1,6 +1,7 @@
 #include "compiler/rows/subsets.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "compiler/ir/copy.h"
@@ -15,6 +16,20 @@ namespace {
 using ir::Op;
 using ir::Value;
 using Numbers = std::vector<std::int64_t>;
+/// The index of each loop, in each of some iterations.
+using Iterations = std::map<Value, Numbers>;
+
+/// Nothing if the form is a constant, or has other terms.
+std::optional<Numbers> evaluate(const ir::LinearForm& form, const Iterations& iterations) {
+  if (form.terms.empty()) return std::nullopt;
+  Numbers sums(iterations.begin()->second.size(), form.constant);
+  for (const auto& [term, factor] : form.terms) {
+    const auto found = iterations.find(term);
+    if (found == iterations.end()) return std::nullopt;
+    for (std::size_t row = 0; row < sums.size(); ++row) sums[row] += factor * found->second[row];
+  }
+  return sums;
+}
 
 class Subsets {
  public:
@@ -37,26 +52,46 @@ class Subsets {
     for (const Value load : producer.loads) {
       const auto is_outside = [&](std::int64_t row) { return row < 0 || row >= producer.count; };
       std::optional<Numbers> rows = rows_read_by(load, room);
-      if (!rows || layout_.is_within(load, producer.loop) || std::ranges::any_of(*rows, is_outside)) return;
+      if (!rows || layout_.is_within(load, producer.loops.front()) || std::ranges::any_of(*rows, is_outside)) return;
       room -= std::ssize(*rows);
       subsets.push_back(*std::move(rows));
     }
     const auto steps = passes::steps_of(function_, layout_, producer, subset_settings.most_steps);
-    if (!steps) return;
+    // What an outer loop computes serves many elements.
+    const auto is_shared = [&](Value step) {
+      return ir::is_costly(function_[step].op) && layout_.parent[step] != producer.loops.back();
+    };
+    if (!steps || std::ranges::any_of(*steps, is_shared)) return;
     for (std::size_t index = 0; index < subsets.size(); ++index) {
       const Value load = producer.loads[index];
+      const Iterations iterations = iterations_of(producer, std::move(subsets[index]));
       ir::Builder b(module_, function_, insertions_.before(load));
-      std::unordered_map<Value, Value> renamed = {{producer.loop, function_[load].operands[1]}};
+      std::unordered_map<Value, Value> renamed;
+      const auto tabulate = [&](Value value, const Numbers& bits) {
+        renamed[value] = b.load(add_table(b, data_, function_[value].kind, "subset", bits), layout_.parent[load]);
+      };
+      for (const auto& [loop, indices] : iterations) tabulate(loop, indices);
       for (const Value step : *steps) {
-        if (const auto column = data_at(step, producer.loop, subsets[index])) {
-          const Value table = add_table(b, data_, function_[step].kind, "subset", *column);
-          renamed[step] = b.load(table, layout_.parent[load]);
-        } else {
+        if (const auto column = data_at(step, iterations))
+          tabulate(step, *column);
+        else
           b.append(ir::copy_of(function_, step, {}, renamed));
-        }
       }
       replacements_.emplace_back(load, renamed.try_emplace(producer.element, producer.element).first->second);
     }
+  }
+
+  /// Those that store these rows.
+  [[nodiscard]] Iterations iterations_of(const passes::Producer& producer, Numbers rows) const {
+    Iterations iterations;
+    for (auto loop = producer.loops.rbegin(); loop != producer.loops.rend(); ++loop) {
+      const std::int64_t count = ir::likely_count(function_, *loop);
+      for (std::int64_t& row : rows) {
+        iterations[*loop].push_back(row % count);
+        row /= count;
+      }
+    }
+    return iterations;
   }
 
   /// The position that the load reads in each iteration of its loop, if data decide it.
@@ -65,33 +100,33 @@ class Subsets {
     if (function_[loop].op != Op::For || layout_.parent[loop] != ir::none) return std::nullopt;
     const std::int64_t count = function_.as_integer(function_[loop].operands[0]).value_or(0);
     const ir::LinearForm form = ir::linear_form(function_, function_[load].operands[1]);
-    if (count < 1 || count > most || form.terms.size() != 1) return std::nullopt;
-    const auto [pick, stride] = *form.terms.begin();
-    if (stride != 1 || function_[pick].op != Op::Load) return std::nullopt;
-    Numbers iterations(static_cast<std::size_t>(count));
-    std::iota(iterations.begin(), iterations.end(), 0);
-    std::optional<Numbers> rows = data_at(pick, loop, iterations);
-    if (!rows) return rows;
-    for (std::int64_t& row : *rows) row += form.constant;
-    return rows;
+    const auto is_load = [&](const auto& term) { return function_[term.first].op == Op::Load; };
+    if (count < 1 || count > most || !std::ranges::all_of(form.terms, is_load)) return std::nullopt;
+    Iterations all = {{loop, Numbers(static_cast<std::size_t>(count))}};
+    std::iota(all[loop].begin(), all[loop].end(), 0);
+    Iterations picks;
+    for (const auto& [pick, stride] : form.terms) {
+      std::optional<Numbers> numbers = data_at(pick, all);
+      if (!numbers) return std::nullopt;
+      picks[pick] = *std::move(numbers);
+    }
+    return evaluate(form, picks);
   }
 
-  /// The bits that `step` gives in these iterations, if it loads data at a linear function of the loop.
-  [[nodiscard]] std::optional<Numbers> data_at(Value step, Value loop, const Numbers& iterations) const {
+  /// The bits that `step` gives in these iterations, if it loads data at a linear function of their indices.
+  [[nodiscard]] std::optional<Numbers> data_at(Value step, const Iterations& iterations) const {
     if (function_[step].op != Op::Load) return std::nullopt;
     const ir::Instruction& buffer = function_[function_[step].operands[0]];
-    const ir::LinearForm form = ir::linear_form(function_, function_[step].operands[1]);
-    if (buffer.op != Op::Global || module_.globals[ir::entry(buffer)].stage != ir::Stage::Data ||
-        form.terms.size() != 1 || form.terms.begin()->first != loop)
+    if (buffer.op != Op::Global || module_.globals[ir::entry(buffer)].stage != ir::Stage::Data)
       return std::nullopt;
+    std::optional<Numbers> numbers = evaluate(ir::linear_form(function_, function_[step].operands[1]), iterations);
+    if (!numbers) return numbers;
     const std::span<const std::int64_t> elements = data_.elements(ir::entry(buffer));
-    Numbers bits;
-    for (const std::int64_t iteration : iterations) {
-      const auto position = static_cast<std::size_t>(form.constant + form.terms.begin()->second * iteration);
-      if (position >= elements.size()) return std::nullopt;
-      bits.push_back(elements[position]);
+    for (std::int64_t& number : *numbers) {
+      if (number < 0 || number >= std::ssize(elements)) return std::nullopt;
+      number = elements[static_cast<std::size_t>(number)];
     }
-    return bits;
+    return numbers;
   }
 
   ir::Module& module_;

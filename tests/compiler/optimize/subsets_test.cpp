@@ -41,6 +41,21 @@ TEST_CASE("the uncensored rows of a regression collapse") {
   check_against_unoptimised(program, table.json());
 }
 
+TEST_CASE("a matrix of means that the rows index is computed only where they do") {
+  const RowTable table(300, 20);
+  for (const std::string element : {"u[i]", "u[j] * x[i] + b * w[i + j]", "a * i + sin(v[j])"}) {
+    const std::string program =
+        program_over_subsets("matrix[J, J] m; for (j in 1:J) for (i in 1:J) m[i, j] = " + element +
+                             "; for (n in 1:N) y[n] ~ logistic(m[g[n], 1 + c[n]], s);");
+    CAPTURE(element);
+    check_against_unoptimised(program, table.json());
+  }
+  const std::string program = program_over_subsets(
+      "matrix[J, J] m = rep_matrix(u', J); for (n in 1:N) y[n] ~ normal(m[1 + c[n], g[n]], s);");
+  CHECK(code_of(program, table.json()).find("allocate 400") == std::string::npos);
+  check_against_unoptimised(program, table.json());
+}
+
 TEST_CASE("a subset has the values that the whole had when it was made") {
   const RowTable table(300);
   for (const std::string statements : {
