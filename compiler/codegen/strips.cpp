@@ -2,6 +2,7 @@
 // listed, and the stages within the branch run over that list, so their arrays have no gaps.
 
 #include <algorithm>
+#include <limits>
 
 #include "compiler/codegen/emitter.h"
 #include "compiler/codegen/settings.h"
@@ -24,6 +25,23 @@ std::int64_t strip_length(const StripSchedule& schedule, std::int64_t most_itera
   const std::int64_t usual = std::clamp(fitting / step * step, step, strip_settings.most_iterations) / width;
   const std::int64_t needed = (most_iterations - 1) / width + 1;
   return needed <= usual + usual / 2 ? needed : usual;
+}
+
+bool is_never_positive(const ir::Function& function, ir::Value value) {
+  const ir::Instruction& step = function[value];
+  if (step.op == Op::Select && function.as_real(step.operands[1]) == 0)
+    return is_never_positive(function, step.operands[2]);
+  return step.op == Op::Negate && function[step.operands[0]].op == Op::Abs;
+}
+
+/// Whether it adds the logarithm of a number between 1 and 2, as logistic likelihoods and mixtures do. Each
+/// lane of a strip can multiply those as they come, with no risk of overflow.
+bool has_small_factors(const ir::Function& function, ir::Value value) {
+  static_assert(2 * strip_settings.most_iterations < std::numeric_limits<double>::max_exponent);
+  const ir::Instruction& sum = function[function[value].operands[0]];
+  return function[value].op == Op::AddLog && sum.op == Op::Add && function.as_real(sum.operands[1]) == 1 &&
+         function[sum.operands[0]].op == Op::Exp &&
+         is_never_positive(function, function[sum.operands[0]].operands[0]);
 }
 
 }  // namespace
@@ -178,6 +196,16 @@ void Emitter::emit_stage(const StripSchedule::Stage& stage) {
   for (llvm::Value*& counter : std::span(counters).first(divides ? 2 : 0))
     b_.CreateStore(integer(0), counter = stack_memory(b_.getInt64Ty()));
 
+  llvm::Type* reals = llvm::FixedVectorType::get(b_.getDoubleTy(), vector_->width);
+  std::map<Value, llvm::Value*> products;
+  ir::Block functions;
+  for (const Value value : stage.functions) {
+    if (has_small_factors(function_, value))
+      b_.CreateStore(llvm::ConstantFP::get(reals, 1), products[value] = stack_memory(reals));
+    else
+      functions.push_back(value);
+  }
+
   const auto body = [&] {
     llvm::Value* position = strip_->lists.back().position;
     for (const Value value : stage.plain) {
@@ -194,12 +222,18 @@ void Emitter::emit_stage(const StripSchedule::Stage& stage) {
     }
     for (const Value value : stage.functions) {
       restore(function_[value].operands[0]);
-      keep(schedule.place_of(value)->array, position, function_argument(function_[value]));
+      llvm::Value* argument = function_argument(function_[value]);
+      if (const auto product = products.find(value); product != products.end())
+        b_.CreateStore(b_.CreateFMul(b_.CreateLoad(reals, product->second), argument), product->second);
+      else
+        keep(schedule.place_of(value)->array, position, argument);
     }
     if (divides) divide_vectors(stage.control, counters);
   };
   if (!stage.plain.empty() || !stage.functions.empty() || divides) for_each_vector(body);
-  emit_functions(stage.functions);
+  emit_functions(functions);
+  for (const auto& [value, product] : products)
+    apply_to_vector(function_[value], b_.CreateLoad(reals, product));
   if (stage.control != ir::none) emit_strip_control(stage.control, counters);
 }
 
@@ -209,11 +243,12 @@ void Emitter::emit_functions(const ir::Block& functions) {
     const ir::Instruction& instruction = function_[*first];
     // Full arrays of one function adjoin, and take one call.
     const bool joins = count == integer(strip_->length) && !ir::is_circular(instruction.op);
-    const auto end = std::find_if(first + 1, functions.end(), [&](Value other) {
+    const std::int64_t array = strip_->schedule.place_of(*first)->array;
+    const auto end = std::find_if(first + 1, functions.end(), [&](const Value& other) {
       return !joins || function_[other].op != instruction.op ||
+             strip_->schedule.place_of(other)->array != array + (&other - &*first) ||
              (instruction.op == Op::AddLog && function_[other].operands[1] != instruction.operands[1]);
     });
-    const std::int64_t array = strip_->schedule.place_of(*first)->array;
     call_vector_function(instruction, strip_address(array, integer(0)),
                          b_.CreateMul(count, integer((end - first) * vector_->width)),
                          strip_address(array + 1, integer(0)));

@@ -9,8 +9,8 @@
 namespace jrjc::passes {
 
 struct Producer {
-  /// Nested loops of constant counts, from one that is in no other. Their iteration `i` of `count` in all stores
-  /// `element` at position `i`.
+  /// Nested loops of constant counts, from one that is in no other. Their iteration `i` of `count` in all
+  /// stores `element` at position `i`.
   std::vector<ir::Value> loops;
   std::int64_t count;
   ir::Value element;

@@ -52,7 +52,8 @@ class Subsets {
     for (const Value load : producer.loads) {
       const auto is_outside = [&](std::int64_t row) { return row < 0 || row >= producer.count; };
       std::optional<Numbers> rows = rows_read_by(load, room);
-      if (!rows || layout_.is_within(load, producer.loops.front()) || std::ranges::any_of(*rows, is_outside)) return;
+      if (!rows || layout_.is_within(load, producer.loops.front()) || std::ranges::any_of(*rows, is_outside))
+        return;
       room -= std::ssize(*rows);
       subsets.push_back(*std::move(rows));
     }
@@ -68,7 +69,8 @@ class Subsets {
       ir::Builder b(module_, function_, insertions_.before(load));
       std::unordered_map<Value, Value> renamed;
       const auto tabulate = [&](Value value, const Numbers& bits) {
-        renamed[value] = b.load(add_table(b, data_, function_[value].kind, "subset", bits), layout_.parent[load]);
+        renamed[value] =
+            b.load(add_table(b, data_, function_[value].kind, "subset", bits), layout_.parent[load]);
       };
       for (const auto& [loop, indices] : iterations) tabulate(loop, indices);
       for (const Value step : *steps) {
@@ -119,7 +121,8 @@ class Subsets {
     const ir::Instruction& buffer = function_[function_[step].operands[0]];
     if (buffer.op != Op::Global || module_.globals[ir::entry(buffer)].stage != ir::Stage::Data)
       return std::nullopt;
-    std::optional<Numbers> numbers = evaluate(ir::linear_form(function_, function_[step].operands[1]), iterations);
+    std::optional<Numbers> numbers =
+        evaluate(ir::linear_form(function_, function_[step].operands[1]), iterations);
     if (!numbers) return numbers;
     const std::span<const std::int64_t> elements = data_.elements(ir::entry(buffer));
     for (std::int64_t& number : *numbers) {
