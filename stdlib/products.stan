@@ -34,7 +34,7 @@ row_vector multiply(row_vector x, matrix A) {
 
 @internal @native void dense_multiply(matrix C, matrix A, matrix B);
 
-// A call would cost more than a tiny product. A tall one with few columns is a loop over rows, which can join the
+// A call would cost more than a product with a tiny left factor. A tall one with few columns is a loop over rows, which can join the
 // loop that uses it.
 matrix multiply(matrix A, matrix B) {
   check_multiplicable(cols(A), rows(B));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "compiler/ir/copy.h"
 #include "compiler/ir/dependence.h"
 
 namespace jrjc::passes {
@@ -64,6 +65,14 @@ std::optional<ir::Block> steps_of(const ir::Function& function, const ir::Layout
     return steps.size() <= most;
   };
   return gather(producer.element) ? std::optional(steps) : std::nullopt;
+}
+
+Value repeat_steps(ir::Function& function, const Producer& producer, const ir::Block& steps,
+                   std::unordered_map<Value, Value> renamed, ir::Block& block) {
+  for (const Value step : steps) {
+    if (!renamed.contains(step)) block.push_back(ir::copy_of(function, step, {}, renamed));
+  }
+  return renamed.try_emplace(producer.element, producer.element).first->second;
 }
 
 }  // namespace jrjc::passes

@@ -27,4 +27,9 @@ std::vector<Producer> find_producers(const ir::Module& module, const ir::Functio
 std::optional<ir::Block> steps_of(const ir::Function& function, const ir::Layout& layout,
                                   const Producer& producer, std::size_t most);
 
+/// Appends to `block` copies of the steps that `renamed` does not replace, and returns the element that they
+/// make. `renamed` gives the index of each loop.
+ir::Value repeat_steps(ir::Function& function, const Producer& producer, const ir::Block& steps,
+                       std::unordered_map<ir::Value, ir::Value> renamed, ir::Block& block);
+
 }  // namespace jrjc::passes

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compiler/ir/copy.h"
 #include "compiler/ir/nest.h"
 #include "compiler/passes/producers.h"
 
@@ -28,10 +27,9 @@ bool recompute_single_elements(ir::Module& module, ir::Function& function) {
         std::ranges::any_of(*steps, [&](Value step) { return ir::is_costly(function[step].op); }))
       continue;
     for (const Value load : producer.loads) {
-      std::unordered_map<Value, Value> renamed = {{loop, function[load].operands[1]}};
-      for (const Value step : *steps)
-        insertions.before(load).push_back(ir::copy_of(function, step, {}, renamed));
-      replacements.emplace_back(load, renamed.try_emplace(producer.element, producer.element).first->second);
+      replacements.emplace_back(load,
+                                repeat_steps(function, producer, *steps, {{loop, function[load].operands[1]}},
+                                             insertions.before(load)));
     }
   }
   for (const auto& [load, element] : replacements) ir::make_copy(function, load, element);

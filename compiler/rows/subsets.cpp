@@ -4,7 +4,6 @@
 #include <map>
 #include <numeric>
 
-#include "compiler/ir/copy.h"
 #include "compiler/ir/dependence.h"
 #include "compiler/passes/producers.h"
 #include "compiler/rows/rows.h"
@@ -74,12 +73,10 @@ class Subsets {
       };
       for (const auto& [loop, indices] : iterations) tabulate(loop, indices);
       for (const Value step : *steps) {
-        if (const auto column = data_at(step, iterations))
-          tabulate(step, *column);
-        else
-          b.append(ir::copy_of(function_, step, {}, renamed));
+        if (const auto column = data_at(step, iterations)) tabulate(step, *column);
       }
-      replacements_.emplace_back(load, renamed.try_emplace(producer.element, producer.element).first->second);
+      replacements_.emplace_back(
+          load, passes::repeat_steps(function_, producer, *steps, std::move(renamed), b.block()));
     }
   }
 
